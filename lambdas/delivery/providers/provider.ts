@@ -1,0 +1,88 @@
+import type * as z from 'zod';
+import type { OutsideChannel, Priority } from '../../contract/vocabulary.ts';
+
+/** Names a template that the provider holds, with the values for its variables. */
+interface HeldTemplate {
+  templateId?: string;
+  variables?: Record<string, string>;
+}
+
+/** A scene's template for each channel, once rendered. */
+export interface Content {
+  email: HeldTemplate & { subject?: string; text?: string; html?: string };
+  sms: HeldTemplate & { body?: string };
+  app_push: { title?: string; body: string; link?: string; data?: Record<string, string> };
+  mini_program: HeldTemplate & { page?: string };
+}
+
+export interface Outgoing<C extends OutsideChannel> {
+  /** One address: an email address, an E.164 number, a device token or an openid. */
+  to: string;
+  content: Content[C];
+  priority: Priority;
+  /** Names the delivery, in at most 110 of `A-Za-z0-9_-`. A provider that can echoes it in its receipts. */
+  reference: string;
+  /** Where this account's receipts go. It already has a query string, which holds a secret. */
+  receiptUrl: string;
+  /** Set on marketing email, which must carry it as the RFC 8058 one-click headers. */
+  unsubscribeUrl?: string;
+  /** What `reserve` gave. It is the same on every attempt through this account. */
+  ticket?: string;
+  expiresAt?: number;
+}
+
+/** What happened, with no opinion on what should follow. A `code` never holds an address, a body or a secret. */
+export type Outcome =
+  | { kind: 'sent'; messageId?: string }
+  /** Not sent; worth repeating. `perRecipient` marks a limit on this address, which says nothing of the provider's health. */
+  | { kind: 'retry'; code: string; afterMs?: number; perRecipient?: boolean }
+  /** The request may have been accepted: it left, and no usable answer came back. */
+  | { kind: 'unknown'; code: string }
+  | { kind: 'provider_fault' | 'bad_message' | 'dead_address' | 'no_consent'; code: string };
+
+export interface Receipt {
+  /** `complaint` and `no_consent` (STOP, unsubscribe) speak of the address, and may come with no delivery named. */
+  kind: 'delivered' | 'failed' | 'dead_address' | 'no_consent' | 'complaint';
+  reference?: string;
+  messageId?: string;
+  /** In the form of `Outgoing.to`. */
+  address?: string;
+  code?: string;
+}
+
+export interface Webhook {
+  method: string;
+  /** The public URL, exactly as the provider called it. */
+  url: string;
+  headers: Headers;
+  body: Buffer;
+}
+
+export interface Account<Settings, Secrets> {
+  /** Differs between tenants and changes with the account's settings: the key for any cached token. */
+  cacheKey: string;
+  settings: Settings;
+  secrets: Secrets;
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: the registry holds providers whose settings differ
+export interface Provider<C extends OutsideChannel = OutsideChannel, Settings = any, Secrets = any> {
+  name: string;
+  channel: C;
+  /** Shown when the account is read. No setting may choose the host that is called. */
+  settings: z.ZodType<Settings>;
+  /** Stored encrypted and never shown. */
+  secrets: z.ZodType<Secrets>;
+  /** The default limit for one account. */
+  perMinute: number;
+  /** For providers that send on the deployment's own AWS role: what the operator must have granted the tenant. */
+  identity?(settings: Settings): string;
+  /** For providers that deduplicate: a ticket, stored before the first attempt, that makes a repeat harmless. */
+  reserve?(account: Account<Settings, Secrets>): Promise<{ ticket: string } | Outcome>;
+  /** Never throws for anything that the provider or the network does. */
+  send(account: Account<Settings, Secrets>, message: Outgoing<C>): Promise<Outcome>;
+  /** Set where receipts carry only the provider's own message id. */
+  receiptsByMessageId?: true;
+  /** Reads a call whose URL secret has been checked. Gives `undefined` if the provider's own signature is wrong. */
+  receive?(account: Account<Settings, Secrets>, call: Webhook): { receipts: Receipt[]; reply: Response } | undefined;
+}
