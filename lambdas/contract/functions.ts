@@ -1,0 +1,34 @@
+import type { Lane, OutsideChannel } from './vocabulary.ts';
+
+const TABLES = ['MAIN_TABLE', 'INBOX_TABLE'] as const;
+const SENDER = [...TABLES, 'QUEUES', 'MASTER_SECRET', 'API_URL'] as const;
+const SERVER_API = [...TABLES, 'QUEUES', 'MASTER_SECRET', 'OPERATOR_SECRET', 'RETENTION_DAYS'] as const;
+
+/** Each function's environment. The stack must supply exactly these, and the handler reads them at cold start. */
+export const FUNCTIONS = {
+  'send-api': SERVER_API,
+  'inbox-api': [...TABLES, 'MASTER_SECRET', 'SOCKET_URL'],
+  'admin-api': [...SERVER_API, 'SOCKET_CALLBACK_URL', 'SOCKET_URL', 'API_URL'],
+  socket: ['MAIN_TABLE', 'MASTER_SECRET'],
+  intake: [...TABLES, 'QUEUES', 'RETENTION_DAYS'],
+  worker: [...TABLES, 'QUEUES', 'RETENTION_DAYS', 'SOCKET_CALLBACK_URL', 'BUS_NAME', 'ALERT_TOPIC'],
+  relay: ['MAIN_TABLE', 'QUEUES', 'SOCKET_CALLBACK_URL'],
+  sweeper: [...TABLES, 'QUEUES'],
+  /** One bundle, deployed once per channel and once for the marketing lane. */
+  sender: SENDER,
+} as const;
+
+export type FunctionName = keyof typeof FUNCTIONS;
+export type Variable<F extends FunctionName> = (typeof FUNCTIONS)[F][number];
+
+/**
+ * Marketing has one queue for all its sends. A mapping runs at least two instances, so a queue per channel
+ * would let one campaign take all ten instances that a new AWS account allows.
+ */
+export type QueueName = `${Lane}-work` | `${Exclude<Lane, 'marketing'>}-${OutsideChannel}` | 'marketing-send';
+
+export const sendQueue = (lane: Lane, channel: OutsideChannel): QueueName =>
+  lane === 'marketing' ? 'marketing-send' : `${lane}-${channel}`;
+
+/** The `Source` of the events that Belfry itself puts on the bus. */
+export const OWN_SOURCE = 'belfry';

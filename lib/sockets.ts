@@ -1,0 +1,61 @@
+import { Stack } from 'aws-cdk-lib';
+import { CfnIntegrationResponse, WebSocketApi, WebSocketStage } from 'aws-cdk-lib/aws-apigatewayv2';
+import { WebSocketLambdaIntegration, WebSocketMockIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations';
+import { Grant } from 'aws-cdk-lib/aws-iam';
+import { Construct } from 'constructs';
+import { type Access, Handler } from './function.ts';
+import type { Storage } from './storage.ts';
+
+/** The WebSocket API that carries live alerts. */
+export class Sockets extends Construct {
+  private readonly api = new WebSocketApi(this, 'Api', { routeSelectionExpression: '$request.body.type' });
+  private readonly stage = new WebSocketStage(this, 'Stage', {
+    webSocketApi: this.api,
+    stageName: 'live',
+    autoDeploy: true,
+  });
+  readonly url = this.stage.url;
+
+  constructor(scope: Construct, id: string, storage: Storage) {
+    super(scope, id);
+    const { fn } = new Handler(this, 'Handler', {
+      bundle: 'socket',
+      timeoutSeconds: 10,
+      access: { MAIN_TABLE: storage.main('get', 'put', 'delete'), MASTER_SECRET: storage.read('masterKey') },
+    });
+    this.api.addRoute('$connect', { integration: new WebSocketLambdaIntegration('Connect', fn) });
+    this.api.addRoute('$disconnect', { integration: new WebSocketLambdaIntegration('Disconnect', fn) });
+    this.answerPings();
+  }
+
+  /** `POST` sends a frame and `DELETE` closes a socket. */
+  manage(...methods: ('POST' | 'DELETE')[]): Access {
+    const resourceArns = methods.map((method) =>
+      Stack.of(this).formatArn({
+        service: 'execute-api',
+        resource: this.api.apiId,
+        resourceName: `${this.stage.stageName}/${method}/@connections/*`,
+      }),
+    );
+    return {
+      value: this.stage.callbackUrl,
+      grant: (grantee) => Grant.addToPrincipal({ grantee, actions: ['execute-api:ManageConnections'], resourceArns }),
+    };
+  }
+
+  /** API Gateway answers heartbeats itself, so an open socket runs no function. */
+  private answerPings(): void {
+    const integration = new WebSocketMockIntegration('Ping', {
+      requestTemplates: { ping: '{"statusCode":200}' },
+      templateSelectionExpression: 'ping',
+    });
+    const route = this.api.addRoute('ping', { integration, returnResponse: true });
+    new CfnIntegrationResponse(this, 'Pong', {
+      apiId: this.api.apiId,
+      integrationId: integration._bindToRoute({ route, scope: this }).integrationId,
+      integrationResponseKey: '$default',
+      templateSelectionExpression: 'pong',
+      responseTemplates: { pong: '{"type":"pong"}' },
+    });
+  }
+}

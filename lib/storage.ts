@@ -1,0 +1,106 @@
+import { RemovalPolicy } from 'aws-cdk-lib';
+import { AttributeType, BillingMode, ProjectionType, StreamViewType, Table } from 'aws-cdk-lib/aws-dynamodb';
+import { Grant } from 'aws-cdk-lib/aws-iam';
+import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
+import { Construct } from 'constructs';
+import { FEED_ATTRIBUTES, INDEXES, type IndexName, SLOT_ATTRIBUTES } from '../lambdas/contract/indexes.ts';
+import type { Access } from './function.ts';
+
+const ACTIONS = {
+  get: ['GetItem', 'BatchGetItem'],
+  query: ['Query'],
+  put: ['PutItem'],
+  update: ['UpdateItem'],
+  delete: ['DeleteItem'],
+  batchWrite: ['BatchWriteItem'],
+};
+type TableUse = keyof typeof ACTIONS | `index:${IndexName}`;
+
+/** Everything that must outlive the stack: both tables and the secrets that their contents depend on. */
+export class Storage extends Construct {
+  readonly mainTable = this.table('Main');
+  readonly inboxTable = this.table('Inbox', StreamViewType.NEW_IMAGE);
+  readonly operatorKey = this.secret('OperatorKey', 'The API key of the Belfry operator');
+  readonly masterKey = this.secret(
+    'MasterKey',
+    'Belfry signs and encrypts with keys derived from this. Never change it.',
+  );
+
+  constructor(scope: Construct, id: string) {
+    super(scope, id);
+    for (const [indexName, attributes] of [
+      ['feed', FEED_ATTRIBUTES],
+      ['slot', SLOT_ATTRIBUTES],
+    ] as const) {
+      this.inboxTable.addLocalSecondaryIndex({
+        indexName,
+        sortKey: { name: INDEXES[indexName].sort, type: AttributeType.STRING },
+        projectionType: ProjectionType.INCLUDE,
+        nonKeyAttributes: [...attributes],
+      });
+    }
+  }
+
+  main(...uses: TableUse[]): Access {
+    return tableAccess(this.mainTable, uses);
+  }
+
+  inbox(...uses: TableUse[]): Access {
+    return tableAccess(this.inboxTable, uses);
+  }
+
+  read(secret: 'operatorKey' | 'masterKey'): Access {
+    const value = this[secret].secretArn;
+    const actions = ['secretsmanager:GetSecretValue'];
+    return { value, grant: (grantee) => Grant.addToPrincipal({ grantee, actions, resourceArns: [value] }) };
+  }
+
+  private table(id: string, stream?: StreamViewType): Table {
+    const table = new Table(this, id, {
+      partitionKey: { name: 'pk', type: AttributeType.STRING },
+      sortKey: { name: 'sk', type: AttributeType.STRING },
+      billingMode: BillingMode.PAY_PER_REQUEST,
+      timeToLiveAttribute: 'ttl',
+      pointInTimeRecoverySpecification: { pointInTimeRecoveryEnabled: true },
+      removalPolicy: RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
+      stream,
+    });
+    for (const indexName of ['due', 'lookup', 'second'] as const) {
+      const { partition, sort } = INDEXES[indexName];
+      table.addGlobalSecondaryIndex({
+        indexName,
+        partitionKey: { name: partition, type: AttributeType.STRING },
+        sortKey: { name: sort, type: indexName === 'due' ? AttributeType.NUMBER : AttributeType.STRING },
+        projectionType: ProjectionType.KEYS_ONLY,
+      });
+    }
+    return table;
+  }
+
+  private secret(id: string, description: string): Secret {
+    return new Secret(this, id, {
+      description,
+      generateSecretString: { passwordLength: 48, excludePunctuation: true },
+      removalPolicy: RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
+    });
+  }
+}
+
+function tableAccess(table: Table, uses: TableUse[]): Access {
+  const actions = Object.entries(ACTIONS).flatMap(([use, names]) => (uses.includes(use as TableUse) ? names : []));
+  const indexes = uses.filter((use) => use.startsWith('index:')).map((use) => use.replace(':', '/'));
+  return {
+    value: table.tableName,
+    grant(grantee) {
+      const allow = (names: string[], resourceArns: string[]) =>
+        Grant.addToPrincipal({ grantee, actions: names.map((name) => `dynamodb:${name}`), resourceArns });
+      if (actions.length) allow(actions, [table.tableArn]);
+      if (indexes.length) {
+        allow(
+          ['Query'],
+          indexes.map((index) => `${table.tableArn}/${index}`),
+        );
+      }
+    },
+  };
+}

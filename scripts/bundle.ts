@@ -1,0 +1,35 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { FUNCTIONS } from '../lambdas/contract/functions.ts';
+
+const root = join(import.meta.dirname, '..');
+
+/** Writes each function to `dist/lambdas/<name>`, where the construct looks for it. */
+export async function bundleFunctions(): Promise<void> {
+  await Promise.all(Object.keys(FUNCTIONS).map(bundle));
+}
+
+async function bundle(name: string): Promise<void> {
+  const outdir = join(root, 'dist/lambdas', name);
+  await rm(outdir, { recursive: true, force: true });
+  await build({
+    absWorkingDir: root,
+    entryPoints: { index: `lambdas/handlers/${name}.ts` },
+    outdir,
+    outExtension: { '.js': '.mjs' },
+    bundle: true,
+    // What a function loads with import() stays out of its cold start.
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node24',
+    // The SDK's ES modules can be tree-shaken; its CommonJS build cannot.
+    mainFields: ['module', 'main'],
+    minifySyntax: true,
+    minifyWhitespace: true,
+    banner: { js: "import{createRequire as __require_}from'node:module';const require=__require_(import.meta.url);" },
+  });
+}
+
+if (import.meta.main) await bundleFunctions();
