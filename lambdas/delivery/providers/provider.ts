@@ -38,7 +38,9 @@ export type Outcome =
   | { kind: 'retry'; code: string; afterMs?: number; perRecipient?: boolean }
   /** The request may have been accepted: it left, and no usable answer came back. */
   | { kind: 'unknown'; code: string }
-  | { kind: 'provider_fault' | 'bad_message' | 'dead_address' | 'no_consent'; code: string };
+  /** `perMessage`: this account cannot carry this message (no template id, a closed country), yet it is healthy. */
+  | { kind: 'provider_fault'; code: string; perMessage?: boolean }
+  | { kind: 'bad_message' | 'dead_address' | 'no_consent'; code: string };
 
 export interface Receipt {
   /** `complaint` and `no_consent` (STOP, unsubscribe) speak of the address, and may come with no delivery named. */

@@ -1,0 +1,65 @@
+import type { Outcome } from './provider.ts';
+
+const TIMEOUT_MS = 8000;
+
+/** Failures to find the host, connect to it or trust it. All come before the first byte of a request. */
+const NEVER_CONNECTED =
+  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT|ERR_TLS_CERT_ALTNAME_INVALID|CERT_\w+|\w*SELF_SIGNED_CERT\w*|UNABLE_TO_\w+)$/;
+
+export interface Answer {
+  ok: boolean;
+  status: number;
+  headers: Headers;
+  /** The body, or `undefined` if it is not JSON. */
+  // biome-ignore lint/suspicious/noExplicitAny: each provider reads its own few fields, all as optional
+  json: any;
+}
+
+export const deadline = () => AbortSignal.timeout(TIMEOUT_MS);
+
+/** Tells a request that surely never left from one that may have arrived. */
+export function networkFailure(error: unknown): Outcome {
+  const { name, cause } = error as Error;
+  const { code = '', syscall, errors } = (cause ?? error) as NodeJS.ErrnoException & Partial<AggregateError>;
+  // With several addresses to try, Node gathers the failure of each.
+  if (NEVER_CONNECTED.test(code) || (errors?.[0]?.syscall ?? syscall) === 'connect') {
+    return { kind: 'retry', code: 'unreachable' };
+  }
+  return { kind: 'unknown', code: name === 'TimeoutError' || name === 'AbortError' ? 'timeout' : 'connection_lost' };
+}
+
+/** Numbers past 2^53, such as WeChat's message ids, keep their digits as strings. */
+export function parseJson(text: string): Answer['json'] {
+  try {
+    return JSON.parse(text, (_key, value, context?: { source?: string }) =>
+      Number.isInteger(value) && !Number.isSafeInteger(value) ? context?.source : value,
+    );
+  } catch {
+    return undefined;
+  }
+}
+
+/** One request, by POST unless told otherwise. A redirect is not followed: it would take the credentials along. */
+export async function callProvider(url: string, init: RequestInit): Promise<Answer | Outcome> {
+  try {
+    const response = await fetch(url, { method: 'POST', ...init, redirect: 'manual', signal: deadline() });
+    const { ok, status, headers } = response;
+    return { ok, status, headers, json: parseJson(await response.text()) };
+  } catch (error) {
+    return networkFailure(error);
+  }
+}
+
+export function jsonRequest(body: unknown, headers: Record<string, string> = {}): RequestInit {
+  return { headers: { 'content-type': 'application/json', ...headers }, body: JSON.stringify(body) };
+}
+
+export function basicAuth(user: string, password: string) {
+  return { authorization: `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}` };
+}
+
+/** Adds the wait that a provider asked for to a retry. */
+export function waitSeconds(outcome: Outcome, seconds: number | string | null): Outcome {
+  const afterMs = Math.min(Number(seconds), 3600) * 1000;
+  return outcome.kind === 'retry' && afterMs > 0 ? { ...outcome, afterMs } : outcome;
+}

@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import { demoSender, signedForAws } from './credentials.ts';
+import type { ReceiptKind, StandIn } from './stand-in.ts';
+
+const error = (status: number, type: string, message: string) =>
+  Response.json({ message }, { status, headers: { 'x-amzn-errortype': type } });
+
+function eventFor(kind: ReceiptKind, emailAddress: string): [string, object] | undefined {
+  const bounce = (bounceType: string, bounceSubType: string) => ({
+    eventType: 'Bounce',
+    bounce: { bounceType, bounceSubType, bouncedRecipients: [{ emailAddress }] },
+  });
+  const complaint = { complaintFeedbackType: 'abuse', complainedRecipients: [{ emailAddress }] };
+  const events: Partial<Record<ReceiptKind, [string, object]>> = {
+    delivered: ['Email Delivered', { eventType: 'Delivery', delivery: { recipients: [emailAddress] } }],
+    pending: ['Email Delivery Delayed', { eventType: 'DeliveryDelay', deliveryDelay: { delayType: 'General' } }],
+    failed: ['Email Bounced', bounce('Transient', 'MailboxFull')],
+    bounce: ['Email Bounced', bounce('Permanent', 'General')],
+    complaint: ['Email Complaint Received', { eventType: 'Complaint', complaint }],
+  };
+  return events[kind];
+}
+
+export const ses = (): StandIn => ({
+  name: 'ses',
+  channel: 'email',
+  hosts: ['email.amazonaws.com'],
+  demoAccount: (tenant) => ({ settings: { from: demoSender(tenant) }, secrets: {} }),
+
+  serve({ url, headers, body }) {
+    if (!signedForAws(headers, 'ses')) return error(403, 'MissingAuthenticationTokenException', 'Not signed');
+    if (url.pathname !== '/v2/email/outbound-emails') return error(404, 'UnknownOperationException', 'Not served');
+    const { FromEmailAddress: from, Destination, Content, EmailTags = [], ConfigurationSetName } = JSON.parse(body);
+    const { Subject, Body, Headers = [] } = Content.Simple;
+    const pairs = (list: { Name: string; Value: string }[]) => Object.fromEntries(list.map((p) => [p.Name, p.Value]));
+    const [to] = Destination.ToAddresses;
+    const [extra, tags] = [pairs(Headers), pairs(EmailTags)];
+    const lines = [from, to, ...Object.entries(extra).map((header) => header.join(''))];
+    if (!lines.every((line) => /^[ -~]{1,996}$/.test(line)) || /[\r\n]/.test(Subject.Data)) {
+      return error(400, 'BadRequestException', 'Illegal header or address');
+    }
+    if (!Object.values(tags).every((value) => /^[\w-]{1,256}$/.test(value))) {
+      return error(400, 'BadRequestException', 'Invalid tag value');
+    }
+    const messageId = randomUUID();
+    return {
+      item: {
+        to,
+        from,
+        subject: Subject.Data,
+        text: Body.Text?.Data,
+        html: Body.Html?.Data,
+        headers: { ...extra, ...(ConfigurationSetName && { 'X-SES-CONFIGURATION-SET': ConfigurationSetName }) },
+        reference: tags.reference,
+        messageId,
+      },
+      answer: Response.json({ MessageId: messageId }),
+    };
+  },
+
+  refusals: {
+    unavailable: () => error(503, 'ServiceUnavailable', 'Service unavailable'),
+    retry: () => error(429, 'TooManyRequestsException', 'Maximum sending rate exceeded.'),
+    provider_fault: () => error(400, 'SendingPausedException', 'Sending is paused for this account.'),
+    bad_message: () => error(400, 'MessageRejected', 'Message contains a virus.'),
+  },
+
+  receipt({ to, from, at, messageId, reference, headers }, kind) {
+    const [detailType, event] = eventFor(kind, to) ?? [];
+    if (!detailType) return undefined;
+    const tags = { 'ses:configuration-set': [headers?.['X-SES-CONFIGURATION-SET']], reference: [reference] };
+    const mail = { timestamp: at, source: from, messageId, destination: [to], tags };
+    return { source: 'aws.ses', detailType, detail: { ...event, mail } };
+  },
+});

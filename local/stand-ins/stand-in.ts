@@ -1,0 +1,98 @@
+import type { OutsideChannel } from '../../lambdas/contract/vocabulary.ts';
+
+/** A message that a stand-in accepted. */
+export interface SentItem {
+  channel: OutsideChannel;
+  provider: string;
+  /** As the user's record has it: a phone number is E.164 whatever form the provider takes. */
+  to: string;
+  subject?: string;
+  /** For a template that the provider holds, its id and variables. */
+  text?: string;
+  html?: string;
+  headers?: Record<string, string>;
+  at: string;
+  from?: string;
+  /** The account's public id at the provider, such as Twilio's account SID. */
+  account?: string;
+  reference?: string;
+  messageId: string;
+  templateId?: string;
+  variables?: Record<string, string>;
+  /** A push's custom data, with its link. */
+  data?: Record<string, string>;
+  /** WeChat's page. */
+  page?: string;
+  /** Twilio's StatusCallback. */
+  callbackUrl?: string;
+}
+
+/** A message published to an SNS topic. */
+export interface Published {
+  topicArn: string;
+  subject?: string;
+  message: string;
+  at: string;
+}
+
+export interface BusEvent {
+  source: string;
+  detailType: string;
+  detail: Record<string, unknown>;
+}
+
+/**
+ * A refusal, given in the provider's own words. All providers have the first four.
+ * - `unavailable`: HTTP 503, as when down.
+ * - `retry`: throttled.
+ * - `recipient_limit`: Aliyun and WeChat.
+ * - `dead_address`: Twilio, Aliyun, JPush, FCM (UNREGISTERED) and WeChat.
+ * - `no_consent`: Twilio, Aliyun and WeChat.
+ */
+export type Refusal = CommonRefusal | 'recipient_limit' | 'dead_address' | 'no_consent';
+type CommonRefusal = 'unavailable' | 'retry' | 'provider_fault' | 'bad_message';
+
+/**
+ * - `delivered`, `failed`: SES, SendGrid, Twilio, Aliyun and WeChat.
+ * - `pending`: news that is not final, such as Twilio's "sent". SES, SendGrid and Twilio.
+ * - `bounce`: the address is dead. SES, SendGrid, Twilio and Aliyun.
+ * - `complaint`: SES and SendGrid.
+ * - `stop`: an SMS reply of STOP (Twilio) or TD (Aliyun), SendGrid's unsubscribe, or a template turned off in WeChat.
+ */
+export type ReceiptKind = 'delivered' | 'failed' | 'pending' | 'bounce' | 'complaint' | 'stop';
+
+/** A request, with the URL that the provider would have seen. */
+export interface Call {
+  method: string;
+  url: URL;
+  headers: Headers;
+  body: string;
+}
+
+/** A well-formed, authenticated send, and the answer to give if it is accepted. */
+export interface Send {
+  item: Omit<SentItem, 'channel' | 'provider' | 'at'>;
+  answer: Response;
+  /** Runs once the send is accepted. */
+  onAccepted?(): void;
+}
+
+export interface StandIn {
+  name: string;
+  channel: OutsideChannel;
+  hosts: string[];
+  demoAccount(tenant: string): { settings: Record<string, unknown>; secrets: Record<string, string> };
+  /** Answers anything but a good send itself. Dates are not checked, because the local clock can be moved. */
+  serve(call: Call): Send | Response | Promise<Send | Response>;
+  /** Says that a call does not belong to the channel, so that its mode does not apply. */
+  outsideChannel?(call: Call): boolean;
+  refusals: Record<CommonRefusal, () => Response> & Partial<Record<Refusal, () => Response>>;
+  /** Gives `undefined` for a kind that the provider does not report. */
+  receipt?(item: SentItem, kind: ReceiptKind, receiptUrl: string): Request | BusEvent | undefined;
+  revokeTokens?(): void;
+}
+
+export function describeTemplate(templateId: string, variables: Record<string, string>): string {
+  const values = Object.entries(variables).map(([name, value]) => `${name}: ${value}`);
+  return `[${templateId}] ${values.join(', ')}`.trimEnd();
+}
