@@ -1,0 +1,17 @@
+import { defineConfig } from 'vitest/config';
+
+const ON_THE_STACK = ['test/{flows,faults}/**/*.test.ts'];
+
+export default defineConfig({
+  test: {
+    // Generous, because these only matter when something is wrong or the machine is busy.
+    testTimeout: 90_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 30_000, interval: 20 } },
+    env: { AWS_EC2_METADATA_DISABLED: 'true' },
+    projects: [
+      { extends: true, test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ON_THE_STACK } },
+      { extends: true, test: { name: 'flows', include: ON_THE_STACK, globalSetup: 'test/support/synthesize.ts' } },
+    ],
+  },
+});
