@@ -8,8 +8,9 @@ import { AwsError } from '../../local/aws/service.ts';
 import { apiClient, putEvent, sdkOptions } from '../../local/client.ts';
 import { startRuntime } from '../../local/runtime.ts';
 import { listen } from '../../local/wire.ts';
+import { temporaryFolder } from '../support/folder.ts';
 import { useRuntime } from '../support/runtime.ts';
-import { synthesizeProbe, temporaryFolder } from './probe/stack.ts';
+import { synthesizeProbe } from './probe/stack.ts';
 
 const assembly = synthesizeProbe();
 const local = useRuntime({ assembly, allowDenials: true, maxInstances: 2 });

@@ -1,5 +1,3 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { App, CfnOutput, Duration, Stack } from 'aws-cdk-lib';
 import * as gateway from 'aws-cdk-lib/aws-apigatewayv2';
@@ -18,12 +16,7 @@ import { Topic } from 'aws-cdk-lib/aws-sns';
 import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { buildSync } from 'esbuild';
 import { afterAll } from 'vitest';
-
-export function temporaryFolder(whenDone = afterAll): string {
-  const folder = mkdtempSync(join(tmpdir(), 'belfry-'));
-  whenDone(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
+import { temporaryFolder } from '../../support/folder.ts';
 
 function bundleProbe(outdir: string) {
   buildSync({
@@ -40,7 +33,7 @@ function bundleProbe(outdir: string) {
 
 /** A stack with one of everything, so that the runtime is tested apart from the product. Gives its assembly. */
 export function synthesizeProbe(): string {
-  const folder = temporaryFolder();
+  const folder = temporaryFolder(afterAll);
   const app = new App({ outdir: join(folder, 'assembly') });
   const stack = new Stack(app, 'Probe');
   const key = (name: string) => ({ name, type: AttributeType.STRING });
