@@ -8,6 +8,7 @@ import { StartupError } from './startup-error.ts';
 
 const dataDir = resolve(process.env.BELFRY_DATA || '.belfry');
 const settingsFile = join(dataDir, 'local.json');
+let stopping = false;
 
 function readPort(): number {
   const text = process.env.BELFRY_PORT?.trim() || '4700';
@@ -35,7 +36,6 @@ Ctrl-C stops it and keeps the data.`;
 }
 
 function stopOnSignals(runtime: Runtime): void {
-  let stopping = false;
   // One Ctrl-C arrives several times: from the terminal, from npm and from the launcher.
   for (const event of ['SIGINT', 'SIGTERM', 'SIGHUP', 'disconnect']) {
     process.on(event, () => {
@@ -74,6 +74,7 @@ async function start(): Promise<void> {
 }
 
 await start().catch((error) => {
+  if (stopping) return;
   console.error(error instanceof StartupError ? error.message : error);
   process.exit(1);
 });
