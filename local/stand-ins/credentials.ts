@@ -26,3 +26,17 @@ export function signedForAws(headers: Headers, service: string): boolean {
     headers.get('authorization') ?? '',
   );
 }
+
+/** Access tokens that name their account, and stay the same until all are revoked. */
+export function accessTokens(provider: string) {
+  let generation = 0;
+  const issue = (account: string) => `${derive(`${provider} token ${generation}`, account)}_${account}`;
+  return {
+    issue,
+    accountOf(token: string): string | undefined {
+      const account = token.slice(token.indexOf('_') + 1);
+      return token === issue(account) ? account : undefined;
+    },
+    revoke: () => void generation++,
+  };
+}

@@ -3,10 +3,16 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { aliyun } from './aliyun.ts';
 import type { Match, Mode, Scripted, StandIns } from './controls.ts';
+import { fcm } from './fcm.ts';
+import { jpush } from './jpush.ts';
+import { sendgrid } from './sendgrid.ts';
 import { ses } from './ses.ts';
 import { sns } from './sns.ts';
 import type { BusEvent, Call, Published, SentItem, StandIn } from './stand-in.ts';
+import { twilio } from './twilio.ts';
+import { wechat } from './wechat.ts';
 
 export interface StandInOptions {
   /** Puts an event on the default bus, as SES does with its receipts. */
@@ -39,7 +45,16 @@ export async function startStandIns({ putEvent, now = Date.now }: StandInOptions
   const at = () => new Date(now()).toISOString();
 
   // Within a channel, this is the demo accounts' failover order.
-  const standIns = [ses(), sns((message) => published.push({ ...message, at: at() }))];
+  const standIns = [
+    ses(),
+    sendgrid(),
+    twilio(),
+    aliyun(),
+    sns((message) => published.push({ ...message, at: at() })),
+    jpush(),
+    fcm(),
+    wechat(),
+  ];
 
   function named(provider: string): StandIn {
     const standIn = standIns.find(({ name }) => name === provider);

@@ -57,9 +57,10 @@ type CommonRefusal = 'unavailable' | 'retry' | 'provider_fault' | 'bad_message';
  * - `pending`: news that is not final, such as Twilio's "sent". SES, SendGrid and Twilio.
  * - `bounce`: the address is dead. SES, SendGrid, Twilio and Aliyun.
  * - `complaint`: SES and SendGrid.
- * - `stop`: an SMS reply of STOP (Twilio) or TD (Aliyun), SendGrid's unsubscribe, or a template turned off in WeChat.
+ * - `stop`: a reply of STOP (Twilio), a block (Aliyun), SendGrid's unsubscribe, or a template turned off in WeChat.
+ * - `start`: a reply of START (Twilio), or a template accepted in WeChat.
  */
-export type ReceiptKind = 'delivered' | 'failed' | 'pending' | 'bounce' | 'complaint' | 'stop';
+export type ReceiptKind = 'delivered' | 'failed' | 'pending' | 'bounce' | 'complaint' | 'stop' | 'start';
 
 /** A request, with the URL that the provider would have seen. */
 export interface Call {
@@ -96,3 +97,5 @@ export function describeTemplate(templateId: string, variables: Record<string, s
   const values = Object.entries(variables).map(([name, value]) => `${name}: ${value}`);
   return `[${templateId}] ${values.join(', ')}`.trimEnd();
 }
+
+export const jsonBytes = (value: unknown) => Buffer.byteLength(JSON.stringify(value));

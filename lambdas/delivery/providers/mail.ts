@@ -1,6 +1,5 @@
 import { domainToASCII } from 'node:url';
 import * as z from 'zod';
-import { isHigh } from './priority.ts';
 import type { Outcome, Outgoing } from './provider.ts';
 
 const ADDRESS = /^([\w.!#$%&'*+/=?^`{|}~-]{1,64})@([\p{L}\p{M}\p{N}.-]{1,253})$/u;
@@ -31,9 +30,6 @@ export const senderSettings = {
   replyTo: address.optional(),
 };
 
-/** A subject holds users' data, and a line break in it would start a new header. */
-export const oneLine = (text: string) => text.replace(/[\p{Cc}\u2028\u2029]+/gu, ' ');
-
 /** `Name <address>`, with a name outside ASCII as RFC 2047 encoded words. */
 export function mailbox(address: string, name?: string): string {
   if (!name) return address;
@@ -49,6 +45,6 @@ export function mailHeaders({ unsubscribeUrl, priority }: Outgoing<'email'>): Re
       'List-Unsubscribe': `<${new URL(unsubscribeUrl).href}>`,
       'List-Unsubscribe-Post': 'List-Unsubscribe=One-Click',
     }),
-    ...(isHigh(priority) && { Importance: 'high' }),
+    ...(['high', 'urgent'].includes(priority) && { Importance: 'high' }),
   };
 }

@@ -1,3 +1,4 @@
+import type * as z from 'zod';
 import type { Outcome } from './provider.ts';
 
 const TIMEOUT_MS = 8000;
@@ -62,4 +63,9 @@ export function basicAuth(user: string, password: string) {
 export function waitSeconds(outcome: Outcome, seconds: number | string | null): Outcome {
   const afterMs = Math.min(Number(seconds), 3600) * 1000;
   return outcome.kind === 'retry' && afterMs > 0 ? { ...outcome, afterMs } : outcome;
+}
+
+/** Reads a webhook's JSON array. An entry of another shape is passed over, so that it cannot hold up the rest. */
+export function entriesOf<Entry>(body: Buffer, entry: z.ZodType<Entry>): Entry[] {
+  return [parseJson(body.toString())].flat().flatMap((item) => entry.safeParse(item).data ?? []);
 }

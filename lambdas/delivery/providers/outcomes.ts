@@ -1,4 +1,4 @@
-import type { Outcome } from './provider.ts';
+import type { Outcome, Receipt } from './provider.ts';
 
 const MEANINGS = {
   retry: { kind: 'retry' },
@@ -16,7 +16,7 @@ export type ErrorCodes = { [Meaning in keyof typeof MEANINGS]?: (string | number
 /** Lets through only what looks like an error code, since providers' prose can quote an address or a secret. */
 export function plainCode(code: unknown): string | undefined {
   const text = typeof code === 'number' ? String(code) : code;
-  return typeof text === 'string' && /^(-?\d{1,7}|[A-Za-z][\w.]{0,63})$/.test(text) ? text : undefined;
+  return typeof text === 'string' && /^(-?\d{1,6}|[A-Za-z][\w.:]{0,63})$/.test(text) ? text : undefined;
 }
 
 /** Reads a refusal by its code or, as providers add codes without notice, by its HTTP status. */
@@ -34,12 +34,19 @@ export function refusal(codes: ErrorCodes, providerCode: unknown, status: number
   return { kind: 'provider_fault', code };
 }
 
+/** Reads the code of a message that was accepted and then not delivered. */
+export function failedReceipt(codes: ErrorCodes, providerCode: unknown): Receipt {
+  const { kind } = refusal(codes, providerCode, 400);
+  return { kind: kind === 'dead_address' || kind === 'no_consent' ? kind : 'failed', code: plainCode(providerCode) };
+}
+
 /** The channel's next provider may manage this message, and this one may manage the next message. */
 export function cannotCarry(code: string): Outcome {
   return { ...MEANINGS.cannotCarry, code };
 }
 
-/** For a call that comes before the send, such as for a token: however it failed, no message has left. */
+/** For a call that comes before the send, such as for a token: no message has left, and none is to blame. */
 export function beforeSending(outcome: Outcome): Outcome {
-  return outcome.kind === 'unknown' ? { kind: 'retry', code: outcome.code } : outcome;
+  if (outcome.kind === 'sent' || outcome.kind === 'retry') return outcome;
+  return { kind: outcome.kind === 'unknown' ? 'retry' : 'provider_fault', code: outcome.code };
 }

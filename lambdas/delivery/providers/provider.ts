@@ -28,6 +28,7 @@ export interface Outgoing<C extends OutsideChannel> {
   unsubscribeUrl?: string;
   /** What `reserve` gave. It is the same on every attempt through this account. */
   ticket?: string;
+  /** In epoch milliseconds. */
   expiresAt?: number;
 }
 
@@ -50,6 +51,21 @@ export interface Receipt {
   /** In the form of `Outgoing.to`. */
   address?: string;
   code?: string;
+}
+
+/** A person's own choice, made at the provider. Unlike a `no_consent` receipt, it is no reason to suppress. */
+export interface ConsentChange {
+  address: string;
+  /** Twilio's START, or WeChat's accept. */
+  granted: boolean;
+  /** Set by WeChat, where consent is to one template. */
+  templateId?: string;
+}
+
+export interface Received {
+  receipts: Receipt[];
+  consents?: ConsentChange[];
+  reply: Response;
 }
 
 export interface Webhook {
@@ -86,5 +102,5 @@ export interface Provider<C extends OutsideChannel = OutsideChannel, Settings = 
   /** Set where receipts carry only the provider's own message id. */
   receiptsByMessageId?: true;
   /** Reads a call whose URL secret has been checked. Gives `undefined` if the provider's own signature is wrong. */
-  receive?(account: Account<Settings, Secrets>, call: Webhook): { receipts: Receipt[]; reply: Response } | undefined;
+  receive?(account: Account<Settings, Secrets>, call: Webhook): Received | undefined;
 }

@@ -1,7 +1,8 @@
 import type { SESv2Client } from '@aws-sdk/client-sesv2';
 import * as z from 'zod';
 import { awsFailure } from './aws-failure.ts';
-import { asciiAddress, mailbox, mailHeaders, oneLine, senderSettings, UNSENDABLE_ADDRESS } from './mail.ts';
+import { oneLine } from './fit.ts';
+import { asciiAddress, mailbox, mailHeaders, senderSettings, UNSENDABLE_ADDRESS } from './mail.ts';
 import { deadline, waitSeconds } from './network.ts';
 import { cannotCarry, type ErrorCodes, plainCode } from './outcomes.ts';
 import type { Outcome, Provider, Receipt } from './provider.ts';
