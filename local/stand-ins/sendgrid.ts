@@ -40,7 +40,7 @@ export const sendgrid = (): StandIn => ({
     if (bearerToken(headers) !== apiKeyOf(keyId)) return error(401, 'The authorization grant is invalid');
     if (url.pathname !== '/v3/mail/send') return error(404, 'Not found');
     const mail = JSON.parse(body);
-    const [{ to, dynamic_template_data: variables }] = mail.personalizations;
+    const [{ to, dynamic_template_data: variables, custom_args = mail.custom_args }] = mail.personalizations;
     const content: { type: string; value: string }[] = mail.content ?? [];
     const part = (type: string) => content.find((entry) => entry.type === type)?.value;
     if (!mail.template_id && !(mail.subject && content.length)) return error(400, 'Content is required', 'content');
@@ -55,7 +55,7 @@ export const sendgrid = (): StandIn => ({
         text: mail.template_id ? describeTemplate(mail.template_id, variables ?? {}) : part('text/plain'),
         html: part('text/html'),
         headers: mail.headers ?? {},
-        reference: mail.custom_args?.reference,
+        reference: custom_args?.reference,
         templateId: mail.template_id,
         variables,
         messageId,

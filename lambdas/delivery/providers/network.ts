@@ -26,7 +26,9 @@ export function networkFailure(error: unknown): Outcome {
   if (NEVER_CONNECTED.test(code) || (errors?.[0]?.syscall ?? syscall) === 'connect') {
     return { kind: 'retry', code: 'unreachable' };
   }
-  return { kind: 'unknown', code: name === 'TimeoutError' || name === 'AbortError' ? 'timeout' : 'connection_lost' };
+  // The AWS SDK calls a reset connection a TimeoutError too.
+  const timedOut = (name === 'TimeoutError' || name === 'AbortError') && code !== 'ECONNRESET';
+  return { kind: 'unknown', code: timedOut ? 'timeout' : 'connection_lost' };
 }
 
 /** Numbers past 2^53, such as WeChat's message ids, keep their digits as strings. */

@@ -48,7 +48,7 @@ export interface Receipt {
   kind: 'delivered' | 'failed' | 'dead_address' | 'no_consent' | 'complaint';
   reference?: string;
   messageId?: string;
-  /** In the form of `Outgoing.to`. */
+  /** In the form of `Outgoing.to`, except that an email's domain is always in Punycode. */
   address?: string;
   code?: string;
 }

@@ -82,12 +82,17 @@ export const sendgrid: Provider<'email', z.infer<typeof settings>, z.infer<typeo
 
     const headers = mailHeaders(message);
     const mail = {
-      personalizations: [{ to: [{ email }], ...(templateId && { dynamic_template_data: variables }) }],
+      personalizations: [
+        {
+          to: [{ email }],
+          custom_args: { reference: message.reference },
+          ...(templateId && { dynamic_template_data: variables }),
+        },
+      ],
       from: { email: from, name: fromName || undefined },
       reply_to: replyTo && { email: replyTo },
       ...(templateId ? { template_id: templateId } : writtenContent(message.content)),
       headers: Object.keys(headers).length ? headers : undefined,
-      custom_args: { reference: message.reference },
     };
     const request = jsonRequest(mail, { authorization: `Bearer ${apiKey}` });
     const answer = await callProvider('https://api.sendgrid.com/v3/mail/send', request);
