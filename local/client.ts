@@ -9,8 +9,6 @@ export interface Answer<Body> {
   body: Body;
 }
 
-export type Api = ReturnType<typeof apiClient>;
-
 /** What any AWS SDK client needs to talk to the runtime. */
 export const sdkOptions = ({ awsUrl }: Runtime) => ({
   endpoint: awsUrl,

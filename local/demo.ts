@@ -1,4 +1,4 @@
-import { type Api, apiClient, putEvent } from './client.ts';
+import { apiClient, putEvent } from './client.ts';
 import { DEMO_ORDER, DEMO_SCENES, DEMO_TENANTS, demoUsers } from './demo-data.ts';
 import type { Runtime } from './runtime.ts';
 
@@ -7,36 +7,46 @@ export interface Tenant {
   apiKey: string;
 }
 
-/** Creates a tenant that may send through the stand-ins for SES and SNS. */
-export function createTenant(runtime: Runtime, settings: { id: string }): Promise<Tenant> {
-  const identities = [`${settings.id}.example.com`, 'sns'];
-  return apiClient(runtime, runtime.operatorKey).ok('POST', '/v1/tenants', { identities, ...settings });
+export interface Furnishings {
+  users?: object[];
+  /** Definitions by code. */
+  scenes?: Record<string, object>;
+  /** False leaves the channels without accounts. */
+  accounts?: boolean;
 }
 
-/** Sets up every channel against the stand-ins. */
-export async function connectChannels(runtime: Runtime, tenant: string, api: Api): Promise<void> {
-  for (const [channel, accounts] of Object.entries(runtime.standIns.demoAccounts(tenant))) {
-    await api.ok('PUT', `/v1/channels/${channel}/accounts`, { accounts });
-  }
+/** Creates a tenant that may send through the stand-ins for SES and SNS. A repeat gives the same key. */
+export function createTenant(runtime: Runtime, settings: { id: string }): Promise<Tenant> {
+  const body = { identities: [`${settings.id}.example.com`, 'sns'], ...settings };
+  return apiClient(runtime, runtime.operatorKey).ok('POST', '/v1/tenants', body, { 'idempotency-key': settings.id });
+}
+
+/** Gives a tenant its users, its scenes and an account with every stand-in. */
+export async function furnish(runtime: Runtime, tenant: Tenant, { users, scenes = {}, accounts = true }: Furnishings) {
+  const api = apiClient(runtime, tenant.apiKey);
+  const channels = accounts ? Object.entries(runtime.standIns.demoAccounts(tenant.id)) : [];
+  // Side by side, because each change waits until every instance can see it.
+  await Promise.all([
+    ...channels.map(([channel, list]) => api.ok('PUT', `/v1/channels/${channel}/accounts`, { accounts: list })),
+    ...Object.entries(scenes).map(([code, scene]) => api.ok('PUT', `/v1/scenes/${code}`, scene)),
+    users && api.ok('POST', '/v1/users', { users }),
+  ]);
 }
 
 /** Seeds the demo tenants through the public API. A finished tenant is left as the developer has changed it. */
-export async function seed(runtime: Runtime): Promise<Tenant[]> {
+export function seed(runtime: Runtime): Promise<Tenant[]> {
   const { setting, save } = runtime.database;
-  const tenants: Tenant[] = [];
-  for (const settings of DEMO_TENANTS) {
-    const { id } = settings;
-    const apiKey = setting(`demo key ${id}`) ?? (await createTenant(runtime, settings)).apiKey;
-    save(`demo key ${id}`, apiKey);
-    tenants.push({ id, apiKey });
-    if (setting(`demo seeded ${id}`)) continue;
-    const api = apiClient(runtime, apiKey);
-    await connectChannels(runtime, id, api);
-    await api.ok('POST', '/v1/users', { users: demoUsers(id) });
-    for (const [code, scene] of Object.entries(DEMO_SCENES)) await api.ok('PUT', `/v1/scenes/${code}`, scene);
-    save(`demo seeded ${id}`, 'yes');
-  }
-  return tenants;
+  return Promise.all(
+    DEMO_TENANTS.map(async (settings) => {
+      const { id } = settings;
+      const saved = setting(`demo key ${id}`);
+      if (saved) return { id, apiKey: saved };
+      const { apiKey } = await createTenant(runtime, settings);
+      await furnish(runtime, { id, apiKey }, { users: demoUsers(id), scenes: DEMO_SCENES });
+      save(`demo key ${id}`, apiKey);
+      return { id, apiKey };
+    }),
+  );
 }
 
 /** Sends the demo order through the bus, and describes what arrived. */

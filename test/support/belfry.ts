@@ -1,16 +1,9 @@
 import { apiClient, putEvent } from '../../local/client.ts';
-import { connectChannels, createTenant } from '../../local/demo.ts';
+import { createTenant, type Furnishings, furnish } from '../../local/demo.ts';
 import { type UseOptions, useRuntime } from './runtime.ts';
 
-export interface TenantSetup {
-  users?: object[];
-  /** Definitions by code. */
-  scenes?: Record<string, object>;
-  /** False leaves the channels without accounts. */
-  accounts?: boolean;
-  /** Anything else goes to `POST /v1/tenants`. */
-  [setting: string]: unknown;
-}
+/** Any other field goes to `POST /v1/tenants`. */
+export type TenantSetup = Furnishings & Record<string, unknown>;
 
 /** The whole product for one test file. docs/local.md has an example. */
 export function useBelfry(options?: UseOptions) {
@@ -18,13 +11,11 @@ export function useBelfry(options?: UseOptions) {
   let tenants = 0;
 
   /** A new tenant, so that no test sees another's data. */
-  async function tenant({ users, scenes = {}, accounts = true, ...settings }: TenantSetup = {}) {
+  async function tenant({ users, scenes, accounts, ...settings }: TenantSetup = {}) {
     const { runtime } = harness;
     const { id, apiKey } = await createTenant(runtime, { id: `tenant${++tenants}`, ...settings });
     const api = apiClient(runtime, apiKey);
-    if (accounts) await connectChannels(runtime, id, api);
-    if (users) await api.ok('POST', '/v1/users', { users });
-    for (const [code, scene] of Object.entries(scenes)) await api.ok('PUT', `/v1/scenes/${code}`, scene);
+    await furnish(runtime, { id, apiKey }, { users, scenes, accounts });
     const [sentBefore, eventsBefore] = [runtime.standIns.sent.length, runtime.events.length];
 
     return {
