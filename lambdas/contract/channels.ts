@@ -1,0 +1,47 @@
+import * as z from 'zod';
+import { jsonObject, slug, text, timestamp } from './fields.ts';
+import { OUTSIDE_CHANNELS } from './vocabulary.ts';
+
+export const outsideChannel = z.enum(OUTSIDE_CHANNELS);
+
+export const AccountList = z.strictObject({
+  accounts: z
+    .array(
+      z.strictObject({
+        id: slug,
+        provider: slug,
+        settings: jsonObject(4096).default({}),
+        secrets: jsonObject(8192).optional().describe('Leave out to keep the stored ones.'),
+        perMinute: z.int().min(1).max(1_000_000).optional(),
+      }),
+    )
+    .max(5)
+    .refine((list) => new Set(list.map(({ id }) => id)).size === list.length, 'must not repeat an id')
+    .describe('In failover order.'),
+});
+export type AccountList = z.output<typeof AccountList>;
+
+export const AccountsView = z.object({
+  shared: z.boolean().describe("The operator's accounts, which this tenant has not overridden."),
+  accounts: z.array(
+    z.object({
+      id: z.string(),
+      provider: z.string(),
+      settings: z.record(z.string(), z.unknown()).optional(),
+      perMinute: z.int(),
+      receiptUrl: z.string().optional(),
+      health: z.enum(['up', 'down']),
+    }),
+  ),
+});
+
+export const ProviderView = z.object({
+  name: z.string(),
+  channel: outsideChannel,
+  perMinute: z.int(),
+  settings: z.unknown().describe('A JSON Schema.'),
+  secrets: z.unknown().describe('A JSON Schema.'),
+});
+
+export const Address = z.strictObject({ channel: outsideChannel, address: text(1024).min(1) });
+export const Suppression = z.object({ channel: outsideChannel, address: z.string(), reason: z.string(), createdAt: timestamp });

@@ -1,0 +1,117 @@
+import * as z from 'zod';
+import { category, locale, slug, text, timeOfDay, timestamp } from './fields.ts';
+import { CHANNELS, type Channel, CONTENT_TYPES, LANES, OUTSIDE_CHANNELS, PRIORITIES } from './vocabulary.ts';
+
+const line = text(2000);
+const variables = z
+  .record(text(64).min(1), line)
+  .refine((value) => Object.keys(value).length <= 30, 'must have at most 30 entries');
+const held = { templateId: text(128).min(1).optional(), variables: variables.optional() };
+
+export const Templates = z.strictObject({
+  in_app: z
+    .strictObject({
+      title: line.min(1),
+      body: text(20_000).default(''),
+      contentType: z.enum(CONTENT_TYPES).optional(),
+      link: line.optional(),
+      actions: z.array(z.strictObject({ label: line.min(1), link: line.min(1) })).max(3).optional(),
+    })
+    .optional(),
+  email: z
+    .strictObject({ subject: line.optional(), text: text(50_000).optional(), html: text(150_000).optional(), ...held })
+    .refine((t) => t.templateId || (t.subject && (t.text || t.html)), 'needs a subject and text or html, or a templateId')
+    .optional(),
+  sms: z
+    .strictObject({ body: line.optional(), ...held })
+    .refine((t) => t.body || t.templateId, 'needs a body or a templateId')
+    .optional(),
+  app_push: z
+    .strictObject({ title: line.optional(), body: text(10_000).min(1), link: line.optional(), data: variables.optional() })
+    .optional(),
+  mini_program: z.strictObject({ ...held, templateId: text(128).min(1), page: line.optional() }).optional(),
+});
+export type Templates = z.output<typeof Templates>;
+
+const WEEK = 7 * 86_400;
+const ChannelOptions = z.strictObject({
+  channel: z.enum(OUTSIDE_CHANNELS),
+  afterSeconds: z.int().min(1).max(WEEK).optional().describe('Wait this long once its turn has come.'),
+  ifUnread: z.boolean().optional().describe('Send only if the inbox item is still unread.'),
+  receiptSeconds: z.int().min(1).max(WEEK).optional().describe('Move the chain on if no receipt comes in this time.'),
+  optIn: z.boolean().optional().describe('Send only to users who switched this channel on.'),
+});
+export type Route = Omit<z.output<typeof ChannelOptions>, 'channel'> & { channel: Channel };
+
+const entry = z.union([z.enum(CHANNELS), ChannelOptions]);
+const Channels = z.array(z.union([entry, z.array(entry).min(1).max(CHANNELS.length)])).min(1).max(CHANNELS.length);
+
+/** A scene's channels as fallback chains. A lone channel is a chain of one. */
+export const chainsOf = (channels: z.output<typeof Channels>): Route[][] =>
+  channels.map((chain) => [chain].flat().map((each) => (typeof each === 'string' ? { channel: each } : each)));
+
+const dataPath = text(200).regex(/^[^.]+(\.[^.]+)*$/, 'must be a path in the data, such as merchant.staff');
+
+export const SceneDefinition = z
+  .strictObject({
+    lane: z.enum(LANES),
+    category: category.default('general'),
+    critical: z.boolean().optional().describe('Ignores preferences, quiet hours and the user limit.'),
+    priority: z.enum(PRIORITIES).optional(),
+    channels: Channels.default(['in_app']),
+    templates: Templates,
+    locales: z
+      .record(locale, Templates)
+      .refine((value) => Object.keys(value).length <= 40, 'must have at most 40 entries')
+      .optional(),
+    trigger: z
+      .strictObject({
+        event: slug.optional().describe('Another event that starts this scene.'),
+        to: dataPath.optional().describe("Where the event's data names the recipients."),
+        tenant: dataPath.optional().describe("Where it names the recipients' tenant, if that is another."),
+      })
+      .optional(),
+    cancels: z.array(slug).max(10).optional().describe('Scenes to cancel for the same business key.'),
+    digest: z
+      .strictObject({
+        windowSeconds: z.int().min(1).max(WEEK).optional(),
+        dailyAt: timeOfDay.optional(),
+        key: dataPath.optional(),
+      })
+      .refine((d) => (d.windowSeconds === undefined) !== (d.dailyAt === undefined), 'needs windowSeconds or dailyAt')
+      .optional(),
+    userLimit: z
+      .union([z.int().min(1).max(300), z.literal(false)])
+      .optional()
+      .describe('Notifications a minute per user on outside channels, or false for no limit.'),
+    retries: z.int().min(0).max(10).optional(),
+  })
+  .superRefine(({ channels, templates }, context) => {
+    const routes = chainsOf(channels).flat();
+    const names = routes.map(({ channel }) => channel);
+    const refuse = (path: string[], message: string) => context.addIssue({ code: 'custom', path, message });
+    for (const [index, name] of names.entries()) {
+      if (names.indexOf(name) !== index) refuse(['channels'], `names ${name} twice`);
+      else if (!templates[name]) refuse(['templates', name], `is required, because channels names ${name}`);
+    }
+    if (routes.some(({ ifUnread }) => ifUnread) && !names.includes('in_app')) {
+      refuse(['channels'], 'needs in_app for ifUnread to have anything to read');
+    }
+  });
+export type SceneDefinition = z.output<typeof SceneDefinition>;
+
+export const SceneSummary = z.object({
+  code: z.string(),
+  version: z.string(),
+  lane: z.enum(LANES),
+  category: z.string(),
+  channels: z.array(z.enum(CHANNELS)),
+  shared: z.boolean().describe("The operator's scene, which this tenant has not overridden."),
+  updatedAt: timestamp,
+});
+
+export const SceneView = z.looseObject({
+  ...SceneSummary.omit({ channels: true }).shape,
+  channels: Channels,
+  templates: z.record(z.string(), z.unknown()),
+});

@@ -1,0 +1,68 @@
+import * as z from 'zod';
+import { instant, locale, tenantId, text, timestamp, timezone } from './fields.ts';
+import { OWN_SOURCE } from './functions.ts';
+
+export const SCOPES = ['send', 'read', 'admin'] as const;
+export type Scope = (typeof SCOPES)[number];
+
+const isFreeSource = (value: string) => value !== OWN_SOURCE && !value.startsWith('aws.');
+
+/** What a tenant may change for itself. */
+export const TenantSettings = z.strictObject({
+  name: text(200).optional(),
+  region: z
+    .string()
+    .regex(/^[A-Z]{2}$/, 'must be a country code such as CN or US')
+    .optional()
+    .describe('Where phone numbers with no country code are.'),
+  locale: locale.optional().describe('For users who have none.'),
+  timezone: timezone.optional().describe('For users who have none.'),
+  statusEvents: z.boolean().optional().describe('Put delivered, failed, read and acknowledged events on the bus.'),
+});
+
+export const TenantChange = TenantSettings.extend({
+  sources: z
+    .array(text(256).min(1).refine(isFreeSource, 'is reserved'))
+    .max(20)
+    .optional()
+    .describe('The EventBridge sources that may send as this tenant. By default, its id.'),
+  identities: z
+    .array(text(254).min(1))
+    .max(20)
+    .optional()
+    .describe('What it may send as on the AWS account: SES domains or addresses, and "sns" for SMS.'),
+});
+
+export const NewTenant = TenantChange.extend({ id: tenantId.refine(isFreeSource, 'is reserved') });
+
+export const TenantView = z.object({
+  id: z.string(),
+  name: z.string().optional(),
+  region: z.string().optional(),
+  locale: z.string().optional(),
+  timezone: z.string().optional(),
+  statusEvents: z.boolean().optional(),
+  sources: z.array(z.string()),
+  identities: z.array(z.string()),
+  createdAt: timestamp,
+});
+
+export const NewKey = z.strictObject({
+  name: text(64).optional(),
+  scopes: z.array(z.enum(SCOPES)).min(1).max(3).default(['admin']).describe('`admin` includes the other two.'),
+  expiresAt: instant.optional(),
+});
+
+export const KeyView = z.object({
+  id: z.string(),
+  name: z.string().optional(),
+  scopes: z.array(z.enum(SCOPES)),
+  createdAt: timestamp,
+  expiresAt: timestamp.optional(),
+});
+
+export const Throttle = z.strictObject({
+  paused: z.boolean().default(false),
+  perMinute: z.int().min(1).max(1_000_000).optional(),
+});
+export type Throttle = z.output<typeof Throttle>;

@@ -1,0 +1,85 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Page } from '../contract/fields.ts';
+import type { Scope, Throttle } from '../contract/tenants.ts';
+import { ALL_TENANTS } from '../contract/vocabulary.ts';
+import { cache } from '../platform/cache.ts';
+import { type Paging, pageThrough } from '../platform/paging.ts';
+import { notFound } from '../platform/problem.ts';
+import type { Item, Table } from '../platform/table.ts';
+
+export interface ApiKey {
+  id: string;
+  hash: string;
+  name?: string;
+  scopes: Scope[];
+  createdAt: number;
+  expiresAt?: number;
+}
+
+/** Its `rev` moves with any of the tenant's settings, scenes and accounts included, so caches key on it. */
+export interface Tenant extends Item {
+  id: string;
+  name?: string;
+  region?: string;
+  locale?: string;
+  timezone?: string;
+  statusEvents?: boolean;
+  sources: string[];
+  identities: string[];
+  keys: ApiKey[];
+  marketing?: Throttle;
+  createdAt: number;
+}
+
+export interface Settings {
+  tenant: Tenant;
+  /** What the operator has set for all tenants. */
+  shared: Tenant;
+}
+
+/**
+ * How long an instance trusts its copy of a tenant. A change waits this long before it answers, so every
+ * later call sees it, and a busy tenant's item is still read only a few times a second by each instance.
+ */
+const LEASE_MS = 200;
+
+export const tenantPartition = (id: string) => `tenant#${id}`;
+const tenantKey = (id: string) => ({ pk: tenantPartition(id), sk: 'tenant' });
+const blank = (id: string): Tenant => ({ ...tenantKey(id), id, sources: [id], identities: [], keys: [], createdAt: Date.now() });
+
+const leased = cache<Tenant | undefined>({ max: 5000, ttl: LEASE_MS });
+
+export async function findSettings(main: Table, id: string): Promise<Settings | undefined> {
+  const load = (name: string) => leased(name, () => main.get<Tenant>(tenantKey(name)));
+  const [tenant, shared = blank(ALL_TENANTS)] = await Promise.all([load(id), load(ALL_TENANTS)]);
+  if (id === ALL_TENANTS) return { tenant: shared, shared };
+  return tenant && { tenant, shared };
+}
+
+export async function loadSettings(main: Table, id: string): Promise<Settings> {
+  const settings = await findSettings(main, id);
+  if (!settings) throw notFound('tenant');
+  return settings;
+}
+
+async function save(main: Table, id: string, edit: (tenant: Tenant | undefined) => Tenant): Promise<Tenant> {
+  const { item } = await main.change<Tenant>(tenantKey(id), edit);
+  await sleep(LEASE_MS + 5);
+  return item as Tenant;
+}
+
+/** `edit` gets the tenant if it exists, and else a blank one. */
+export const createTenant = (main: Table, id: string, edit: (tenant: Tenant, exists: boolean) => Tenant) =>
+  save(main, id, (tenant) => ({ ...edit(tenant ?? blank(id), Boolean(tenant)), lookupKey: 'tenants', lookupOrder: id }));
+
+/** With no `edit`, tells every instance that the tenant's scenes or accounts have changed. */
+export const changeTenant = (main: Table, id: string, edit = (tenant: Tenant) => tenant) =>
+  save(main, id, (tenant) => {
+    if (!tenant && id !== ALL_TENANTS) throw notFound('tenant');
+    return edit(tenant ?? blank(id));
+  });
+
+export async function listTenants(main: Table, paging: Paging): Promise<Page<Tenant>> {
+  const page = await pageThrough(main, { index: 'lookup', partitions: ['tenants'] }, paging);
+  return { ...page, items: await main.getAll<Tenant>(page.items) };
+}

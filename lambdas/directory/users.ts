@@ -1,0 +1,59 @@
+import type { Attributes, Device, Preferences } from '../contract/users.ts';
+import { fingerprint, shardOf, shards } from '../platform/ids.ts';
+import { Problem } from '../platform/problem.ts';
+import type { Item, Key, Table } from '../platform/table.ts';
+
+/** Its sort key is its handle. */
+export interface User extends Item {
+  id: string;
+  active: boolean;
+  /** Moves on deactivation, which ends every token issued before. */
+  epoch: number;
+  email?: string;
+  phone?: string;
+  wechatOpenId?: string;
+  pushTokens?: Device[];
+  locale?: string;
+  timezone?: string;
+  attributes?: Attributes;
+  preferences?: Preferences;
+  /** The last answer given for each WeChat template. */
+  consents?: Record<string, boolean>;
+  createdAt: number;
+  lastSeenAt?: number;
+}
+
+const SHARDS = 16;
+/** The user is read for every notification, and each 4 KB of it is billed. */
+const MAX_USER_BYTES = 32_768;
+
+/** Stands for a user in keys and ids: short, safe in a path, and different in each tenant. */
+export const handleOf = (tenant: string, userId: string): string => fingerprint(tenant, userId);
+
+export const userPartitions = (tenant: string) => shards(SHARDS).map((shard) => `users#${tenant}#${shard}`);
+export const userKey = (tenant: string, handle: string): Key => ({
+  pk: `users#${tenant}#${shardOf(handle, SHARDS)}`,
+  sk: handle,
+});
+
+export const findUser = (main: Table, tenant: string, userId: string) =>
+  main.get<User>(userKey(tenant, handleOf(tenant, userId)));
+
+export const unknownUser = (field: string, userId: string) =>
+  new Problem('refused', 'unknown_user', `${field}: ${JSON.stringify(userId)} is not a user of this tenant`);
+
+export function requireActive(field: string, userId: string, user: User | undefined): User {
+  if (!user) throw unknownUser(field, userId);
+  if (!user.active) throw new Problem('refused', 'inactive_user', `${field}: ${JSON.stringify(userId)} is deactivated`);
+  return user;
+}
+
+export function withinLimit(user: User): User {
+  if (Buffer.byteLength(JSON.stringify(user)) <= MAX_USER_BYTES) return user;
+  throw new Problem('refused', 'user_too_large', `A user's attributes, devices and preferences must fit in ${MAX_USER_BYTES} bytes.`);
+}
+
+export async function changeUser(main: Table, user: User, edit: (user: User) => User): Promise<User> {
+  const { item } = await main.change<User>(user, (current) => current && withinLimit(edit(current)), { item: user });
+  return item ?? user;
+}

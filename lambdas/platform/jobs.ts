@@ -1,0 +1,21 @@
+import type { Lane, OutsideChannel } from '../contract/vocabulary.ts';
+import type { Key } from './table.ts';
+
+/** An event as EventBridge hands it to a queue. */
+export interface BusEvent {
+  id: string;
+  source: string;
+  'detail-type': string;
+  time: string;
+  detail: unknown;
+}
+
+/** A queue message. Events aside, a job only points at stored state, so repeating or losing one is harmless. */
+export type Job =
+  /** The scenes of one lane that an event starts. The event is kept as the text that arrived. */
+  | { job: 'event'; event: string; lane: Lane }
+  | { job: 'send'; row: Key; channel: OutsideChannel; hops: number }
+  | { job: 'release' | 'report'; row: Key }
+  | { job: 'alert'; tenant: string; rows: (Key & { signal: string })[] }
+  /** An item of the main table whose time has come. */
+  | { job: 'due'; item: Key };

@@ -1,0 +1,9 @@
+import { Cron } from 'croner';
+
+/** The first moment after `after` at which clocks in `timezone` show `timeOfDay`, such as `08:00`. */
+export function nextLocalTime(timeOfDay: string, timezone: string, after: number): number {
+  const [hour, minute] = timeOfDay.split(':');
+  const next = new Cron(`${minute} ${hour} * * *`, { timezone }).nextRun(new Date(after));
+  if (!next) throw new Error(`${timeOfDay} never comes in ${timezone}`);
+  return next.getTime();
+}

@@ -1,0 +1,49 @@
+import { FUNCTIONS, type FunctionName, type Variable } from '../contract/functions.ts';
+import { type AlertOperator, openBus, openTopic, type PublishStatus } from './outlets.ts';
+import { openQueues, type Queues } from './queues.ts';
+import { openSecret, type Secret } from './secrets.ts';
+import { openSockets, type Sockets } from './sockets.ts';
+import { openTable, type Table } from './table.ts';
+import { DAY } from './time.ts';
+
+/** Everything outside the process. A function opens only those that its environment names. */
+export interface Services {
+  main: Table;
+  inbox: Table;
+  queues: Queues;
+  sockets: Sockets;
+  masterKey: Secret;
+  operatorKey: Secret;
+  publishStatus: PublishStatus;
+  alertOperator: AlertOperator;
+  apiUrl: string;
+  socketUrl: string;
+  /** In milliseconds. */
+  retention: number;
+}
+
+export type Needs<K extends keyof Services> = Pick<Services, K>;
+
+const OPENERS = {
+  MAIN_TABLE: ['main', openTable],
+  INBOX_TABLE: ['inbox', openTable],
+  QUEUES: ['queues', openQueues],
+  SOCKET_CALLBACK_URL: ['sockets', openSockets],
+  MASTER_SECRET: ['masterKey', openSecret],
+  OPERATOR_SECRET: ['operatorKey', openSecret],
+  BUS_NAME: ['publishStatus', openBus],
+  ALERT_TOPIC: ['alertOperator', openTopic],
+  API_URL: ['apiUrl', String],
+  SOCKET_URL: ['socketUrl', String],
+  RETENTION_DAYS: ['retention', (days: string) => Number(days) * DAY],
+} as const satisfies Record<Variable<FunctionName>, { [K in keyof Services]: [K, (value: string) => Services[K]] }[keyof Services]>;
+
+export function openServices<F extends FunctionName>(name: F): Needs<(typeof OPENERS)[Variable<F>][0]> {
+  const entries = FUNCTIONS[name].map((variable) => {
+    const value = process.env[variable];
+    if (!value) throw new Error(`${name} needs the environment variable ${variable}`);
+    const [service, open] = OPENERS[variable];
+    return [service, open(value)];
+  });
+  return Object.fromEntries(entries);
+}
