@@ -60,8 +60,8 @@ export class Api extends Construct {
       access: {
         ...server,
         MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete', 'index:lookup'),
-        INBOX_TABLE: storage.inbox('get', 'query', 'put', 'update', 'index:feed', 'index:lookup', 'index:second'),
-        SOCKET_CALLBACK_URL: sockets.manage('DELETE'),
+        INBOX_TABLE: storage.inbox('get', 'put', 'update', 'index:lookup', 'index:second'),
+        SOCKET_CALLBACK_URL: sockets.manage('POST', 'DELETE'),
         SOCKET_URL: { value: sockets.url },
         API_URL: { value: this.url },
       },

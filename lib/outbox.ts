@@ -21,7 +21,7 @@ export class Outbox extends Construct {
       bundle: 'relay',
       timeoutSeconds: 30,
       access: {
-        MAIN_TABLE: storage.main('get', 'put', 'delete'),
+        MAIN_TABLE: storage.main('get', 'put'),
         QUEUES: queues.send(),
         SOCKET_CALLBACK_URL: sockets.manage('POST'),
       },
@@ -45,7 +45,7 @@ export class Outbox extends Construct {
       bundle: 'sweeper',
       timeoutSeconds: 60,
       access: {
-        MAIN_TABLE: storage.main('update', 'index:due'),
+        MAIN_TABLE: storage.main('get', 'update', 'index:due'),
         INBOX_TABLE: storage.inbox('get', 'put', 'index:due'),
         QUEUES: queues.send(),
       },

@@ -12,7 +12,6 @@ const ACTIONS = {
   put: ['PutItem'],
   update: ['UpdateItem'],
   delete: ['DeleteItem'],
-  batchWrite: ['BatchWriteItem'],
 };
 type TableUse = keyof typeof ACTIONS | `index:${IndexName}`;
 

@@ -44,4 +44,9 @@ export const ProviderView = z.object({
 });
 
 export const Address = z.strictObject({ channel: outsideChannel, address: text(1024).min(1) });
-export const Suppression = z.object({ channel: outsideChannel, address: z.string(), reason: z.string(), createdAt: timestamp });
+export const Suppression = z.object({
+  channel: outsideChannel,
+  address: z.string(),
+  reason: z.string(),
+  createdAt: timestamp,
+});

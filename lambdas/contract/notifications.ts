@@ -43,7 +43,12 @@ export const Accepted = z.object({
 });
 
 export const Cancellation = z
-  .strictObject({ scene: slug, bizId: businessKey.optional(), dedupeKey: businessKey.optional(), to: Recipients.optional() })
+  .strictObject({
+    scene: slug,
+    bizId: businessKey.optional(),
+    dedupeKey: businessKey.optional(),
+    to: Recipients.optional(),
+  })
   .refine(({ bizId, dedupeKey }) => (bizId === undefined) !== (dedupeKey === undefined), 'needs bizId or dedupeKey');
 
 export const DELIVERY_STATUSES = [
@@ -145,7 +150,7 @@ export const RefusedEvent = z.object({
   refusedAt: timestamp,
   source: z.string(),
   detailType: z.string(),
-  detail: z.unknown().describe('Absent if the event was too large to keep.'),
+  detail: z.unknown().optional().describe('Left out of lists if it is large, and absent if it was too large to keep.'),
 });
 
 /** The `Detail` of a status event, whose `DetailType` is `notification.<type>`. */

@@ -15,19 +15,30 @@ export const Templates = z.strictObject({
       body: text(20_000).default(''),
       contentType: z.enum(CONTENT_TYPES).optional(),
       link: line.optional(),
-      actions: z.array(z.strictObject({ label: line.min(1), link: line.min(1) })).max(3).optional(),
+      actions: z
+        .array(z.strictObject({ label: line.min(1), link: line.min(1) }))
+        .max(3)
+        .optional(),
     })
     .optional(),
   email: z
     .strictObject({ subject: line.optional(), text: text(50_000).optional(), html: text(150_000).optional(), ...held })
-    .refine((t) => t.templateId || (t.subject && (t.text || t.html)), 'needs a subject and text or html, or a templateId')
+    .refine(
+      (t) => t.templateId || (t.subject && (t.text || t.html)),
+      'needs a subject and text or html, or a templateId',
+    )
     .optional(),
   sms: z
     .strictObject({ body: line.optional(), ...held })
     .refine((t) => t.body || t.templateId, 'needs a body or a templateId')
     .optional(),
   app_push: z
-    .strictObject({ title: line.optional(), body: text(10_000).min(1), link: line.optional(), data: variables.optional() })
+    .strictObject({
+      title: line.optional(),
+      body: text(10_000).min(1),
+      link: line.optional(),
+      data: variables.optional(),
+    })
     .optional(),
   mini_program: z.strictObject({ ...held, templateId: text(128).min(1), page: line.optional() }).optional(),
 });
@@ -44,7 +55,10 @@ const ChannelOptions = z.strictObject({
 export type Route = Omit<z.output<typeof ChannelOptions>, 'channel'> & { channel: Channel };
 
 const entry = z.union([z.enum(CHANNELS), ChannelOptions]);
-const Channels = z.array(z.union([entry, z.array(entry).min(1).max(CHANNELS.length)])).min(1).max(CHANNELS.length);
+const Channels = z
+  .array(z.union([entry, z.array(entry).min(1).max(CHANNELS.length)]))
+  .min(1)
+  .max(CHANNELS.length);
 
 /** A scene's channels as fallback chains. A lone channel is a chain of one. */
 export const chainsOf = (channels: z.output<typeof Channels>): Route[][] =>

@@ -4,7 +4,11 @@ import * as z from 'zod';
 import { invalid } from '../platform/problem.ts';
 
 /** Full-width forms come from Chinese keyboards, and invisible marks from copying out of contact lists. */
-const typed = (text: string) => text.normalize('NFKC').replace(/\p{Cf}/gu, '').trim();
+const typed = (text: string) =>
+  text
+    .normalize('NFKC')
+    .replace(/\p{Cf}/gu, '')
+    .trim();
 
 /** One address, as in `Name <a@example.com>`, `mailto:a@example.com` or on its own. The part before @ keeps its case. */
 export function readEmail(text: string): string {
@@ -19,7 +23,9 @@ export function readEmail(text: string): string {
 
 /** A number as people type it, in E.164. `region` is where a number with no country code is. */
 export function readPhone(text: string, region: string | undefined): string {
-  const plain = typed(text).replace(/^tel:/i, '').replace(/^\(\s*(\+\d+)\s*\)/, '$1');
+  const plain = typed(text)
+    .replace(/^tel:/i, '')
+    .replace(/^\(\s*(\+\d+)\s*\)/, '$1');
   const parse = (value: string) => {
     const number = parsePhoneNumberFromString(value, { defaultCountry: region as CountryCode, extract: false });
     return number?.isPossible() && !number.ext ? number : undefined;
@@ -27,6 +33,7 @@ export function readPhone(text: string, region: string | undefined): string {
   const [asTyped, international] = [parse(plain), plain.startsWith('00') ? parse(`+${plain.slice(2)}`) : undefined];
   const number = asTyped?.isValid() ? asTyped : (international ?? asTyped);
   if (number) return number.number;
-  const advice = region || plain.startsWith('+') ? '' : ": begin it with + and a country code, or set the tenant's region";
+  const advice =
+    region || plain.startsWith('+') ? '' : ": begin it with + and a country code, or set the tenant's region";
   throw invalid(`phone: ${JSON.stringify(text)} is not a possible number${advice}`);
 }

@@ -8,7 +8,10 @@ interface Owner extends Item {
   handle: string;
 }
 
-export const ownerKey = (tenant: string, token: string) => ({ pk: `device#${tenant}#${fingerprint(token)}`, sk: 'owner' });
+export const ownerKey = (tenant: string, token: string) => ({
+  pk: `device#${tenant}#${fingerprint(token)}`,
+  sk: 'owner',
+});
 
 export async function claimDevices(main: Table, tenant: string, handle: string, devices: Device[]): Promise<void> {
   await Promise.all(
@@ -28,7 +31,10 @@ const without = ({ pushTokens = [] }: User, token: string) => pushTokens.filter(
 
 export async function addDevice(main: Table, tenant: string, user: User, device: Device): Promise<void> {
   await claimDevices(main, tenant, user.sk, [device]);
-  await changeUser(main, user, (now) => ({ ...now, pushTokens: [...without(now, device.token), device].slice(-MAX_DEVICES) }));
+  await changeUser(main, user, (now) => ({
+    ...now,
+    pushTokens: [...without(now, device.token), device].slice(-MAX_DEVICES),
+  }));
 }
 
 export async function removeDevice(main: Table, user: User, token: string): Promise<void> {

@@ -23,7 +23,10 @@ export async function mintKey(
 ): Promise<{ apiKey: string; record: ApiKey }> {
   const secret = await derive(masterKey, 'api-key', tenant, idempotencyKey);
   const apiKey = `bk.${tenant}.${secret.toString('base64url')}`;
-  return { apiKey, record: { ...details, id: fingerprint(apiKey).slice(0, 12), hash: hashOf(apiKey), createdAt: Date.now() } };
+  return {
+    apiKey,
+    record: { ...details, id: fingerprint(apiKey).slice(0, 12), hash: hashOf(apiKey), createdAt: Date.now() },
+  };
 }
 
 export function withKey(tenant: Tenant, record: ApiKey): Tenant {
@@ -31,7 +34,11 @@ export function withKey(tenant: Tenant, record: ApiKey): Tenant {
   const keys = tenant.keys.filter(({ expiresAt = Infinity }) => expiresAt > Date.now() - 7 * DAY);
   if (keys.some(({ id }) => id === record.id)) return tenant;
   if (keys.filter(isLive).length >= MAX_KEYS || keys.length >= 5 * MAX_KEYS) {
-    throw new Problem('conflict', 'too_many_keys', `A tenant can hold ${MAX_KEYS} keys, and make ${5 * MAX_KEYS} in a week.`);
+    throw new Problem(
+      'conflict',
+      'too_many_keys',
+      `A tenant can hold ${MAX_KEYS} keys, and make ${5 * MAX_KEYS} in a week.`,
+    );
   }
   return { ...tenant, keys: [...keys, record] };
 }

@@ -5,7 +5,7 @@ import { ALL_TENANTS } from '../contract/vocabulary.ts';
 import { cache } from '../platform/cache.ts';
 import { type Paging, pageThrough } from '../platform/paging.ts';
 import { notFound } from '../platform/problem.ts';
-import type { Item, Table } from '../platform/table.ts';
+import type { Item, Key, Table } from '../platform/table.ts';
 
 export interface ApiKey {
   id: string;
@@ -35,7 +35,11 @@ export interface Settings {
   tenant: Tenant;
   /** What the operator has set for all tenants. */
   shared: Tenant;
+  /** Until when the transactional lane counts as behind. */
+  behindUntil: number;
 }
+
+export const BEHIND_KEY = { pk: 'lane#transactional', sk: 'behind' };
 
 /**
  * How long an instance trusts its copy of a tenant. A change waits this long before it answers, so every
@@ -45,15 +49,26 @@ const LEASE_MS = 200;
 
 export const tenantPartition = (id: string) => `tenant#${id}`;
 const tenantKey = (id: string) => ({ pk: tenantPartition(id), sk: 'tenant' });
-const blank = (id: string): Tenant => ({ ...tenantKey(id), id, sources: [id], identities: [], keys: [], createdAt: Date.now() });
+const blank = (id: string): Tenant => ({
+  ...tenantKey(id),
+  id,
+  sources: [id],
+  identities: [],
+  keys: [],
+  createdAt: Date.now(),
+});
 
-const leased = cache<Tenant | undefined>({ max: 5000, ttl: LEASE_MS });
+const leased = cache<Item | undefined>({ max: 5000, ttl: LEASE_MS });
 
 export async function findSettings(main: Table, id: string): Promise<Settings | undefined> {
-  const load = (name: string) => leased(name, () => main.get<Tenant>(tenantKey(name)));
-  const [tenant, shared = blank(ALL_TENANTS)] = await Promise.all([load(id), load(ALL_TENANTS)]);
-  if (id === ALL_TENANTS) return { tenant: shared, shared };
-  return tenant && { tenant, shared };
+  const load = <T extends Item>(key: Key) => leased(key.pk, () => main.get(key)) as Promise<T | undefined>;
+  const [own, shared = blank(ALL_TENANTS), lane] = await Promise.all([
+    load<Tenant>(tenantKey(id)),
+    load<Tenant>(tenantKey(ALL_TENANTS)),
+    load<Item & { until: number }>(BEHIND_KEY),
+  ]);
+  const tenant = id === ALL_TENANTS ? shared : own;
+  return tenant && { tenant, shared, behindUntil: lane?.until ?? 0 };
 }
 
 export async function loadSettings(main: Table, id: string): Promise<Settings> {
@@ -70,7 +85,11 @@ async function save(main: Table, id: string, edit: (tenant: Tenant | undefined) 
 
 /** `edit` gets the tenant if it exists, and else a blank one. */
 export const createTenant = (main: Table, id: string, edit: (tenant: Tenant, exists: boolean) => Tenant) =>
-  save(main, id, (tenant) => ({ ...edit(tenant ?? blank(id), Boolean(tenant)), lookupKey: 'tenants', lookupOrder: id }));
+  save(main, id, (tenant) => ({
+    ...edit(tenant ?? blank(id), Boolean(tenant)),
+    lookupKey: 'tenants',
+    lookupOrder: id,
+  }));
 
 /** With no `edit`, tells every instance that the tenant's scenes or accounts have changed. */
 export const changeTenant = (main: Table, id: string, edit = (tenant: Tenant) => tenant) =>

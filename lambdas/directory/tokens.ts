@@ -18,7 +18,8 @@ const signingKey = ({ masterKey }: Signing) => derive(masterKey, 'user-token');
 
 export async function issueToken(services: Signing, tenant: string, user: User, ttlSeconds: number) {
   const now = Date.now();
-  if ((user.lastSeenAt ?? 0) < now - HOUR) await changeUser(services.main, user, (each) => ({ ...each, lastSeenAt: now }));
+  if ((user.lastSeenAt ?? 0) < now - HOUR)
+    await changeUser(services.main, user, (each) => ({ ...each, lastSeenAt: now }));
   const exp = epochSeconds(now) + ttlSeconds;
   const token = await new SignJWT({ sub: user.id, tenant, epoch: user.epoch, exp })
     .setProtectedHeader({ alg: 'HS256' })
@@ -32,6 +33,9 @@ export async function verifyToken(services: Signing, token: string): Promise<Ses
   const verified = await jwtVerify<Claims>(token, key, { algorithms: ['HS256'] }).catch(() => undefined);
   if (!verified) return undefined;
   const { sub, tenant, epoch } = verified.payload;
-  const [settings, user] = await Promise.all([findSettings(services.main, tenant), findUser(services.main, tenant, sub)]);
+  const [settings, user] = await Promise.all([
+    findSettings(services.main, tenant),
+    findUser(services.main, tenant, sub),
+  ]);
   return settings && user?.active && user.epoch === epoch ? { ...settings, user } : undefined;
 }

@@ -50,7 +50,11 @@ export function requireActive(field: string, userId: string, user: User | undefi
 
 export function withinLimit(user: User): User {
   if (Buffer.byteLength(JSON.stringify(user)) <= MAX_USER_BYTES) return user;
-  throw new Problem('refused', 'user_too_large', `A user's attributes, devices and preferences must fit in ${MAX_USER_BYTES} bytes.`);
+  throw new Problem(
+    'refused',
+    'user_too_large',
+    `A user's attributes, devices and preferences must fit in ${MAX_USER_BYTES} bytes.`,
+  );
 }
 
 export async function changeUser(main: Table, user: User, edit: (user: User) => User): Promise<User> {

@@ -1,7 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LANES } from '../contract/vocabulary.ts';
 import { fingerprint, shardOf, shards } from './ids.ts';
 import type { Key } from './table.ts';
-import { MINUTE } from './time.ts';
+import { MINUTE, SECOND } from './time.ts';
 
 /** Each lane has a clock of its own. So have timed and bulk rows, of which a million can fall due at once. */
 export const CLOCKS = [...LANES, 'bulk'] as const;
@@ -12,19 +13,34 @@ const SHARDS = 16;
 /** How far ahead work goes into a queue: the time between two runs of the sweeper. */
 export const HORIZON = MINUTE;
 /** How long after its time queued work falls due again, in case its message was lost. */
-export const GRACE = 2 * MINUTE;
+const GRACE = 2 * MINUTE;
 
 /** The attributes that put an item in the `due` index. */
 export interface Due {
   clock?: string;
   dueAt?: number;
+  /** How often the sweeper has queued it since it last made progress. */
+  sweeps?: number;
 }
 
-export const NOT_DUE = { clock: undefined, dueAt: undefined };
+export const NOT_DUE = { clock: undefined, dueAt: undefined, sweeps: undefined };
 
-export const due = (clock: Clock, { pk, sk }: Key, dueAt: number): Required<Due> => ({
+export const due = (clock: Clock, { pk, sk }: Key, dueAt: number): Due => ({
   clock: `${clock}#${shardOf(fingerprint(pk, sk), SHARDS)}`,
   dueAt: Math.round(dueAt),
+  sweeps: undefined,
 });
 
 export const shardsOf = (clock: Clock): string[] => shards(SHARDS).map((shard) => `${clock}#${shard}`);
+
+/** When to look again at work just queued for `at`. The wait doubles with each sweep, so a backlog is not queued over and over. */
+export const lookAgainAt = (at: number, sweeps = 0): number =>
+  Math.max(at, Date.now()) + GRACE * 2 ** Math.min(sweeps, 5);
+
+/** Whether `at` has come. Clocks differ a little, so a job that is barely early waits. */
+export async function hasCome(at: number): Promise<boolean> {
+  const early = at - Date.now();
+  if (early > 2 * SECOND) return false;
+  if (early > 0) await sleep(early + 1);
+  return true;
+}

@@ -13,6 +13,7 @@ export const creationId = (tenant: string, what: string, idempotencyKey: string 
   idempotencyKey === undefined ? randomId() : fingerprint(tenant, what, idempotencyKey);
 
 /** Spreads fingerprints and random ids evenly over `count` shards. */
-export const shardOf = (id: string, count: number): number => Buffer.from(id.slice(0, 4), 'base64url').readUInt16BE() % count;
+export const shardOf = (id: string, count: number): number =>
+  Buffer.from(id.slice(0, 4), 'base64url').readUInt16BE() % count;
 
 export const shards = (count: number): number[] => Array.from({ length: count }, (_, shard) => shard);

@@ -1,4 +1,4 @@
-import type { Lane, OutsideChannel } from '../contract/vocabulary.ts';
+import type { OutsideChannel } from '../contract/vocabulary.ts';
 import type { Key } from './table.ts';
 
 /** An event as EventBridge hands it to a queue. */
@@ -12,10 +12,10 @@ export interface BusEvent {
 
 /** A queue message. Events aside, a job only points at stored state, so repeating or losing one is harmless. */
 export type Job =
-  /** The scenes of one lane that an event starts. The event is kept as the text that arrived. */
-  | { job: 'event'; event: string; lane: Lane }
+  /** Some of the scenes that an event starts. The event is kept as the text that arrived. */
+  | { job: 'event'; event: string; scenes: string[] }
   | { job: 'send'; row: Key; channel: OutsideChannel; hops: number }
   | { job: 'release' | 'report'; row: Key }
-  | { job: 'alert'; tenant: string; rows: (Key & { signal: string })[] }
+  | { job: 'alert'; rows: (Key & { signal: string })[] }
   /** An item of the main table whose time has come. */
   | { job: 'due'; item: Key };

@@ -1,13 +1,7 @@
 import type * as z from 'zod';
 
 export type ProblemKind =
-  | 'invalid'
-  | 'unauthenticated'
-  | 'forbidden'
-  | 'not_found'
-  | 'conflict'
-  | 'too_large'
-  | 'refused';
+  'invalid' | 'unauthenticated' | 'forbidden' | 'not_found' | 'conflict' | 'too_large' | 'refused';
 
 /** A caller's mistake. Repeating the same call cannot help, so it is answered or recorded, never retried. */
 export class Problem extends Error {
@@ -46,7 +40,8 @@ export function check<S extends z.ZodType>(schema: S, value: unknown, ...root: P
 function describe(issue: z.core.$ZodIssue, above: PropertyKey[]): string[] {
   const path = [...above, ...issue.path];
   const at = (...steps: PropertyKey[]) => steps.map((step) => String(step).slice(0, 80)).join('.') || 'body';
-  if (issue.code === 'unrecognized_keys') return issue.keys.slice(0, 5).map((key) => `${at(...path, key)}: unknown field`);
+  if (issue.code === 'unrecognized_keys')
+    return issue.keys.slice(0, 5).map((key) => `${at(...path, key)}: unknown field`);
   if (issue.code === 'invalid_key') return issue.issues.flatMap((each) => describe(each, path));
   if (issue.code === 'invalid_union') {
     // The branch that had the right type knows best what is wrong.

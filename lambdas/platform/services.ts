@@ -36,7 +36,10 @@ const OPENERS = {
   API_URL: ['apiUrl', String],
   SOCKET_URL: ['socketUrl', String],
   RETENTION_DAYS: ['retention', (days: string) => Number(days) * DAY],
-} as const satisfies Record<Variable<FunctionName>, { [K in keyof Services]: [K, (value: string) => Services[K]] }[keyof Services]>;
+} as const satisfies Record<
+  Variable<FunctionName>,
+  { [K in keyof Services]: [K, (value: string) => Services[K]] }[keyof Services]
+>;
 
 export function openServices<F extends FunctionName>(name: F): Needs<(typeof OPENERS)[Variable<F>][0]> {
   const entries = FUNCTIONS[name].map((variable) => {

@@ -50,7 +50,10 @@ const backOff = (round: number) => sleep(Math.random() * Math.min(500, 5 * 2 ** 
 export class Table {
   private readonly client: DynamoDBDocumentClient;
   private readonly name: string;
-  private readonly loader = new DataLoader((keys: readonly Key[]) => this.load(keys), { cache: false, maxBatchSize: 100 });
+  private readonly loader = new DataLoader((keys: readonly Key[]) => this.load(keys), {
+    cache: false,
+    maxBatchSize: 100,
+  });
 
   constructor(client: DynamoDBDocumentClient, name: string) {
     this.client = client;
@@ -70,7 +73,11 @@ export class Table {
 
   /** Gives false if the condition did not hold. */
   async put<T extends Item>(item: T, condition?: Expression): Promise<boolean> {
-    const input = { TableName: this.name, Item: { ...item, v: FORMAT }, ...compile({ ConditionExpression: condition }) };
+    const input = {
+      TableName: this.name,
+      Item: { ...item, v: FORMAT },
+      ...compile({ ConditionExpression: condition }),
+    };
     return Boolean(await unlessRefused(this.client.send(new PutCommand(input))));
   }
 
@@ -163,7 +170,9 @@ export class Table {
   private async load(keys: readonly Key[]): Promise<unknown[]> {
     let wanted: Record<string, unknown>[] = [...new Map(keys.map((key) => [nameOf(key), { ...key }])).values()];
     if (wanted.length === 1) {
-      const { Item } = await this.client.send(new GetCommand({ TableName: this.name, Key: wanted[0], ConsistentRead: true }));
+      const { Item } = await this.client.send(
+        new GetCommand({ TableName: this.name, Key: wanted[0], ConsistentRead: true }),
+      );
       return keys.map(() => Item);
     }
     const found = new Map<string, unknown>();

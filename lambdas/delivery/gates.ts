@@ -1,0 +1,90 @@
+import type { OutsideChannel } from '../contract/vocabulary.ts';
+import type { Settings } from '../directory/tenants.ts';
+import type { User } from '../directory/users.ts';
+import { findReadTime } from '../inbox/marks.ts';
+import { type Delivery, givesWay, type Row, type Turn } from '../inbox/row.ts';
+import { orProblem, Problem } from '../platform/problem.ts';
+import type { Needs } from '../platform/services.ts';
+import type { Table } from '../platform/table.ts';
+import type { Scene } from '../scenes/catalog.ts';
+import { isPaused, marketingWait } from './lanes.ts';
+import { obstacleTo, quietUntil } from './obstacles.ts';
+import { type Prepared, prepare } from './outgoing.ts';
+import { attemptCount } from './policy.ts';
+import { takeTurn } from './rate.ts';
+import { type Target, targetsFor } from './targets.ts';
+import { overUserLimit } from './user-limit.ts';
+
+export interface Sending {
+  settings: Settings;
+  scene: Scene;
+  user: User | undefined;
+  row: Row;
+  delivery: Delivery & { channel: OutsideChannel };
+}
+
+/** Why a delivery does not go now. */
+export type Stop =
+  | { stop: 'skip' | 'fail'; reason: string }
+  | { stop: 'wait'; reason: string; until: number; turn?: Turn; passed?: string[] };
+
+export interface Clear {
+  targets: Target[];
+  message: Prepared;
+  passed: string[];
+}
+
+/** The part of a provider account's rate that other traffic must leave to single transactional messages. */
+const RESERVED = 0.2;
+
+const skip = (reason: string): Stop => ({ stop: 'skip', reason });
+
+/** Everything that is checked before a delivery is sent, from the free checks to those that use up an allowance. */
+export async function passGates(
+  services: Needs<'main' | 'inbox' | 'masterKey' | 'apiUrl'>,
+  sending: Sending,
+): Promise<Stop | Clear> {
+  const { main, inbox } = services;
+  const { settings, scene, user, row, delivery } = sending;
+  const { tenant } = settings;
+  if ((row.expiresAt ?? Infinity) <= Date.now()) return skip('expired');
+  const obstacle = obstacleTo(user, scene, delivery);
+  if (obstacle || !user) return skip(obstacle ?? 'user_inactive');
+  if (delivery.ifUnread && (row.inbox?.state === 'deleted' || (await findReadTime(inbox, row))))
+    return skip('already_read');
+  const quiet = quietUntil(tenant, user, scene);
+  if (quiet) return { stop: 'wait', reason: 'quiet_hours', until: quiet };
+
+  const targets = await targetsFor(main, settings, user, delivery.channel);
+  if (typeof targets === 'string') return skip(targets);
+  const message = await orProblem(() => prepare(services, { tenant, user, scene, row }, delivery.channel));
+  if (message instanceof Problem) return { stop: 'fail', reason: message.message };
+  const templateId = 'templateId' in message.content && message.content.templateId;
+  if (delivery.channel === 'mini_program' && templateId && user.consents?.[templateId] === false)
+    return skip('no_consent');
+
+  const passed = [...(delivery.passed ?? [])];
+  if (row.lane === 'marketing' && (isPaused(settings) || !passed.includes('lane'))) {
+    const turn = await marketingWait(main, settings, 'send', delivery.turn);
+    if (turn) return { stop: 'wait', reason: 'marketing_throttle', until: turn.at, turn };
+    passed.push('lane');
+  }
+  if (!passed.includes('user') && !attemptCount(delivery)) {
+    const until = await overUserLimit(main, row, scene);
+    if (until) return row.lane === 'marketing' ? skip('user_limit') : { stop: 'wait', reason: 'user_limit', until };
+    passed.push('user');
+  }
+  return { targets, message, passed };
+}
+
+/** Takes a permit from the account's rate, or books one and says how long to wait. */
+export async function providerWait(
+  main: Table,
+  { row, delivery }: Sending,
+  { account }: Target,
+): Promise<Stop | undefined> {
+  const share = row.lane === 'transactional' && !givesWay(row) ? 1 : 1 - RESERVED;
+  const rate = { name: account.name, perMinute: account.perMinute ?? account.provider.perMinute, share };
+  const turn = await takeTurn(main, rate, delivery.turn);
+  return turn.at > Date.now() ? { stop: 'wait', reason: 'provider_limit', until: turn.at, turn } : undefined;
+}

@@ -1,0 +1,53 @@
+import { BEHIND_KEY, type Settings } from '../directory/tenants.ts';
+import type { Turn } from '../inbox/row.ts';
+import type { Table } from '../platform/table.ts';
+import { MINUTE, SECOND } from '../platform/time.ts';
+import { takeTurn } from './rate.ts';
+
+/** A transactional job that has waited this long means that its lane is behind. */
+export const BEHIND_AFTER = 10 * SECOND;
+const BEHIND_FOR = 30 * SECOND;
+const PER_MINUTE_WHILE_BEHIND = 120;
+
+let notedAt = 0;
+
+export async function noteLag(main: Table, readyAt: number): Promise<void> {
+  const now = Date.now();
+  if (now - readyAt < BEHIND_AFTER || now - notedAt < BEHIND_AFTER) return;
+  notedAt = now;
+  await main.put({ ...BEHIND_KEY, until: now + BEHIND_FOR });
+}
+
+export const isPaused = ({ tenant, shared }: Settings) => Boolean(shared.marketing?.paused || tenant.marketing?.paused);
+
+/**
+ * The turn that one marketing message must wait for, if it may not go now. The inbox and the outside
+ * channels are each held to the rate.
+ */
+export async function marketingWait(
+  main: Table,
+  settings: Settings,
+  stage: 'inbox' | 'send',
+  held?: Turn,
+): Promise<Turn | undefined> {
+  const now = Date.now();
+  if (isPaused(settings)) return { limit: 'paused', at: now + MINUTE, until: 0 };
+  if (settings.behindUntil > now) {
+    const turn = await takeTurn(main, { name: `behind#${stage}`, perMinute: PER_MINUTE_WHILE_BEHIND, ahead: 0 });
+    if (turn.at > now) return { ...turn, at: settings.behindUntil + BEHIND_FOR * Math.random() };
+  }
+  const rates = [settings.tenant, settings.shared].flatMap(({ id, marketing }) =>
+    marketing?.perMinute ? [{ name: `${id}#marketing#${stage}`, perMinute: marketing.perMinute }] : [],
+  );
+  // A turn held at the operator's rate means that the tenant's was passed.
+  for (const rate of rates.slice(
+    Math.max(
+      0,
+      rates.findIndex(({ name }) => name === held?.limit),
+    ),
+  )) {
+    const turn = await takeTurn(main, rate, held);
+    if (turn.at > Date.now()) return turn;
+  }
+  return undefined;
+}

@@ -1,0 +1,87 @@
+import type { Page } from '../contract/fields.ts';
+import type { NotificationView } from '../contract/notifications.ts';
+import { contentOf } from '../inbox/content.ts';
+import { handOn } from '../inbox/hand-on.ts';
+import { findReadTime } from '../inbox/marks.ts';
+import { LAST } from '../inbox/positions.ts';
+import { idOf, keyOfId, type Row, statusOf } from '../inbox/row.ts';
+import { businessPartition, changeRow, failurePartitions } from '../inbox/writes.ts';
+import { type Listing, type Paging, pageThrough } from '../platform/paging.ts';
+import { notFound, Problem } from '../platform/problem.ts';
+import type { Needs } from '../platform/services.ts';
+import type { Table } from '../platform/table.ts';
+import { iso, lapsed, sortable } from '../platform/time.ts';
+import { restart } from './policy.ts';
+
+type Tables = Needs<'main' | 'inbox'>;
+
+export async function loadRow(inbox: Table, tenant: string, id: string): Promise<Row> {
+  const row = /^[\w-]{40}$/.test(id) ? await inbox.get<Row>(keyOfId(tenant, id)) : undefined;
+  if (!row || lapsed(row)) throw notFound('notification');
+  return row;
+}
+
+export async function describeRow({ main, inbox }: Tables, row: Row): Promise<NotificationView> {
+  const [content, readAt] = await Promise.all([row.ended ? undefined : contentOf(main, row), findReadTime(inbox, row)]);
+  return {
+    id: idOf(row),
+    status: statusOf(row),
+    reason: row.reason,
+    user: row.user,
+    scene: row.scene,
+    lane: row.lane,
+    category: row.category,
+    bizId: row.bizId,
+    ...JSON.parse(content?.view ?? '{}'),
+    createdAt: iso(row.createdAt),
+    sendAt: iso(row.sendAt),
+    expiresAt: iso(row.expiresAt),
+    readAt: iso(readAt),
+    digestId: row.digestId,
+    duplicates: row.duplicates ?? 0,
+    deliveries: row.deliveries.map(({ channel, status, reason, nextAt, receiptAt, attempts = [] }) => ({
+      channel,
+      status,
+      reason,
+      nextAttemptAt: status === 'pending' ? iso(nextAt) : undefined,
+      receiptAt: iso(receiptAt),
+      attempts: attempts.map(({ at, to: _, ...attempt }) => ({ at: iso(at), ...attempt })),
+    })),
+  };
+}
+
+async function describePage(
+  tables: Tables,
+  listing: Listing,
+  paging: Paging,
+  wanted = (_: Row) => true,
+): Promise<Page<NotificationView>> {
+  const page = await pageThrough(tables.inbox, { ...listing, descending: true }, paging);
+  const rows = (await tables.inbox.getAll<Row>(page.items)).filter((row) => !lapsed(row) && wanted(row));
+  return { ...page, items: await Promise.all(rows.map((row) => describeRow(tables, row))) };
+}
+
+export const listByBusinessKey = (tables: Tables, tenant: string, key: string, paging: Paging) =>
+  describePage(tables, { index: 'lookup', partitions: [businessPartition(tenant, key)] }, paging);
+
+export function listFailures(
+  tables: Tables,
+  tenant: string,
+  { from, to, ...paging }: Paging & { from?: number; to?: number },
+) {
+  const range = {
+    from: sortable(Math.max(0, from ?? 0)),
+    to: to === undefined ? LAST : sortable(Math.max(0, to)) + LAST,
+  };
+  return describePage(tables, { index: 'second', partitions: failurePartitions(tenant), ...range }, paging, (row) =>
+    Boolean(row.failedAt),
+  );
+}
+
+export async function retryRow(services: Tables & Needs<'queues'>, row: Row): Promise<Row> {
+  const written = await changeRow(services.inbox, row, restart, { by: 'writer' });
+  if (!written)
+    throw new Problem('conflict', 'not_failed', 'Only a notification with a final_failed channel can be retried.');
+  await handOn(services, [written]);
+  return written.row;
+}

@@ -1,0 +1,64 @@
+import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
+import { devicesOf } from '../directory/devices.ts';
+import { findSuppression } from '../directory/suppressions.ts';
+import type { Settings } from '../directory/tenants.ts';
+import type { User } from '../directory/users.ts';
+import type { Delivery } from '../inbox/row.ts';
+import { fingerprint } from '../platform/ids.ts';
+import type { Table } from '../platform/table.ts';
+import { accountsFor, type ProviderAccount } from './accounts.ts';
+import { ADDRESS_FIELDS } from './obstacles.ts';
+import { pairOf } from './policy.ts';
+
+/** One address through one account. */
+export interface Target {
+  account: ProviderAccount;
+  address: string;
+  /** Stands for the address in the row. */
+  to: string;
+}
+
+export const markOf = (address: string) => fingerprint(address).slice(0, 6);
+
+/** Every way to reach a user on a channel, in the order to try them, or the reason that there is none. */
+export async function targetsFor(
+  main: Table,
+  settings: Settings,
+  user: User,
+  channel: OutsideChannel,
+): Promise<Target[] | string> {
+  const accounts = await accountsFor(main, settings, channel);
+  const first = accounts[0];
+  if (!first) return 'no_provider';
+
+  const tenant = settings.tenant.id;
+  const own = channel === 'app_push' ? undefined : user[ADDRESS_FIELDS[channel]];
+  const addresses = own
+    ? [{ address: own, provider: undefined }]
+    : (await devicesOf(main, tenant, user)).map(({ token, provider = first.provider.name }) => ({
+        address: token,
+        provider,
+      }));
+  if (!addresses.length) return 'no_address';
+
+  // A STOP sent to a number that tenants share names no tenant.
+  const owners = first.owner === ALL_TENANTS ? [tenant, ALL_TENANTS] : [tenant];
+  const suppressed = await Promise.all(
+    addresses.map(async ({ address }) =>
+      (await Promise.all(owners.map((owner) => findSuppression(main, owner, channel, address)))).some(Boolean),
+    ),
+  );
+  const usable = addresses.filter((_, index) => !suppressed[index]);
+  if (!usable.length) return 'suppressed';
+
+  const targets = usable.flatMap(({ address, provider }) =>
+    accounts
+      .filter((account) => !provider || provider === account.provider.name)
+      .map((account) => ({ account, address, to: markOf(address) })),
+  );
+  return targets.length ? targets : 'no_provider';
+}
+
+/** Those still to try in this round. */
+export const untried = (targets: Target[], { tried = [], settled = [] }: Delivery) =>
+  targets.filter(({ account, to }) => !settled.includes(to) && !tried.includes(pairOf({ account: account.id, to })));

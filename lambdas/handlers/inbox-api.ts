@@ -1,0 +1,5 @@
+import { inboxRoutes } from '../http/inbox.ts';
+import { openServices } from '../platform/services.ts';
+import { serve } from './http.ts';
+
+export const handler = serve(openServices('inbox-api'), inboxRoutes);

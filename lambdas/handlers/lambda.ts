@@ -1,0 +1,27 @@
+import middy from '@middy/core';
+import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
+import { logError } from '../platform/log.ts';
+
+/** Logs a failure, or a time-out about to happen, and keeps the error's own text out of Lambda's log. */
+export const lambda = <Event, Result>(run: (event: Event, context: Context) => Promise<Result>) =>
+  middy<Event, Result>()
+    .onError((request) => {
+      logError('invocation_failed', request.error);
+      request.error = new Error(`The invocation failed with ${(request.error as Error | undefined)?.name}`);
+    })
+    .handler((event, context) => run(event, context));
+
+/** Runs a batch's messages side by side, and gives only those that failed back to the queue. */
+export const forEachMessage = (run: (record: SQSRecord, context: Context) => Promise<unknown>) =>
+  lambda(async ({ Records }: SQSEvent, context): Promise<SQSBatchResponse> => {
+    const failures = Records.map(async (record) => {
+      try {
+        await run(record, context);
+        return [];
+      } catch (error) {
+        logError('message_failed', error, { messageId: record.messageId });
+        return [{ itemIdentifier: record.messageId }];
+      }
+    });
+    return { batchItemFailures: (await Promise.all(failures)).flat() };
+  });

@@ -1,0 +1,31 @@
+import { receiveSesEvent } from '../delivery/receipts.ts';
+import { sendReports } from '../delivery/reports.ts';
+import { alertUsers } from '../inbox/alerts.ts';
+import { takeEvent } from '../intake/events.ts';
+import { release } from '../intake/release.ts';
+import type { BusEvent, Job } from '../platform/jobs.ts';
+import { openServices } from '../platform/services.ts';
+import { forEachMessage } from './lambda.ts';
+
+const services = openServices('worker');
+
+export const handler = forEachMessage(({ body }) => {
+  const message: Job | BusEvent = JSON.parse(body);
+  if (!('job' in message)) {
+    if (message.source === 'aws.ses') return receiveSesEvent(services, message.detail);
+    // The bus rule sent it here for the lane that it names.
+    return takeEvent(services, body, { lanes: [(message.detail as { lane: 'system' | 'marketing' }).lane] });
+  }
+  switch (message.job) {
+    case 'event':
+      return takeEvent(services, message.event, { scenes: message.scenes });
+    case 'release':
+      return release(services, message.row);
+    case 'report':
+      return sendReports(services, message.row);
+    case 'alert':
+      return alertUsers(services, message.rows);
+    default:
+      throw new Error(`The worker has no job ${message.job}`);
+  }
+});

@@ -1,0 +1,131 @@
+import * as z from 'zod';
+import { AccountList, AccountsView, Address, outsideChannel, ProviderView, Suppression } from '../contract/channels.ts';
+import { pageOf, paging } from '../contract/fields.ts';
+import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
+import { deleteAccounts, ownAccounts, receiptUrl, saveAccounts } from '../delivery/accounts.ts';
+import { isDown } from '../delivery/health.ts';
+import { PROVIDERS } from '../delivery/providers/registry.ts';
+import { readEmail, readPhone } from '../directory/addresses.ts';
+import { listSuppressions, suppress, suppressionKey } from '../directory/suppressions.ts';
+import { loadSettings, type Settings, type Tenant } from '../directory/tenants.ts';
+import type { Needs } from '../platform/services.ts';
+import { iso } from '../platform/time.ts';
+import { routesUsing } from './route.ts';
+
+const route = routesUsing<'main' | 'masterKey' | 'apiUrl'>();
+const params = z.object({ channel: outsideChannel });
+
+/** A tenant sees that it uses the operator's accounts, but not their settings or receipt URLs. */
+async function describeAccounts(
+  services: Needs<'main' | 'masterKey' | 'apiUrl'>,
+  { tenant, shared }: Settings,
+  channel: OutsideChannel,
+) {
+  const own = await ownAccounts(services.main, tenant, channel);
+  const accounts = (own ?? (await ownAccounts(services.main, shared, channel)) ?? []).map(async (account) => ({
+    id: account.id,
+    provider: account.provider.name,
+    perMinute: account.perMinute ?? account.provider.perMinute,
+    health: (await isDown(services.main, account)) ? ('down' as const) : ('up' as const),
+    settings: own && (account.settings as Record<string, unknown>),
+    receiptUrl: own && account.provider.receive && (await receiptUrl(services, account)),
+  }));
+  return { shared: !own || tenant.id === ALL_TENANTS, accounts: await Promise.all(accounts) };
+}
+
+function readAddress({ region }: Tenant, { channel, address }: z.output<typeof Address>): string {
+  if (channel === 'email') return readEmail(address);
+  return channel === 'sms' ? readPhone(address, region) : address;
+}
+
+export const channelRoutes = [
+  route({
+    method: 'GET',
+    path: '/v1/providers',
+    summary: 'List the providers, with the settings and secrets that each takes',
+    access: 'read',
+    shared: true,
+    response: pageOf(ProviderView),
+    handle: async () => ({
+      items: PROVIDERS.map(({ name, channel, perMinute, settings, secrets }) => ({
+        ...{ name, channel, perMinute },
+        settings: z.toJSONSchema(settings, { io: 'input' }),
+        secrets: z.toJSONSchema(secrets, { io: 'input' }),
+      })),
+    }),
+  }),
+  route({
+    method: 'PUT',
+    path: '/v1/channels/{channel}/accounts',
+    summary: "Set a channel's provider accounts, in failover order",
+    access: 'admin',
+    shared: true,
+    params,
+    body: AccountList,
+    response: AccountsView,
+    async handle(services, { caller: { tenant }, params: { channel }, body }) {
+      await saveAccounts(services, tenant, channel, body);
+      return describeAccounts(services, await loadSettings(services.main, tenant.id), channel);
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/channels/{channel}/accounts',
+    summary: "Read a channel's provider accounts and their health, without secrets",
+    access: 'admin',
+    shared: true,
+    params,
+    response: AccountsView,
+    handle: (services, { caller, params }) => describeAccounts(services, caller, params.channel),
+  }),
+  route({
+    method: 'DELETE',
+    path: '/v1/channels/{channel}/accounts',
+    summary: "Go back to the operator's accounts for a channel",
+    access: 'admin',
+    shared: true,
+    params,
+    handle: ({ main }, { caller, params }) => deleteAccounts(main, caller.tenant.id, params.channel),
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/suppressions',
+    summary: 'List the addresses that are not sent to',
+    access: 'read',
+    shared: true,
+    query: z.strictObject(paging),
+    response: pageOf(Suppression),
+    async handle({ main }, { caller, query }) {
+      const page = await listSuppressions(main, caller.tenant.id, query);
+      return {
+        ...page,
+        items: page.items.map(({ channel, address, reason, createdAt }) => ({
+          channel,
+          address,
+          reason,
+          createdAt: iso(createdAt),
+        })),
+      };
+    },
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/suppressions',
+    summary: 'Stop sending to an address',
+    access: 'admin',
+    shared: true,
+    body: Address,
+    handle: ({ main }, { caller: { tenant }, body }) =>
+      suppress(main, tenant.id, body.channel, readAddress(tenant, body), 'manual'),
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/suppressions/lift',
+    summary: 'Send to a suppressed address again',
+    access: 'admin',
+    shared: true,
+    body: Address,
+    handle: ({ main }, { caller: { tenant }, body }) =>
+      main.delete(suppressionKey(tenant.id, body.channel, readAddress(tenant, body))),
+  }),
+];

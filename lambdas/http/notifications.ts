@@ -1,0 +1,99 @@
+import * as z from 'zod';
+import { businessKey, instant, pageOf, paging } from '../contract/fields.ts';
+import { Cancellation, NotificationView } from '../contract/notifications.ts';
+import { describeRow, listByBusinessKey, listFailures, loadRow, retryRow } from '../delivery/status.ts';
+import { idOf, statusOf } from '../inbox/row.ts';
+import { cancelByKey, recall } from '../intake/cancel.ts';
+import { publishDraft } from '../intake/release.ts';
+import { invalid } from '../platform/problem.ts';
+import { currentScene } from '../scenes/catalog.ts';
+import { byId, routesUsing } from './route.ts';
+
+const route = routesUsing<'main' | 'inbox' | 'queues' | 'retention'>();
+
+export const notificationRoutes = [
+  route({
+    method: 'GET',
+    path: '/v1/notifications/{id}',
+    summary: "Read a notification's status and attempts",
+    access: 'read',
+    params: byId,
+    response: NotificationView,
+    handle: async (services, { caller, params }) =>
+      describeRow(services, await loadRow(services.inbox, caller.tenant.id, params.id)),
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/notifications',
+    summary: 'Find notifications by business id',
+    access: 'read',
+    query: z.strictObject({ ...paging, bizId: businessKey }),
+    response: pageOf(NotificationView),
+    handle: (services, { caller, query }) => listByBusinessKey(services, caller.tenant.id, query.bizId, query),
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/notifications/{id}/publish',
+    summary: 'Send a draft',
+    access: 'send',
+    params: byId,
+    body: z.strictObject({ sendAt: instant.optional() }),
+    response: NotificationView,
+    async handle(services, { caller, params, body }) {
+      const load = () => loadRow(services.inbox, caller.tenant.id, params.id);
+      await publishDraft(services, await load(), body.sendAt);
+      return describeRow(services, await load());
+    },
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/notifications/{id}/recall',
+    summary: 'Stop a notification and take it out of the inbox',
+    access: 'send',
+    params: byId,
+    response: NotificationView,
+    async handle(services, { caller, params }) {
+      return describeRow(services, await recall(services, await loadRow(services.inbox, caller.tenant.id, params.id)));
+    },
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/notifications/cancel',
+    summary: "Recall a scene's notifications by business key, even those that have yet to arrive",
+    access: 'send',
+    body: Cancellation,
+    response: z.object({ notifications: z.array(NotificationView.pick({ id: true, user: true, status: true })) }),
+    async handle(services, { caller, body: { scene, bizId, dedupeKey, to } }) {
+      const users = to === undefined ? undefined : [...new Set([to].flat())];
+      const target = await currentScene(services.main, caller, scene);
+      const rows = await cancelByKey(services, caller.tenant.id, target, bizId ?? dedupeKey ?? '', users);
+      return { notifications: rows.map((row) => ({ id: idOf(row), user: row.user, status: statusOf(row) })) };
+    },
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/notifications/{id}/retry',
+    summary: 'Try the channels that failed for good again',
+    access: 'send',
+    params: byId,
+    response: NotificationView,
+    async handle(services, { caller, params }) {
+      return describeRow(
+        services,
+        await retryRow(services, await loadRow(services.inbox, caller.tenant.id, params.id)),
+      );
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/failures',
+    summary: 'List the notifications that failed for good, latest first',
+    access: 'read',
+    query: z.strictObject({ ...paging, from: instant.optional(), to: instant.optional() }),
+    response: pageOf(NotificationView),
+    handle(services, { caller, query }) {
+      if ((query.from ?? 0) > (query.to ?? Infinity)) throw invalid('to: must not be earlier than from');
+      return listFailures(services, caller.tenant.id, query);
+    },
+  }),
+];

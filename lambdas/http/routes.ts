@@ -1,0 +1,24 @@
+import { callbackRoutes } from './callbacks.ts';
+import { channelRoutes } from './channels.ts';
+import { inboxRoutes } from './inbox.ts';
+import { keyRoutes } from './keys.ts';
+import { notificationRoutes } from './notifications.ts';
+import { refusedEventRoutes } from './refused-events.ts';
+import { sceneRoutes } from './scenes.ts';
+import { sendRoutes } from './send.ts';
+import { tenantRoutes } from './tenants.ts';
+import { userRoutes } from './users.ts';
+
+/** What the default route's function serves. */
+export const adminRoutes = [
+  ...tenantRoutes,
+  ...keyRoutes,
+  ...userRoutes,
+  ...sceneRoutes,
+  ...notificationRoutes,
+  ...refusedEventRoutes,
+  ...channelRoutes,
+  ...callbackRoutes,
+];
+
+export const allRoutes = [...sendRoutes, ...inboxRoutes, ...adminRoutes];

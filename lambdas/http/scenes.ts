@@ -1,0 +1,77 @@
+import * as z from 'zod';
+import { pageOf, paging, slug } from '../contract/fields.ts';
+import { SceneDefinition, SceneSummary, SceneView } from '../contract/scenes.ts';
+import { readCursor, writeCursor } from '../platform/paging.ts';
+import { notFound } from '../platform/problem.ts';
+import type { Table } from '../platform/table.ts';
+import { iso } from '../platform/time.ts';
+import { catalogOf, deleteScene, isShared, loadScene, type SceneEntry, saveScene } from '../scenes/catalog.ts';
+import { routesUsing } from './route.ts';
+
+const route = routesUsing<'main'>();
+const params = z.object({ code: slug });
+
+function summarize({ code, version, lane, category, channels, updatedAt }: SceneEntry) {
+  return { code, version, lane, category, channels, shared: isShared(version), updatedAt: iso(updatedAt) };
+}
+
+const describe = async (main: Table, tenant: string, entry: SceneEntry) => ({
+  ...summarize(entry),
+  ...(await loadScene(main, tenant, entry.version)),
+});
+
+export const sceneRoutes = [
+  route({
+    method: 'PUT',
+    path: '/v1/scenes/{code}',
+    summary: 'Check and save a scene',
+    access: 'admin',
+    shared: true,
+    params,
+    body: SceneDefinition,
+    response: SceneView,
+    handle: async ({ main }, { caller: { tenant }, params, body }) =>
+      describe(main, tenant.id, await saveScene(main, tenant.id, params.code, body)),
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/scenes',
+    summary: 'List scenes',
+    access: 'read',
+    shared: true,
+    query: z.strictObject(paging),
+    response: pageOf(SceneSummary),
+    async handle({ main }, { caller, query }) {
+      const scope = `scenes#${caller.tenant.id}`;
+      const after = readCursor(scope, query.cursor) ?? '';
+      const rest = (await catalogOf(main, caller))
+        .filter(({ code }) => code > after)
+        .sort((a, b) => (a.code < b.code ? -1 : 1));
+      const last = rest.length > query.limit ? rest[query.limit - 1] : undefined;
+      return { items: rest.slice(0, query.limit).map(summarize), cursor: last && writeCursor(scope, last.code) };
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/scenes/{code}',
+    summary: 'Read a scene',
+    access: 'read',
+    shared: true,
+    params,
+    response: SceneView,
+    async handle({ main }, { caller, params }) {
+      const entry = (await catalogOf(main, caller)).find(({ code }) => code === params.code);
+      if (!entry) throw notFound('scene');
+      return describe(main, caller.tenant.id, entry);
+    },
+  }),
+  route({
+    method: 'DELETE',
+    path: '/v1/scenes/{code}',
+    summary: 'Delete a scene. Notifications already accepted are still sent.',
+    access: 'admin',
+    shared: true,
+    params,
+    handle: ({ main }, { caller, params }) => deleteScene(main, caller.tenant.id, params.code),
+  }),
+];

@@ -1,0 +1,128 @@
+import * as z from 'zod';
+import { pageOf, paging, tenantId } from '../contract/fields.ts';
+import { NewTenant, TenantChange, TenantSettings, TenantView, Throttle } from '../contract/tenants.ts';
+import { mintKey, withKey } from '../directory/keys.ts';
+import {
+  changeTenant,
+  createTenant,
+  listTenants,
+  loadSettings,
+  type Settings,
+  type Tenant,
+} from '../directory/tenants.ts';
+import { Problem } from '../platform/problem.ts';
+import { iso } from '../platform/time.ts';
+import { routesUsing } from './route.ts';
+
+const route = routesUsing<'main' | 'masterKey'>();
+const params = z.object({ id: tenantId });
+
+function describe({ id, name, region, locale, timezone, statusEvents, sources, identities, createdAt }: Tenant) {
+  return { id, name, region, locale, timezone, statusEvents, sources, identities, createdAt: iso(createdAt) };
+}
+
+const ThrottleView = z.object({
+  paused: z.boolean(),
+  perMinute: z.int().optional(),
+  transactionalBehind: z.boolean().describe('Marketing has slowed by itself, because orders are waiting.'),
+});
+const throttleOf = ({ tenant, behindUntil }: Settings) => ({
+  paused: false,
+  ...tenant.marketing,
+  transactionalBehind: behindUntil > Date.now(),
+});
+
+export const tenantRoutes = [
+  route({
+    method: 'POST',
+    path: '/v1/tenants',
+    summary: 'Create a tenant and its first API key',
+    access: 'operator',
+    body: NewTenant,
+    status: 201,
+    response: TenantView.extend({ apiKey: z.string() }),
+    async handle({ main, masterKey }, { body, idempotencyKey }) {
+      const { apiKey, record } = await mintKey(masterKey, body.id, { scopes: ['admin'] }, idempotencyKey);
+      const tenant = await createTenant(main, body.id, (current, exists) => {
+        if (!exists) return withKey({ ...current, ...body }, record);
+        if (current.keys.some(({ id }) => id === record.id)) return current;
+        throw new Problem('conflict', 'tenant_exists', `id: the tenant ${body.id} exists already`);
+      });
+      return { ...describe(tenant), apiKey };
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/tenants',
+    summary: 'List tenants',
+    access: 'operator',
+    query: z.strictObject(paging),
+    response: pageOf(TenantView),
+    async handle({ main }, { query }) {
+      const page = await listTenants(main, query);
+      return { ...page, items: page.items.map(describe) };
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/tenants/{id}',
+    summary: 'Read a tenant',
+    access: 'operator',
+    params,
+    response: TenantView,
+    handle: async ({ main }, { params }) => describe((await loadSettings(main, params.id)).tenant),
+  }),
+  route({
+    method: 'PATCH',
+    path: '/v1/tenants/{id}',
+    summary: 'Change a tenant, its sources and identities included',
+    access: 'operator',
+    params,
+    body: TenantChange,
+    response: TenantView,
+    handle: async ({ main }, { params, body }) =>
+      describe(await changeTenant(main, params.id, (tenant) => ({ ...tenant, ...body }))),
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/tenant',
+    summary: "Read the caller's own tenant",
+    access: 'read',
+    response: TenantView,
+    handle: async (_, { caller }) => describe(caller.tenant),
+  }),
+  route({
+    method: 'PATCH',
+    path: '/v1/tenant',
+    summary: "Change the caller's own tenant",
+    access: 'admin',
+    body: TenantSettings,
+    response: TenantView,
+    handle: async ({ main }, { caller, body }) =>
+      describe(await changeTenant(main, caller.tenant.id, (tenant) => ({ ...tenant, ...body }))),
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/lanes/marketing',
+    summary: 'Read the marketing throttle',
+    access: 'read',
+    shared: true,
+    response: ThrottleView,
+    handle: async (_, { caller }) => throttleOf(caller),
+  }),
+  route({
+    method: 'PUT',
+    path: '/v1/lanes/marketing',
+    summary: 'Slow, pause or resume marketing',
+    access: 'admin',
+    shared: true,
+    body: Throttle,
+    response: ThrottleView,
+    async handle({ main }, { caller, body }) {
+      return throttleOf({
+        ...caller,
+        tenant: await changeTenant(main, caller.tenant.id, (tenant) => ({ ...tenant, marketing: body })),
+      });
+    },
+  }),
+];

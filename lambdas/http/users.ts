@@ -1,0 +1,129 @@
+import pMap from 'p-map';
+import * as z from 'zod';
+import { pageOf, paging, userId } from '../contract/fields.ts';
+import {
+  Consents,
+  Device,
+  PreferenceChange,
+  Preferences,
+  UserBatch,
+  UserBatchResult,
+  UserView,
+} from '../contract/users.ts';
+import { addDevice, devicesOf, removeDevice } from '../directory/devices.ts';
+import { changePreferences, preferencesOf, recordConsents } from '../directory/preferences.ts';
+import { saveUsers } from '../directory/save-users.ts';
+import { findUser, type User, userPartitions } from '../directory/users.ts';
+import { closeSockets } from '../inbox/presence.ts';
+import { pageThrough } from '../platform/paging.ts';
+import { invalid, notFound, Problem } from '../platform/problem.ts';
+import type { Table } from '../platform/table.ts';
+import { iso } from '../platform/time.ts';
+import { routesUsing } from './route.ts';
+
+const route = routesUsing<'main' | 'sockets'>();
+
+export async function describeUser(main: Table, tenant: string, user: User): Promise<z.input<typeof UserView>> {
+  const { id, active, email, phone, wechatOpenId, locale, timezone, attributes = {} } = user;
+  return {
+    ...{ id, active, email, phone, wechatOpenId, locale, timezone, attributes },
+    pushTokens: await devicesOf(main, tenant, user),
+    preferences: preferencesOf(user),
+    createdAt: iso(user.createdAt),
+    lastSeenAt: iso(user.lastSeenAt),
+  };
+}
+
+export async function loadUser(main: Table, tenant: string, id: string): Promise<User> {
+  const user = await findUser(main, tenant, id);
+  if (!user) throw notFound('user');
+  return user;
+}
+
+const answersIn = ({ templates }: z.output<typeof Consents>) =>
+  Object.fromEntries(
+    Object.entries(templates)
+      .filter(([, answer]) => answer !== 'filter')
+      .map(([template, answer]) => [template, answer.startsWith('accept')]),
+  );
+
+export const userRoutes = [
+  route({
+    method: 'POST',
+    path: '/v1/users',
+    summary: 'Create or change users. One with a bad address is reported, and stops no other.',
+    access: 'admin',
+    body: UserBatch,
+    maxBytes: 4 * 1024 * 1024,
+    response: UserBatchResult,
+    async handle(services, { caller: { tenant }, body: { users } }) {
+      const results = await saveUsers(services.main, tenant, users);
+      const rejected = results.flatMap((result, index) =>
+        result instanceof Problem ? [{ index, id: users[index]?.id ?? '', reason: result.message }] : [],
+      );
+      if (rejected.length === users.length) throw invalid(`users.0.${rejected[0]?.reason}`);
+      const deactivated = results.filter((result): result is User => !(result instanceof Problem) && !result.active);
+      await pMap(deactivated, (user) => closeSockets(services, tenant.id, user.sk), { concurrency: 100 });
+      return { saved: users.length - rejected.length, rejected };
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/users',
+    summary: 'List users, or find one by id',
+    access: 'read',
+    query: z.strictObject({ ...paging, id: userId.optional() }),
+    response: pageOf(UserView),
+    async handle({ main }, { caller: { tenant }, query }) {
+      const page =
+        query.id === undefined
+          ? await pageThrough<User>(main, { partitions: userPartitions(tenant.id) }, query)
+          : { items: [(await findUser(main, tenant.id, query.id)) ?? []].flat() };
+      return { ...page, items: await Promise.all(page.items.map((user) => describeUser(main, tenant.id, user))) };
+    },
+  }),
+  route({
+    method: 'PATCH',
+    path: '/v1/users/preferences',
+    summary: "Change a user's preferences from a server",
+    access: 'admin',
+    body: PreferenceChange.extend({ user: userId }),
+    response: Preferences,
+    async handle({ main }, { caller, body: { user, ...change } }) {
+      return changePreferences(main, await loadUser(main, caller.tenant.id, user), change);
+    },
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/users/consents',
+    summary: "Record a user's answers to WeChat's subscribe prompt from a server",
+    access: 'admin',
+    body: Consents.extend({ user: userId }),
+    handle: async ({ main }, { caller, body }) =>
+      recordConsents(main, await loadUser(main, caller.tenant.id, body.user), answersIn(body)),
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/consents',
+    summary: "Record the user's answers to WeChat's subscribe prompt",
+    access: 'user',
+    body: Consents,
+    handle: ({ main }, { caller, body }) => recordConsents(main, caller.user, answersIn(body)),
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/devices',
+    summary: "Register the user's device for push, taking it from any other user",
+    access: 'user',
+    body: Device,
+    handle: ({ main }, { caller, body }) => addDevice(main, caller.tenant.id, caller.user, body),
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/devices/remove',
+    summary: 'Stop push to a device, at sign-out',
+    access: 'user',
+    body: Device.pick({ token: true }),
+    handle: ({ main }, { caller, body }) => removeDevice(main, caller.user, body.token),
+  }),
+];

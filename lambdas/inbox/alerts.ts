@@ -1,0 +1,58 @@
+import pMap from 'p-map';
+import type { Frame } from '../contract/inbox.ts';
+import { logError } from '../platform/log.ts';
+import type { Needs } from '../platform/services.ts';
+import type { Key } from '../platform/table.ts';
+import { SECOND } from '../platform/time.ts';
+import { forget, type Presence, presenceKey, socketsIn } from './presence.ts';
+import { handleIn, idOf, tenantOf } from './row.ts';
+
+type Alerting = Needs<'main' | 'sockets'>;
+type Change = Key & { signal: string };
+
+/** From weakest to strongest. */
+const STRENGTHS = ['changed', 'silent', 'toast', 'persistent'] as const;
+/** A socket answers "gone" until its connect call has returned, too. */
+const CONNECTING = 10 * SECOND;
+
+export const alertOf = (signal: string) => STRENGTHS.find((strength) => signal.startsWith(strength));
+const strengthOf = ({ signal }: Change) => STRENGTHS.indexOf(alertOf(signal) ?? 'changed');
+
+/** Sends one frame to each socket of the users whose rows changed. Sockets only hint, so this never fails. */
+export async function alertUsers(services: Alerting, changes: Change[]): Promise<void> {
+  const strongest = [...Map.groupBy(changes, ({ pk }) => pk).values()].map((list) =>
+    list.reduce((best, next) => (strengthOf(next) >= strengthOf(best) ? next : best)),
+  );
+  try {
+    const online = await Promise.all(
+      strongest.map((change) => services.main.get<Presence>(presenceKey(tenantOf(change), handleIn(change)))),
+    );
+    await pMap(strongest, (change, index) => sendFrame(services, online[index], frameOf(change)), { concurrency: 16 });
+  } catch (error) {
+    logError('alert_failed', error);
+  }
+}
+
+function frameOf(change: Change): Frame {
+  const alert = alertOf(change.signal);
+  return alert === 'changed' ? { type: 'inbox.changed' } : { type: 'inbox.changed', id: idOf(change), alert };
+}
+
+/** Posts to all of one user's sockets, and forgets those that are gone. */
+export async function sendFrame(
+  { main, sockets }: Alerting,
+  presence: Presence | undefined,
+  frame: Frame,
+): Promise<void> {
+  const gone: string[] = [];
+  await Promise.all(
+    socketsIn(presence).map(async ([connection, openedAt]) => {
+      try {
+        if (!(await sockets.post(connection, frame)) && openedAt < Date.now() - CONNECTING) gone.push(connection);
+      } catch (error) {
+        logError('alert_failed', error);
+      }
+    }),
+  );
+  if (presence && gone.length) await forget(main, presence, gone).catch((error) => logError('alert_failed', error));
+}

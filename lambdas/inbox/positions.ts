@@ -1,0 +1,35 @@
+import { sortable } from '../platform/time.ts';
+import type { InboxState, Row } from './row.ts';
+
+/** Sorts after every character that a key can hold. */
+export const LAST = '\u{10ffff}';
+
+/** An item's place in its user's feed, as text that sorts by time. */
+export const positionAt = (time: number, id: string) => sortable(time) + id.slice(0, 6);
+
+export const FEED = { open: 'o#', archived: 'a#' };
+export const SLOT = { unread: 'u#', read: 'r#', archived: 'a#' };
+
+/** A slot is `<shelf>#<category>#<flagged or not>#<position>`. All before the position is its run. */
+export function readSlot(slot: string) {
+  const [, category = '', flag, position = ''] = slot.split('#');
+  return { category, flagged: flag === 'f', position, run: slot.slice(0, -position.length) };
+}
+
+const SHELVES: Partial<Record<InboxState['state'], keyof typeof SLOT>> = {
+  unread: 'unread',
+  flagged: 'unread',
+  read: 'read',
+  archived: 'archived',
+};
+
+/** The row's keys in the two local indexes. A row that is not on show has none. */
+export function placeOf({ inbox, category, sk }: Row): { feed?: string; slot?: string } {
+  const shelf = inbox && SHELVES[inbox.state];
+  if (!shelf) return { feed: undefined, slot: undefined };
+  const position = positionAt(inbox.at ?? 0, sk);
+  return {
+    feed: (shelf === 'archived' ? FEED.archived : FEED.open) + position,
+    slot: `${SLOT[shelf]}${category}#${inbox.state === 'flagged' ? 'f' : ''}#${position}`,
+  };
+}

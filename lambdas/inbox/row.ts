@@ -1,0 +1,144 @@
+import type { DeliveryStatus, OUTCOMES, Status, StatusEvent } from '../contract/notifications.ts';
+import type { Route } from '../contract/scenes.ts';
+import type { Channel, Lane, OutsideChannel, Priority } from '../contract/vocabulary.ts';
+import type { Due } from '../platform/due.ts';
+import { FINGERPRINT_LENGTH, fingerprint } from '../platform/ids.ts';
+import type { Item, Key } from '../platform/table.ts';
+
+/** One notification: at once its dedup record, its inbox item and its outbox entry. */
+export interface Row extends Item, Due {
+  user?: string;
+  scene: string;
+  /** Of the scene. A tombstone left by an early cancel has none. */
+  version?: string;
+  lane: Lane;
+  category: string;
+  priority?: Priority;
+  bizId?: string;
+  dedupeKey?: string;
+  createdAt: number;
+  /** Written as part of a large send, so it gives way to single notifications of its lane. */
+  bulk?: true;
+
+  /** JSON of what the inbox shows, and JSON of the template data. Either may be in the shared content `ref`. */
+  view?: string;
+  data?: string;
+  ref?: string;
+
+  /** Why it has not gone out yet. The last three are a digest's member, and the digest before and after it closes. */
+  hold?: 'draft' | 'scheduled' | 'gathering' | 'collecting' | 'sealed';
+  sendAt?: number;
+  turn?: Turn;
+  expiresAt?: number;
+  ended?: 'cancelled' | 'recalled' | 'expired' | 'digested';
+  reason?: string;
+
+  digestId?: string;
+  members?: Set<string>;
+  memberBytes?: number;
+
+  inbox?: InboxState;
+  deliveries: Delivery[];
+  failedAt?: number;
+  duplicates?: number;
+
+  /** The tenant wants status events. */
+  reported?: true;
+  /** What has yet to be told to the bus or the operator. */
+  reports?: Report[];
+  signal?: string;
+}
+
+export interface InboxState {
+  /** `flagged` is unread whatever the read marks say. */
+  state: 'unread' | 'flagged' | 'read' | 'archived' | 'snoozed' | 'deleted';
+  /** Its place in the feed. Left out, it is stamped as the row is written. */
+  at?: number;
+  readAt?: number;
+  until?: number;
+}
+
+/** A place under a rate limit, good from `at` to `until`. */
+export interface Turn {
+  limit: string;
+  at: number;
+  until: number;
+}
+
+export interface Attempt {
+  at: number;
+  account: string;
+  provider: string;
+  /** A short fingerprint of the address. */
+  to: string;
+  outcome: (typeof OUTCOMES)[number];
+  code?: string;
+  messageId?: string;
+}
+
+export interface Delivery extends Route {
+  /** Deliveries with the same number form one fallback chain, in list order. */
+  chain: number;
+  status: DeliveryStatus;
+  reason?: string;
+  nextAt?: number;
+  receiptAt?: number;
+  /** The latest attempts, and how many older ones were let go. */
+  attempts?: Attempt[];
+  forgotten?: number;
+  /** Retries used. */
+  round?: number;
+  /** The lease of the sender that is calling a provider. */
+  claim?: Pick<Attempt, 'at' | 'account' | 'provider' | 'to'> & { id: string; until: number };
+  /** Account and address pairs that failed in this round, and addresses that need no more attempts. */
+  tried?: string[];
+  settled?: string[];
+  /** At least one address was reached. */
+  reached?: true;
+  /** Its failure may pass, so a retry of the chain includes it. */
+  transient?: true;
+  /** Limits that it has already passed, and the one that it waits for. */
+  passed?: string[];
+  turn?: Turn;
+  tickets?: Record<string, string>;
+}
+
+export interface Report {
+  type: StatusEvent['type'];
+  channel: Channel;
+  reason?: string;
+  at: number;
+}
+
+export const inboxPartition = (tenant: string, handle: string) => `${tenant}#${handle}`;
+export const tenantOf = ({ pk }: Pick<Key, 'pk'>) => pk.slice(0, -FINGERPRINT_LENGTH - 1);
+export const handleIn = ({ pk }: Pick<Key, 'pk'>) => pk.slice(-FINGERPRINT_LENGTH);
+
+/** Tenant, user, scene and business key name one row, whatever is replayed. */
+export const rowKey = (tenant: string, handle: string, scene: string, key: string): Key => ({
+  pk: inboxPartition(tenant, handle),
+  sk: fingerprint(scene, key),
+});
+
+export const idOf = (key: Key) => handleIn(key) + key.sk;
+export const keyOfId = (tenant: string, id: string): Key => ({
+  pk: inboxPartition(tenant, id.slice(0, FINGERPRINT_LENGTH)),
+  sk: id.slice(FINGERPRINT_LENGTH),
+});
+
+export const deliveryOn = (row: Row, channel: Channel) => row.deliveries.find((each) => each.channel === channel);
+export const isOutside = (delivery: Delivery): delivery is Delivery & { channel: OutsideChannel } =>
+  delivery.channel !== 'in_app';
+
+/** Rows that can come by the million at one moment. */
+export const givesWay = (row: Row) => Boolean(row.bulk) || row.sendAt !== undefined;
+
+export function statusOf({ ended, hold, deliveries }: Row): Status {
+  if (ended) return ended;
+  if (hold) return hold === 'draft' ? 'draft' : 'scheduled';
+  const any = (...statuses: DeliveryStatus[]) => deliveries.some(({ status }) => statuses.includes(status));
+  if (any('pending', 'sending')) return 'pending';
+  if (any('final_failed')) return 'final_failed';
+  if (any('unknown')) return 'unknown';
+  return any('sent', 'delivered') ? 'sent' : 'skipped';
+}

@@ -1,0 +1,37 @@
+import { sendQueue } from '../contract/functions.ts';
+import type { OutsideChannel } from '../contract/vocabulary.ts';
+import type { Dispatch } from '../platform/queues.ts';
+import { keyOf } from '../platform/table.ts';
+import { givesWay, isOutside, type Row, tenantOf } from './row.ts';
+
+/** Something that must still happen to a row. */
+export interface Step {
+  name: OutsideChannel | 'release' | 'report';
+  at: number;
+  /** The same for as long as a message already queued for the step will do. */
+  identity: string;
+}
+
+export function stepsOf(row: Row): Step[] {
+  const steps: Step[] = [];
+  const add = (name: Step['name'], planned: number, at = planned) =>
+    steps.push({ name, at, identity: `${name}@${planned}` });
+  if (row.hold && row.hold !== 'draft') add('release', row.sendAt ?? row.createdAt);
+  if (row.inbox?.state === 'snoozed') add('release', row.inbox.until ?? 0);
+  for (const { channel, status, nextAt = 0, claim } of row.deliveries.filter(isOutside)) {
+    if (status === 'pending' || status === 'sending') add(channel, nextAt, claim?.until);
+  }
+  if (row.reports?.[0]) add('report', row.reports[0].at);
+  return steps;
+}
+
+/** The queue message that makes a step happen. */
+export function dispatchOf(row: Row, { name, at }: Step, hops: number): Dispatch {
+  const group = tenantOf(row) + (givesWay(row) ? ':bulk' : '');
+  if (name === 'release' || name === 'report') {
+    const lane = name === 'report' && row.lane === 'transactional' ? 'system' : row.lane;
+    return { queue: `${lane}-work`, job: { job: name, row: keyOf(row) }, group, at };
+  }
+  const job = { job: 'send', row: keyOf(row), channel: name, hops } as const;
+  return { queue: sendQueue(row.lane, name), job, group: `${group}:${name}`, at };
+}

@@ -1,0 +1,134 @@
+import type { Frame } from '../contract/inbox.ts';
+import type { Priority } from '../contract/vocabulary.ts';
+import { type Due, due, HORIZON, lookAgainAt, NOT_DUE } from '../platform/due.ts';
+import { fingerprint, shardOf, shards } from '../platform/ids.ts';
+import type { Key, Table } from '../platform/table.ts';
+import { sortable } from '../platform/time.ts';
+import { placeOf } from './positions.ts';
+import { givesWay, idOf, type Report, type Row, tenantOf } from './row.ts';
+import { type Step, stepsOf } from './steps.ts';
+
+/** A stored row, and what should follow from the write: an alert and the names of steps, separated by spaces. */
+export interface Written {
+  row: Row;
+  signal: string;
+}
+
+export interface Writing {
+  /**
+   * Who acts on the signal. By default the relay does, from the stream. A `writer` calls `handOn` itself.
+   * With `sweeper`, new steps wait for their due time.
+   */
+  by?: 'relay' | 'writer' | 'sweeper';
+  /** Queue every step again, as if it were new. */
+  again?: boolean;
+}
+
+const ALERTS: Record<Priority, Frame['alert']> = {
+  low: 'silent',
+  normal: 'toast',
+  high: 'persistent',
+  urgent: 'persistent',
+};
+const FAILURE_SHARDS = 4;
+
+export const businessPartition = (tenant: string, key: string) => fingerprint(tenant, key);
+export const failurePartitions = (tenant: string) => shards(FAILURE_SHARDS).map((shard) => `${tenant}#${shard}`);
+
+/** Stores a new row. Gives undefined if its key is taken. */
+export async function createRow(inbox: Table, row: Row, writing: Writing = {}): Promise<Written | undefined> {
+  const next = derive(undefined, row, writing);
+  const stored = await inbox.replace(undefined, next.row);
+  return stored && { row: stored, signal: next.signal };
+}
+
+/**
+ * Lets `edit` change a copy of the row, and stores it unless `edit` gives false. It runs again if another
+ * writer came between. Passing the row itself saves a read.
+ */
+export async function changeRow(
+  inbox: Table,
+  target: Key | Row,
+  edit: (row: Row) => unknown,
+  writing: Writing = {},
+): Promise<Written | undefined> {
+  let signal = '';
+  const { item, written } = await inbox.change<Row>(
+    target,
+    (before) => {
+      const row = structuredClone(before);
+      if (!row || edit(row) === false) return undefined;
+      const next = derive(before, row, writing);
+      signal = next.signal;
+      return next.row;
+    },
+    'deliveries' in target ? { item: target } : undefined,
+  );
+  return item && written ? { row: item, signal } : undefined;
+}
+
+/** Works out everything that follows from a row's state: its index keys, its reports, its due time and its signal. */
+function derive(before: Row | undefined, edited: Row, { by = 'relay', again }: Writing): Written {
+  const arrived = edited.inbox !== undefined && edited.inbox.at === undefined;
+  const reports = [...(edited.reports ?? []), ...reportsOf(before, edited)];
+  const row: Row = {
+    ...edited,
+    inbox: edited.inbox && { ...edited.inbox, at: edited.inbox.at ?? Date.now() },
+    reports: reports.length ? reports : undefined,
+    failedAt: edited.deliveries.some(({ status }) => status === 'final_failed')
+      ? (edited.failedAt ?? Date.now())
+      : undefined,
+  };
+  const place = placeOf(row);
+
+  const steps = stepsOf(row);
+  const known = new Set(before && !again ? stepsOf(before).map(({ identity }) => identity) : []);
+  const fresh = steps.filter(({ identity }) => !known.has(identity));
+  const queued = by === 'sweeper' ? [] : fresh.filter(({ at }) => at <= Date.now() + HORIZON);
+
+  const moved = place.slot !== (before && placeOf(before).slot);
+  const alert = arrived ? [ALERTS[row.priority ?? 'normal']] : moved ? ['changed'] : [];
+  const signal = [...alert, ...queued.map(({ name }) => name)].join(' ');
+  const forRelay = by === 'relay' && signal ? signal : undefined;
+  return {
+    row: { ...row, ...place, ...listings(row), ...dueOf(row, steps, fresh, queued, again), signal: forRelay },
+    signal,
+  };
+}
+
+/** A write that adds no step leaves the due index alone, which makes a sender's claim cost one write. */
+function dueOf(row: Row, steps: Step[], fresh: Step[], queued: Step[], again?: boolean): Due {
+  if (!steps.length) return NOT_DUE;
+  if (!fresh.length) return {};
+  const sweeps = again ? (row.sweeps ?? 0) : 0;
+  const times = fresh.map((step) => (queued.includes(step) ? lookAgainAt(step.at, sweeps) : step.at));
+  if (fresh.length < steps.length) times.push(row.dueAt ?? 0);
+  const clock = givesWay(row) && row.lane !== 'marketing' ? 'bulk' : row.lane;
+  return { ...due(clock, row, Math.min(...times)), sweeps: again && queued.length ? sweeps + 1 : undefined };
+}
+
+function listings(row: Row) {
+  const [tenant, id] = [tenantOf(row), idOf(row)];
+  // A large send shares one business key, which would make one hot index partition.
+  const key = row.bulk ? undefined : (row.bizId ?? row.dedupeKey);
+  const failedAt = row.ended ? undefined : row.failedAt;
+  return {
+    lookupKey: key && businessPartition(tenant, key),
+    lookupOrder: key && sortable(row.createdAt) + fingerprint(id).slice(0, 6),
+    secondKey: failedAt && failurePartitions(tenant)[shardOf(id, FAILURE_SHARDS)],
+    secondOrder: failedAt && sortable(failedAt) + id,
+  };
+}
+
+/** A final failure is always reported, since the operator must hear of it. The rest only if the tenant asked. */
+function reportsOf(before: Row | undefined, row: Row): Report[] {
+  const at = Date.now();
+  const reports = row.deliveries.flatMap(({ channel, status, reason }, index): Report[] => {
+    if (status === before?.deliveries[index]?.status) return [];
+    if (status === 'final_failed') return [{ type: 'failed', channel, reason, at }];
+    return row.reported && (status === 'sent' || status === 'delivered') ? [{ type: status, channel, at }] : [];
+  });
+  if (row.reported && row.inbox?.readAt && !before?.inbox?.readAt)
+    reports.push({ type: 'read', channel: 'in_app', at });
+  return reports;
+}

@@ -1,0 +1,168 @@
+import pMap from 'p-map';
+import { marketingWait } from '../delivery/lanes.ts';
+import { findUser, handleOf, requireActive, type User } from '../directory/users.ts';
+import { releaseContent, shareContent } from '../inbox/content.ts';
+import { type HandingOn, handOn } from '../inbox/hand-on.ts';
+import { idOf, type Row, rowKey } from '../inbox/row.ts';
+import { createRow, type Written } from '../inbox/writes.ts';
+import { isNamed } from '../platform/aws.ts';
+import { expr } from '../platform/expression.ts';
+import { log } from '../platform/log.ts';
+import { invalid, orProblem, Problem } from '../platform/problem.ts';
+import type { Needs } from '../platform/services.ts';
+import { newRev } from '../platform/table.ts';
+import { DAY } from '../platform/time.ts';
+import { catalogOf } from '../scenes/catalog.ts';
+import { composer } from '../scenes/compose.ts';
+import { cancelByKey, wasCancelled } from './cancel.ts';
+import { digestData, gather } from './digests.ts';
+import type { Part } from './route.ts';
+import { blankRow, contentFor, end, open } from './rows.ts';
+
+export type Accepting = HandingOn & Needs<'inbox' | 'retention'>;
+
+/** A part that has been checked and rendered, and of which nothing is stored yet. */
+export interface Checked {
+  part: Part;
+  recipients: { user: User; row: Row }[];
+  /** One for each recipient that was refused. */
+  problems: Problem[];
+}
+
+export interface Acceptance {
+  id: string;
+  user: string;
+  scene: string;
+  duplicate: boolean;
+}
+
+const MAX_AHEAD = 366 * DAY;
+/** Above this, content is cheaper in an item of its own than in a row that each send rewrites. */
+const INLINE_BYTES = 2048;
+
+export function checkTimes({ sendAt, expiresAt }: { sendAt?: number; expiresAt?: number }): void {
+  if (sendAt === undefined) return;
+  if (sendAt > Date.now() + MAX_AHEAD) throw invalid('sendAt: must be at most a year ahead');
+  if (expiresAt !== undefined && expiresAt <= sendAt) throw invalid('expiresAt: must be later than sendAt');
+}
+
+export async function checkPart({ main, retention }: Accepting, part: Part): Promise<Checked> {
+  const { scene, message, key, users } = part;
+  const { tenant } = part.settings;
+  checkTimes(message);
+  const data = JSON.stringify(message.data ?? {});
+  const compose = composer(scene, tenant, scene.digest ? digestData([data]) : data, { bizId: message.bizId });
+
+  const results = await Promise.all(
+    users.map(async (id) => {
+      const at = rowKey(tenant.id, handleOf(tenant.id, id), scene.code, key);
+      const [found, cancelled] = await Promise.all([
+        findUser(main, tenant.id, id),
+        wasCancelled(main, { ...message, ...at, scene: scene.code }),
+      ]);
+      return orProblem(() => {
+        const user = requireActive('to', id, found);
+        const row = blankRow(at, tenant, user, scene, message, retention);
+        const content = contentFor(row, user, compose, data, message);
+        Object.assign(row, scene.digest ? { data } : content);
+        if (cancelled) end(row, 'cancelled');
+        return { user, row };
+      });
+    }),
+  );
+  return {
+    part,
+    recipients: results.flatMap((result) => (result instanceof Problem ? [] : [result])),
+    problems: results.filter((result) => result instanceof Problem),
+  };
+}
+
+/** Stores each notification with one write. Every step can be repeated, so a crash at any point is harmless. */
+export async function acceptPart(services: Accepting, checked: Checked): Promise<Acceptance[]> {
+  const { part, recipients } = checked;
+  const { scene } = part;
+  if (!scene.digest) await shareCommonContent(services, checked);
+  // Marketing can come in floods, and the stream that carries orders is first in, first out.
+  const by = scene.lane === 'marketing' ? 'writer' : 'relay';
+  const writes = await pMap(recipients, ({ user, row }) => store(services, part, user, row, by), { concurrency: 25 });
+  if (by === 'writer') await handOn(services, writes);
+  await cancelOthers(services, checked);
+  return recipients.map(({ user, row }, index) => ({
+    id: idOf(row),
+    user: user.id,
+    scene: scene.code,
+    duplicate: !writes[index],
+  }));
+}
+
+async function shareCommonContent({ main }: Accepting, { part, recipients }: Checked): Promise<void> {
+  const live = recipients.map(({ row }) => row).filter(({ ended }) => !ended);
+  const groups = [...Map.groupBy(live, ({ view }) => view).values()];
+  await pMap(
+    groups,
+    async (rows) => {
+      const [first] = rows as [Row];
+      const large = first.data !== undefined && Buffer.byteLength(first.data + (first.view ?? '')) > INLINE_BYTES;
+      if (rows.length === 1 && !large) return;
+      const ref = await shareContent(main, part.settings.tenant.id, first.sk, first, rows);
+      for (const row of rows) Object.assign(row, { ref, view: undefined, data: undefined });
+    },
+    { concurrency: 16 },
+  );
+}
+
+async function store(
+  services: Accepting,
+  part: Part,
+  user: User,
+  row: Row,
+  by: 'writer' | 'relay',
+): Promise<Written | undefined> {
+  const { main, inbox } = services;
+  if (!row.ended) await holdOrOpen(services, part, user, row);
+  const written = await createRow(inbox, row, { by }).catch((error) => {
+    if (!isNamed(error, 'ItemCollectionSizeLimitExceededException')) throw error;
+    throw new Problem('refused', 'inbox_full', `to: the inbox of ${JSON.stringify(user.id)} has reached 10 GB`);
+  });
+  const stored =
+    written?.row ??
+    (await inbox.update<Row>(row, {
+      set: { rev: newRev() },
+      more: expr`ADD #duplicates ${1} REMOVE #signal`,
+      condition: expr`attribute_exists(#pk)`,
+    }));
+  log(written ? 'accepted' : 'duplicate', { tenant: part.settings.tenant.id, id: idOf(row) });
+  if (row.ref && (stored?.ended || stored?.ref !== row.ref)) await releaseContent(main, row, row.ref);
+  if (written?.row.hold === 'gathering') await gather(services, part, user, written.row);
+  return written;
+}
+
+async function holdOrOpen(
+  { main }: Accepting,
+  { settings, scene, message }: Part,
+  user: User,
+  row: Row,
+): Promise<void> {
+  const { draft, sendAt = 0 } = message;
+  if (draft) Object.assign(row, { hold: 'draft', sendAt: message.sendAt });
+  else if (sendAt > Date.now()) Object.assign(row, { hold: 'scheduled', sendAt });
+  else if (scene.digest) row.hold = 'gathering';
+  else {
+    const turn = scene.lane === 'marketing' ? await marketingWait(main, settings, 'inbox') : undefined;
+    if (turn) Object.assign(row, { hold: 'scheduled', sendAt: Math.round(turn.at), turn });
+    else open(row, user, scene);
+  }
+}
+
+/** A scene cancels others for the same users only: a business key such as `welcome` may be everyone's. */
+async function cancelOthers(services: Accepting, { part, recipients }: Checked): Promise<void> {
+  const { settings, scene, message } = part;
+  const key = message.bizId ?? message.dedupeKey;
+  if (!scene.cancels || key === undefined || message.draft || !recipients.length) return;
+  const catalog = await catalogOf(services.main, settings);
+  const users = recipients.map(({ user }) => user.id);
+  for (const code of scene.cancels.filter((each) => each !== scene.code)) {
+    const target = catalog.find((entry) => entry.code === code) ?? { ...scene, code };
+    await cancelByKey(services, settings.tenant.id, target, key, users);
+  }
+}

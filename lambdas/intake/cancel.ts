@@ -1,0 +1,78 @@
+import pMap from 'p-map';
+import { handleOf } from '../directory/users.ts';
+import { releaseContent } from '../inbox/content.ts';
+import { handleIn, type Row, rowKey, tenantOf } from '../inbox/row.ts';
+import { businessPartition, changeRow, createRow } from '../inbox/writes.ts';
+import { fingerprint } from '../platform/ids.ts';
+import type { Needs } from '../platform/services.ts';
+import type { Key, Table } from '../platform/table.ts';
+import { lapsed } from '../platform/time.ts';
+import type { SceneEntry } from '../scenes/catalog.ts';
+import { end, retainedUntil } from './rows.ts';
+
+type Tables = Needs<'main' | 'inbox'>;
+type Keyed = Pick<Row, 'pk' | 'scene' | 'bizId' | 'dedupeKey'>;
+
+const EVERYONE = '*';
+
+/** Records a cancel for the notifications that have yet to arrive, or to show up in the business-key index. */
+const markerKey = (tenant: string, scene: string, key: string, handle: string) => ({
+  pk: `cancelled#${tenant}#${fingerprint(scene, key)}`,
+  sk: handle,
+});
+
+export async function wasCancelled(main: Table, row: Keyed): Promise<boolean> {
+  const { scene, bizId, dedupeKey } = row;
+  const marker = (key: string | undefined, handle: string) =>
+    key === undefined ? [] : [markerKey(tenantOf(row), scene, key, handle)];
+  // A cancel for one user leaves a tombstone under the row's own key, so only its other key needs a look.
+  const keys = [
+    ...marker(bizId, EVERYONE),
+    ...marker(dedupeKey, EVERYONE),
+    ...marker(dedupeKey && bizId, handleIn(row)),
+  ];
+  return (await main.getAll(keys)).some((found) => !lapsed(found));
+}
+
+/** Stops a notification and takes it out of the inbox. What a provider has already taken cannot come back. */
+export async function recall({ main, inbox }: Tables, row: Row): Promise<Row> {
+  const edit = (current: Row) => {
+    if (current.ended && current.ended !== 'digested') return false;
+    return end(current, current.hold || current.ended ? 'cancelled' : 'recalled');
+  };
+  const written = await changeRow(inbox, row, edit);
+  if (row.ref) await releaseContent(main, row, row.ref);
+  return written?.row ?? row;
+}
+
+/** Recalls a scene's notifications for a business key, and those that arrive later. Without `users`, everyone's. */
+export async function cancelByKey(
+  services: Tables & Needs<'retention'>,
+  tenant: string,
+  { code, lane, category }: Pick<SceneEntry, 'code' | 'lane' | 'category'>,
+  key: string,
+  users?: string[],
+): Promise<Row[]> {
+  const { main, inbox } = services;
+  const ttl = retainedUntil(services.retention);
+  const handles = users?.map((user) => handleOf(tenant, user));
+  await pMap(handles ?? [EVERYONE], (handle) => main.put({ ...markerKey(tenant, code, key, handle), ttl }), {
+    concurrency: 16,
+  });
+
+  const tombstone = (user: string): Row => ({
+    ...rowKey(tenant, handleOf(tenant, user), code, key),
+    ...{ user, scene: code, lane, category, createdAt: Date.now(), ended: 'cancelled', deliveries: [], ttl },
+  });
+  const tombstones = (users ?? []).map(tombstone);
+  await pMap(tombstones, (row) => createRow(inbox, row), { concurrency: 16 });
+
+  const indexed = await inbox.queryAll<Key>({ index: 'lookup', partition: businessPartition(tenant, key) });
+  const wanted = [...tombstones, ...indexed.filter((row) => !handles || handles.includes(handleIn(row)))];
+  const rows = await inbox.getAll<Row>([...new Map(wanted.map((row) => [row.pk + row.sk, row])).values()]);
+  return pMap(
+    rows.filter(({ scene }) => scene === code),
+    (row) => recall(services, row),
+    { concurrency: 16 },
+  );
+}

@@ -1,0 +1,135 @@
+import { timezoneOf } from '../directory/locales.ts';
+import type { Settings } from '../directory/tenants.ts';
+import type { User } from '../directory/users.ts';
+import { type HandingOn, handOn } from '../inbox/hand-on.ts';
+import { idOf, keyOfId, type Row, tenantOf } from '../inbox/row.ts';
+import { changeRow, createRow } from '../inbox/writes.ts';
+import { expr } from '../platform/expression.ts';
+import { fingerprint, randomId } from '../platform/ids.ts';
+import { nextLocalTime } from '../platform/local-time.ts';
+import { orProblem, Problem } from '../platform/problem.ts';
+import type { Needs } from '../platform/services.ts';
+import { type Item, newRev } from '../platform/table.ts';
+import { DAY, epochSeconds, SECOND } from '../platform/time.ts';
+import type { Scene } from '../scenes/catalog.ts';
+import { composer } from '../scenes/compose.ts';
+import { valueAt } from './route.ts';
+import { blankRow, contentFor, end, open } from './rows.ts';
+
+type Digesting = HandingOn & Needs<'inbox' | 'retention'>;
+type Context = { settings: Settings; scene: Scene };
+
+/** Names the digest that a user's events for one scene and digest key now join. */
+interface OpenDigest extends Item {
+  digest: string;
+  closesAt: number;
+}
+
+/** A digest is one item, so past either limit a second one opens for the same window. */
+const MAX_MEMBERS = 500;
+const MAX_BYTES = 150_000;
+
+/** What a digest's templates see: the latest event's data, with `events` and `count`. */
+export const digestData = (events: string[]): string =>
+  JSON.stringify({
+    ...JSON.parse(events.at(-1) ?? '{}'),
+    events: events.map((data) => JSON.parse(data)),
+    count: events.length,
+  });
+
+/** Once true, it stays true, and no join can succeed. */
+const isShut = (digest: Row) =>
+  digest.hold !== 'collecting' || (digest.members?.size ?? 0) >= MAX_MEMBERS || (digest.memberBytes ?? 0) >= MAX_BYTES;
+
+/**
+ * Puts one event in exactly one digest. The event is stamped with a digest first and then joins it, and is
+ * stamped anew only when that digest has shut without it.
+ */
+export async function gather(services: Digesting, context: Context, user: User, member: Row): Promise<void> {
+  const { inbox } = services;
+  for (let row: Row | undefined = member; row?.hold === 'gathering'; ) {
+    const { digestId, sk }: Row = row;
+    const digest: Row | undefined = digestId ? await inbox.get<Row>(keyOfId(tenantOf(row), digestId)) : undefined;
+    if (digest && !digest.members?.has(sk) && !isShut(digest)) {
+      await inbox.update(digest, {
+        set: { rev: newRev() },
+        more: expr`ADD #members ${new Set([sk])}, #memberBytes ${Buffer.byteLength(row.data ?? '')} REMOVE #signal`,
+        condition: expr`#hold = ${'collecting'} AND #memberBytes < ${MAX_BYTES} AND (attribute_not_exists(#members) OR size(#members) < ${MAX_MEMBERS})`,
+      });
+      continue;
+    }
+    const change: Partial<Row> = digest?.members?.has(sk)
+      ? { hold: undefined, ended: 'digested', deliveries: [] }
+      : { digestId: await openDigest(services, context, user, row, digest?.sk) };
+    const unchanged = (now: Row) => now.hold === 'gathering' && now.digestId === digestId;
+    const written = await changeRow(inbox, row, (now) => unchanged(now) && Object.assign(now, change));
+    row = written?.row ?? (await inbox.get<Row>(row));
+  }
+}
+
+async function openDigest(
+  services: Digesting,
+  { settings, scene }: Context,
+  user: User,
+  member: Row,
+  shut?: string,
+): Promise<string> {
+  const { windowSeconds = 0, dailyAt, key: path } = scene.digest ?? {};
+  const group = path && valueAt(JSON.parse(member.data ?? '{}'), path);
+  const key = {
+    pk: `digest#${member.pk}`,
+    sk: fingerprint(scene.code, typeof group === 'number' ? String(group) : group),
+  };
+  const { item } = await services.main.change<OpenDigest>(key, (current) => {
+    const now = Date.now();
+    const running = current && current.closesAt > now ? current : undefined;
+    if (running && running.digest !== shut) return undefined;
+    const next = dailyAt
+      ? nextLocalTime(dailyAt, timezoneOf(settings.tenant, user), now)
+      : now + windowSeconds * SECOND;
+    const closesAt = running?.closesAt ?? next;
+    return { ...key, digest: randomId(), closesAt, ttl: epochSeconds(closesAt + DAY) };
+  });
+  const { digest: sk, closesAt: sendAt } = item as OpenDigest;
+  const row = blankRow({ pk: member.pk, sk }, settings.tenant, user, scene, { sendAt }, services.retention);
+  if (!(await services.inbox.get(row))) {
+    await handOn(services, [
+      await createRow(services.inbox, { ...row, hold: 'collecting', sendAt, memberBytes: 0 }, { by: 'writer' }),
+    ]);
+  }
+  return idOf(row);
+}
+
+/** Shuts a digest whose time has come, and sends it with the events that it then has. */
+export async function closeDigest(
+  services: Digesting,
+  { settings, scene }: Context,
+  user: User | undefined,
+  digest: Row,
+): Promise<void> {
+  const { inbox } = services;
+  const seal = (row: Row) => row.hold === 'collecting' && Object.assign(row, { hold: 'sealed' });
+  const sealed = (await changeRow(inbox, digest, seal))?.row ?? (await inbox.get<Row>(digest));
+  if (sealed?.hold !== 'sealed') return;
+
+  const members = await inbox.getAll<Row>([...(sealed.members ?? [])].map((sk) => ({ pk: sealed.pk, sk })));
+  const events = members
+    .filter(({ expiresAt = Infinity }) => expiresAt > Date.now())
+    .sort((a, b) => a.createdAt - b.createdAt)
+    .flatMap(({ data }) => data ?? []);
+  const data = digestData(events);
+  const content =
+    user && events.length
+      ? await orProblem(() => contentFor(sealed, user, composer(scene, settings.tenant, data), data, {}))
+      : undefined;
+
+  const send = (row: Row) => {
+    if (row.hold !== 'sealed') return false;
+    if (!content) return end(row, 'cancelled');
+    if (!(content instanceof Problem)) return open(Object.assign(row, content), user, scene);
+    Object.assign(row, { hold: undefined, reason: content.message, data });
+    for (const delivery of row.deliveries) Object.assign(delivery, { status: 'final_failed', reason: content.code });
+    return true;
+  };
+  await handOn(services, [await changeRow(inbox, sealed, send, { by: 'writer' })]);
+}

@@ -1,0 +1,72 @@
+import { marketingWait } from '../delivery/lanes.ts';
+import { findSettings } from '../directory/tenants.ts';
+import { type User, userKey } from '../directory/users.ts';
+import { wake } from '../inbox/actions.ts';
+import { keepContentUntil } from '../inbox/content.ts';
+import { handOn } from '../inbox/hand-on.ts';
+import { handleIn, type Row, tenantOf } from '../inbox/row.ts';
+import { stepsOf } from '../inbox/steps.ts';
+import { changeRow } from '../inbox/writes.ts';
+import { hasCome } from '../platform/due.ts';
+import type { Key } from '../platform/table.ts';
+import { loadScene } from '../scenes/catalog.ts';
+import { type Accepting, checkTimes } from './accept.ts';
+import { recall, wasCancelled } from './cancel.ts';
+import { closeDigest, gather } from './digests.ts';
+import { end, open, retainedUntil } from './rows.ts';
+
+const releaseTime = (row: Row) => stepsOf(row).find(({ name }) => name === 'release')?.at;
+
+/** Moves on a row that was waiting for its time: a timed notification, a digest, or a snoozed item. */
+export async function release(services: Accepting, key: Key): Promise<void> {
+  const { main, inbox } = services;
+  const tenant = tenantOf(key);
+  const [row, settings, user] = await Promise.all([
+    inbox.get<Row>(key),
+    findSettings(main, tenant),
+    main.get<User>(userKey(tenant, handleIn(key))),
+  ]);
+  const at = row && releaseTime(row);
+  if (!row?.version || !settings || at === undefined || !(await hasCome(at))) return;
+  const scene = await loadScene(main, tenant, row.version);
+  const context = { settings, scene };
+
+  const change = async (edit: (row: Row) => unknown, by: 'writer' | 'sweeper' = 'writer') => {
+    const written = await changeRow(
+      inbox,
+      row,
+      (now) => now.hold === row.hold && releaseTime(now) === at && edit(now),
+      { by },
+    );
+    await handOn(services, [written]);
+    return written?.row;
+  };
+  if (!row.hold) await change(wake);
+  else if (row.hold === 'collecting' || row.hold === 'sealed') await closeDigest(services, context, user, row);
+  else if (await wasCancelled(main, row)) await recall(services, row);
+  else if (scene.digest && !user) await change((now) => end(now, 'cancelled'));
+  else if (scene.digest && user) {
+    const member = row.hold === 'gathering' ? row : await change((now) => Object.assign(now, { hold: 'gathering' }));
+    if (member) await gather(services, context, user, member);
+  } else {
+    const turn = row.lane === 'marketing' ? await marketingWait(main, settings, 'inbox', row.turn) : undefined;
+    if (turn) await change((now) => Object.assign(now, { sendAt: Math.round(turn.at), turn }), 'sweeper');
+    else await change((now) => open(now, user, scene));
+  }
+}
+
+/** Sends a draft: at `sendAt`, at the time that it was given, or else now. */
+export async function publishDraft(
+  services: Accepting,
+  draft: Row,
+  sendAt = draft.sendAt ?? Date.now(),
+): Promise<void> {
+  if (draft.hold !== 'draft') return;
+  if (sendAt > Date.now()) checkTimes({ sendAt, expiresAt: draft.expiresAt });
+  const ttl = retainedUntil(services.retention, sendAt);
+  await keepContentUntil(services.main, { ...draft, ttl });
+  const schedule = (row: Row) => row.hold === 'draft' && Object.assign(row, { hold: 'scheduled', sendAt, ttl });
+  const written = await changeRow(services.inbox, draft, schedule, { by: 'writer' });
+  if (sendAt <= Date.now()) await release(services, draft);
+  else await handOn(services, [written]);
+}

@@ -1,0 +1,96 @@
+import { isSafeLink } from '../contract/fields.ts';
+import type { SceneDefinition, Templates } from '../contract/scenes.ts';
+import type { Channel } from '../contract/vocabulary.ts';
+import { localeFor } from '../directory/locales.ts';
+import type { Tenant } from '../directory/tenants.ts';
+import type { User } from '../directory/users.ts';
+import { Problem } from '../platform/problem.ts';
+import { parse, render, type Scope, scopeOf } from './liquid.ts';
+
+export type Rendered<C extends Channel> = NonNullable<Templates[C]>;
+export type Recipient = Pick<User, 'id' | 'locale' | 'attributes'>;
+export type Compose = <C extends Channel>(channel: C, user: Recipient) => Rendered<C>;
+
+/** For all the rendering that one request needs. */
+const TIME_LIMIT_MS = 2000;
+/** Characters, by field. */
+const SIZE_LIMITS: Record<string, number> = { html: 300_000, text: 100_000, body: 32_000 };
+const LINE_LIMIT = 2048;
+
+const LITERAL = ['templateId', 'contentType'];
+const LONE_VARIABLE = /^\s*(\{\{[^{}]*\}\}|\$\{[^{}]*\})\s*$/;
+
+const formatOf = (path: string[]) => (path.at(-1) === 'html' && path.at(-2) === 'email' ? 'html' : 'text');
+
+/** `value` with each of its Liquid sources replaced. */
+function mapSources(value: unknown, path: string[], each: (source: string, path: string[]) => unknown): unknown {
+  if (typeof value === 'string') return LITERAL.includes(path.at(-1) ?? '') ? value : each(value, path);
+  if (typeof value !== 'object' || value === null) return value;
+  const entries = Object.entries(value).map(
+    ([name, inner]) => [name, mapSources(inner, [...path, name], each)] as const,
+  );
+  return Array.isArray(value) ? entries.map(([, inner]) => inner) : Object.fromEntries(entries);
+}
+
+export function checkTemplates({ templates, locales }: Pick<SceneDefinition, 'templates' | 'locales'>): void {
+  mapSources({ templates, locales }, [], (source, path) => parse(path.join('.'), source, formatOf(path)));
+}
+
+/**
+ * Renders one message's channels. `data` is JSON, and wins over `given` and `user`. A template that does
+ * not mention `user` is rendered once for each locale, however many recipients there are.
+ */
+export function composer(
+  scene: Pick<SceneDefinition, 'templates' | 'locales'>,
+  tenant: Tenant,
+  data: string,
+  given: { bizId?: string; unsubscribeUrl?: string } = {},
+): Compose {
+  const scope = { ...scopeOf(JSON.stringify({ unsubscribeUrl: '', ...given })), ...scopeOf(data) };
+  const common = new Map<object, unknown>();
+  let timeLeft = TIME_LIMIT_MS;
+
+  return <C extends Channel>(channel: C, user: Recipient) => {
+    const translated = Object.keys(scene.locales ?? {}).filter((tag) => scene.locales?.[tag]?.[channel]);
+    const locale = localeFor(translated, tenant, user);
+    const template = (locale ? scene.locales?.[locale] : scene.templates)?.[channel];
+    if (!template) throw new Problem('refused', 'render_failed', `templates.${channel}: the scene has none`);
+    if (common.has(template)) return common.get(template) as Rendered<C>;
+
+    const { id, attributes = {} } = user;
+    const personal = { user: scopeOf(JSON.stringify({ id, locale: user.locale, attributes })), ...scope };
+    let mentionsUser = false;
+    const rendered = mapSources(
+      template,
+      locale ? ['locales', locale, channel] : ['templates', channel],
+      (source, path) => {
+        mentionsUser ||= /\buser\b/.test(source);
+        const started = performance.now();
+        const text = renderField(source, path, personal, timeLeft);
+        timeLeft -= performance.now() - started;
+        return text;
+      },
+    );
+    if (!mentionsUser) common.set(template, rendered);
+    return rendered as Rendered<C>;
+  };
+}
+
+function renderField(source: string, path: string[], scope: Scope, milliseconds: number): string | undefined {
+  const [field, name] = [path.join('.'), path.at(-1) ?? ''];
+  const optional = (name === 'link' || name === 'page') && !path.includes('variables');
+  let text: string;
+  try {
+    text = render(field, source, formatOf(path), scope, milliseconds);
+  } catch (error) {
+    // A link that is one variable and nothing else is left out when that variable is.
+    const absent = error instanceof Problem && error.code === 'missing_variable';
+    if (optional && absent && LONE_VARIABLE.test(source)) return undefined;
+    throw error;
+  }
+  const limit = SIZE_LIMITS[name] ?? LINE_LIMIT;
+  if (text.length > limit)
+    throw new Problem('refused', 'render_failed', `${field}: comes to more than ${limit} characters`);
+  if (optional && !isSafeLink(text)) throw new Problem('refused', 'render_failed', `${field}: comes to an unsafe link`);
+  return optional ? text.trim() || undefined : text.toWellFormed();
+}
