@@ -6,6 +6,7 @@ import { type Access, Handler } from './function.ts';
 import type { Queues } from './queues.ts';
 import type { Sockets } from './sockets.ts';
 import type { Storage } from './storage.ts';
+import { Web } from './web.ts';
 
 export interface ApiProps {
   storage: Storage;
@@ -74,6 +75,7 @@ export class Api extends Construct {
       '/v1/inbox/{proxy+}': [GET, POST, DELETE],
       '/v1/preferences': [GET, PATCH],
     });
+    new Web(this, 'Web', this.api);
     new HttpRoute(this, 'Default', {
       httpApi: this.api,
       routeKey: HttpRouteKey.DEFAULT,

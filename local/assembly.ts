@@ -8,7 +8,7 @@ import { StartupError } from './startup-error.ts';
 const ROOT = join(import.meta.dirname, '..');
 const CACHE = join(ROOT, '.cache/assemblies');
 const DRAFT = join(CACHE, 'draft');
-const SOURCES = ['{bin,lib,lambdas,clients,scripts}/**/*.*', 'cdk.json', 'package-lock.json'];
+const SOURCES = ['{bin,lib,lambdas,clients,scripts}/**/*.*', 'cdk.json', 'tsconfig.json', 'package-lock.json'];
 const KEEP_UNUSED_MS = 24 * 3600_000;
 
 /** The folder of the cloud assembly for the sources as they are now. Synthesizes only when they have changed. */

@@ -2,12 +2,14 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { FUNCTIONS } from '../lambdas/contract/functions.ts';
+import { bundleClients } from './bundle-clients.ts';
 
 const root = join(import.meta.dirname, '..');
 
 /** Writes each function to `dist/lambdas/<name>`, where the construct looks for it. */
 export async function bundleFunctions(): Promise<void> {
   await Promise.all(Object.keys(FUNCTIONS).map(bundle));
+  await bundleClients(join(root, 'dist/lambdas/web/public'));
 }
 
 async function bundle(name: string): Promise<void> {

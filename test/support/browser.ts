@@ -1,0 +1,71 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import axe from 'axe-core';
+import { type Browser, type BrowserContext, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import { afterAll, afterEach, beforeEach, expect } from 'vitest';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+const MISSING = 'No browser was found. Put chromium on the PATH, or set CHROMIUM_PATH to a Chromium or Chrome.';
+const LOOPBACK_ONLY = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost';
+
+const executablePath =
+  process.env.CHROMIUM_PATH ||
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .flatMap((folder) => NAMES.map((name) => join(folder, name)))
+    .find((path) => existsSync(path));
+
+export const PHONE = { viewport: { width: 375, height: 720 }, hasTouch: true, isMobile: true };
+
+/** Real Chromium for one test file. An uncaught error or a CSP violation in any page fails its test. */
+export function useBrowser() {
+  let browser: Promise<Browser> | undefined;
+  const contexts: BrowserContext[] = [];
+  /** A test that expects an error takes it out of this list. */
+  const errors: string[] = [];
+
+  if (!executablePath) process.stderr.write(`${MISSING}\n`);
+  beforeEach(({ skip }) => {
+    if (executablePath) return;
+    if (process.env.CI === 'true') throw new Error(MISSING);
+    skip(MISSING);
+  });
+  afterEach(async () => {
+    const seen = [...errors];
+    await Promise.all(contexts.splice(0).map((each) => each.close()));
+    errors.length = 0;
+    expect(seen).toEqual([]);
+  });
+  afterAll(async () => (await browser)?.close());
+
+  /** A fresh profile, whose pages are tabs of one browser. It closes when the test ends. */
+  async function context(options: BrowserContextOptions = {}) {
+    browser ??= chromium.launch({ executablePath, args: ['--disable-background-networking', LOOPBACK_ONLY] });
+    const opened = await (await browser).newContext({ locale: 'en-US', reducedMotion: 'reduce', ...options });
+    contexts.push(opened);
+    opened.setDefaultTimeout(30_000);
+    opened.on('weberror', (event) => errors.push(event.error().stack ?? event.error().message));
+    opened.on('console', (line) => /Content.Security.Policy/i.test(line.text()) && errors.push(line.text()));
+    return opened;
+  }
+
+  async function open(url: string, options?: BrowserContextOptions) {
+    const page = await (await context(options)).newPage();
+    await page.goto(url);
+    return page;
+  }
+
+  return { context, open, errors };
+}
+
+/** Fails with each rule that axe finds broken on the page as it is now, shadow roots included. */
+export async function expectAccessible(page: Page) {
+  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate<axe.AxeResults>(
+    'axe.run({ preload: false, iframes: false, resultTypes: ["violations"] })',
+  );
+  const found = violations.flatMap(({ id, nodes }) =>
+    nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+  );
+  expect(found).toEqual([]);
+}
