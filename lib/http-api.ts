@@ -64,6 +64,7 @@ export class Api extends Construct {
         INBOX_TABLE: storage.inbox('get', 'put', 'update', 'index:lookup', 'index:second'),
         SOCKET_CALLBACK_URL: sockets.manage('POST', 'DELETE'),
         SOCKET_URL: { value: sockets.url },
+        BUCKET: storage.files.use({ uploads: ['read', 'write'], lists: ['read', 'write'] }),
         API_URL: { value: this.url },
       },
     });

@@ -4,6 +4,7 @@ import { Grant } from 'aws-cdk-lib/aws-iam';
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
 import { FEED_ATTRIBUTES, INDEXES, type IndexName, SLOT_ATTRIBUTES } from '../lambdas/contract/indexes.ts';
+import { Files } from './files.ts';
 import type { Access } from './function.ts';
 
 const ACTIONS = {
@@ -15,10 +16,11 @@ const ACTIONS = {
 };
 type TableUse = keyof typeof ACTIONS | `index:${IndexName}`;
 
-/** Everything that must outlive the stack: both tables and the secrets that their contents depend on. */
+/** Everything that must outlive the stack: both tables, the bucket and the secrets that their contents depend on. */
 export class Storage extends Construct {
   readonly mainTable = this.table('Main');
   readonly inboxTable = this.table('Inbox', StreamViewType.NEW_IMAGE);
+  readonly files = new Files(this, 'Files');
   readonly operatorKey = this.secret('OperatorKey', 'The API key of the Belfry operator');
   readonly masterKey = this.secret(
     'MasterKey',

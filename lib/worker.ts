@@ -30,6 +30,7 @@ export class Worker extends Construct {
       access: {
         MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete'),
         INBOX_TABLE: storage.inbox('get', 'put', 'update', 'index:lookup'),
+        BUCKET: storage.files.use({ uploads: ['read', 'delete'], lists: ['read', 'write'] }),
         QUEUES: queues.send(),
         RETENTION_DAYS: retention,
         SOCKET_CALLBACK_URL: sockets.manage('POST'),

@@ -8,11 +8,11 @@ const SERVER_API = [...TABLES, 'QUEUES', 'MASTER_SECRET', 'OPERATOR_SECRET', 'RE
 export const FUNCTIONS = {
   'send-api': SERVER_API,
   'inbox-api': [...TABLES, 'MASTER_SECRET', 'SOCKET_URL'],
-  'admin-api': [...SERVER_API, 'SOCKET_CALLBACK_URL', 'SOCKET_URL', 'API_URL'],
+  'admin-api': [...SERVER_API, 'SOCKET_CALLBACK_URL', 'SOCKET_URL', 'API_URL', 'BUCKET'],
   web: [],
   socket: ['MAIN_TABLE', 'MASTER_SECRET'],
   intake: [...TABLES, 'QUEUES', 'RETENTION_DAYS'],
-  worker: [...TABLES, 'QUEUES', 'RETENTION_DAYS', 'SOCKET_CALLBACK_URL', 'BUS_NAME', 'ALERT_TOPIC'],
+  worker: [...TABLES, 'QUEUES', 'RETENTION_DAYS', 'SOCKET_CALLBACK_URL', 'BUS_NAME', 'ALERT_TOPIC', 'BUCKET'],
   relay: ['MAIN_TABLE', 'QUEUES', 'SOCKET_CALLBACK_URL'],
   sweeper: [...TABLES, 'QUEUES'],
   /** One bundle, deployed once per channel and once for the marketing lane. */

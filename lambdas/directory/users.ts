@@ -16,6 +16,7 @@ export interface User extends Item {
   locale?: string;
   timezone?: string;
   attributes?: Attributes;
+  topics?: string[];
   preferences?: Preferences;
   /** The last answer given for each WeChat template. */
   consents?: Record<string, boolean>;

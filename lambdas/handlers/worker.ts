@@ -5,6 +5,7 @@ import { takeEvent } from '../intake/events.ts';
 import { release } from '../intake/release.ts';
 import type { BusEvent, Job } from '../platform/jobs.ts';
 import { openServices } from '../platform/services.ts';
+import { runDue } from './due.ts';
 import { forEachMessage } from './lambda.ts';
 
 const services = openServices('worker');
@@ -25,6 +26,8 @@ export const handler = forEachMessage(({ body }) => {
       return sendReports(services, message.row);
     case 'alert':
       return alertUsers(services, message.rows);
+    case 'due':
+      return runDue(services, message.item, message.hops);
     default:
       throw new Error(`The worker has no job ${message.job}`);
   }

@@ -18,4 +18,4 @@ export type Job =
   | { job: 'release' | 'report'; row: Key }
   | { job: 'alert'; rows: (Key & { signal: string })[] }
   /** An item of the main table whose time has come. */
-  | { job: 'due'; item: Key };
+  | { job: 'due'; item: Key; hops?: number };

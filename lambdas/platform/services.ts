@@ -1,4 +1,5 @@
 import { FUNCTIONS, type FunctionName, type Variable } from '../contract/functions.ts';
+import { type Files, openFiles } from './files.ts';
 import { type AlertOperator, openBus, openTopic, type PublishStatus } from './outlets.ts';
 import { openQueues, type Queues } from './queues.ts';
 import { openSecret, type Secret } from './secrets.ts';
@@ -10,6 +11,7 @@ import { DAY } from './time.ts';
 export interface Services {
   main: Table;
   inbox: Table;
+  files: Files;
   queues: Queues;
   sockets: Sockets;
   masterKey: Secret;
@@ -27,6 +29,7 @@ export type Needs<K extends keyof Services> = Pick<Services, K>;
 const OPENERS = {
   MAIN_TABLE: ['main', openTable],
   INBOX_TABLE: ['inbox', openTable],
+  BUCKET: ['files', openFiles],
   QUEUES: ['queues', openQueues],
   SOCKET_CALLBACK_URL: ['sockets', openSockets],
   MASTER_SECRET: ['masterKey', openSecret],

@@ -1,0 +1,19 @@
+import type { Needs } from '../platform/services.ts';
+import type { Key } from '../platform/table.ts';
+
+type Working = Needs<
+  'main' | 'inbox' | 'queues' | 'sockets' | 'files' | 'retention' | 'publishStatus' | 'alertOperator'
+>;
+
+/** `hops` counts the queues that this chain of jobs has passed since it last came from the table. */
+type Runner = (services: Working, key: Key, hops: number) => Promise<unknown>;
+
+/** What to do with a main-table item whose time has come, by the first part of its partition key. */
+const RUNNERS: Record<string, Runner> = {};
+
+export function runDue(services: Working, key: Key, hops = 0): Promise<unknown> {
+  const [kind = ''] = key.pk.split('#');
+  const run = RUNNERS[kind];
+  if (!run) throw new Error(`Nothing runs items of the kind ${kind}`);
+  return run(services, key, hops);
+}
