@@ -17,7 +17,7 @@ export function compile<K extends string>(expressions: Record<K, Expression | un
   const values: Record<string, unknown> = {};
   let count = 0;
   const placeholder = (value: unknown) => {
-    values[`:${count}`] = value;
+    values[`:${count}`] = storable(value);
     return `:${count++}`;
   };
   const write = (part: Expression): string =>
@@ -38,6 +38,17 @@ export function compile<K extends string>(expressions: Record<K, Expression | un
     ExpressionAttributeNames: Object.keys(names).length ? names : undefined,
     ExpressionAttributeValues: count ? values : undefined,
   };
+}
+
+/**
+ * The document client tells a map by its `constructor`, which a user's own key of that name hides.
+ * It takes a `Map` whatever the keys are.
+ */
+export function storable(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(storable);
+  if (typeof value !== 'object' || value === null || Object.getPrototypeOf(value) !== Object.prototype) return value;
+  const entries = Object.entries(value).map(([name, inner]) => [name, storable(inner)] as const);
+  return Object.hasOwn(value, 'constructor') ? new Map(entries) : Object.fromEntries(entries);
 }
 
 export const attribute = (name: string) => new Expression([`#${name}`], []);

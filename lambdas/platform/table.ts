@@ -12,7 +12,7 @@ import {
 import DataLoader from 'dataloader';
 import { INDEXES, type IndexName } from '../contract/indexes.ts';
 import { CLIENT_OPTIONS, isNamed } from './aws.ts';
-import { attribute, compile, type Expression, expr } from './expression.ts';
+import { attribute, compile, type Expression, expr, storable } from './expression.ts';
 import { randomId } from './ids.ts';
 
 /** The format version of every item written. */
@@ -75,7 +75,7 @@ export class Table {
   async put<T extends Item>(item: T, condition?: Expression): Promise<boolean> {
     const input = {
       TableName: this.name,
-      Item: { ...item, v: FORMAT },
+      Item: storable({ ...item, v: FORMAT }) as Item,
       ...compile({ ConditionExpression: condition }),
     };
     return Boolean(await unlessRefused(this.client.send(new PutCommand(input))));

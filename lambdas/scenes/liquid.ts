@@ -1,4 +1,4 @@
-import { Drop, Liquid, type LiquidError, type Template } from 'liquidjs';
+import { type Context, Drop, Liquid, type LiquidError, type Template } from 'liquidjs';
 import { LRUCache } from 'lru-cache';
 import { Problem } from '../platform/problem.ts';
 
@@ -6,9 +6,10 @@ export type Scope = Record<string, unknown>;
 
 /** Characters and list entries that one render may allocate. */
 const MEMORY_LIMIT = 2_000_000;
-const NO_FILES = ['include', 'render', 'layout', 'block'];
-/** These print around the escaping, or would have a value escaped twice. */
-const NOT_IN_HTML = ['echo', 'liquid', 'cycle', 'capture'];
+/** The first four read files. The others print around the checks on output. */
+const LEFT_OUT = ['include', 'render', 'layout', 'block', 'echo', 'cycle'];
+/** What it captures has been escaped, and would be again when printed. */
+const NOT_IN_HTML = ['capture'];
 
 /** An empty string that `{% if %}` takes as false, as authors of optional fields expect. */
 class EmptyText extends Drop {
@@ -59,11 +60,17 @@ function engine(html: boolean): Liquid {
     memoryLimit: MEMORY_LIMIT,
     // An empty set of partials in place of the file system.
     templates: {},
-    outputEscape: print,
+    // Counted, or a captured text that doubles itself would pass the limit unseen.
+    outputEscape(this: { context: Context }, value) {
+      const text = print(value);
+      this.context.memoryLimit.use(text.length);
+      return text;
+    },
   });
-  for (const tag of html ? [...NO_FILES, ...NOT_IN_HTML] : NO_FILES) delete liquid.tags[tag];
-  liquid.registerFilter('raw', { raw: true, handler: printed });
-  if (html) {
+  for (const tag of html ? [...LEFT_OUT, ...NOT_IN_HTML] : LEFT_OUT) delete liquid.tags[tag];
+  if (!html) liquid.registerFilter('raw', (value) => value);
+  else {
+    liquid.registerFilter('raw', { raw: true, handler: printed });
     // Every output is escaped already.
     for (const name of ['escape', 'escape_once']) liquid.registerFilter(name, (value) => value);
     liquid.registerFilter('newline_to_br', { raw: true, handler: (value) => print(value).replace(/\r?\n/g, '<br>\n') });
