@@ -50,7 +50,7 @@ export class Api extends Construct {
       timeoutSeconds: 28,
       access: {
         MAIN_TABLE: storage.main('get', 'put'),
-        INBOX_TABLE: storage.inbox('get', 'put', 'index:feed', 'index:slot'),
+        INBOX_TABLE: storage.inbox('get', 'query', 'put', 'index:feed', 'index:slot'),
         MASTER_SECRET: storage.read('masterKey'),
         SOCKET_URL: { value: sockets.url },
       },

@@ -28,7 +28,7 @@ export class Worker extends Construct {
       bundle: 'worker',
       timeoutSeconds: JOB_TIMEOUT_SECONDS,
       access: {
-        MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete'),
+        MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete', 'index:lookup'),
         INBOX_TABLE: storage.inbox('get', 'put', 'update', 'index:lookup'),
         BUCKET: storage.files.use({ uploads: ['read', 'delete'], lists: ['read', 'write'] }),
         QUEUES: queues.send(),

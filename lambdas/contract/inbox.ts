@@ -22,8 +22,20 @@ export const InboxItem = z.object({
   archived: z.boolean(),
   createdAt: timestamp,
   expiresAt: timestamp.optional(),
+  banner: z.boolean().optional(),
+  needAck: z.boolean().optional().describe('Until `acknowledgedAt` is set, it cannot be deleted, archived or snoozed.'),
+  acknowledgedAt: timestamp.optional(),
+  deadline: timestamp.optional(),
+  noticeId: z.string().optional(),
 });
 export type InboxItem = z.output<typeof InboxItem>;
+
+/** What a page shows without the inbox being opened, however deep in the feed it lies. Newest first. */
+export const Highlights = z.object({
+  banners: z.array(InboxItem).describe('Not yet read or dismissed.'),
+  pending: z.array(InboxItem).describe('Awaiting acknowledgement.'),
+});
+export type Highlights = z.output<typeof Highlights>;
 
 export const InboxCount = z.object({
   unread: z.int(),

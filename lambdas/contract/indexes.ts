@@ -15,7 +15,7 @@ export const INDEXES = {
 export type IndexName = keyof typeof INDEXES;
 
 /** A local index can never be changed, so what a page needs travels in a few open-ended attributes. */
-export const FEED_ATTRIBUTES = ['view', 'ref', 'category', 'inbox', 'expiresAt', 'ttl'] as const;
+export const FEED_ATTRIBUTES = ['view', 'ref', 'category', 'inbox', 'audit', 'expiresAt', 'ttl'] as const;
 export const SLOT_ATTRIBUTES = ['expiresAt', 'ttl'] as const;
 
 /** The relay sees only the writes that set this attribute. */

@@ -28,6 +28,8 @@ export interface Tenant extends Item {
   identities: string[];
   keys: ApiKey[];
   marketing?: Throttle;
+  /** Those that are live or scheduled, by id. */
+  announcements?: Record<string, [version: number, end: number]>;
   createdAt: number;
 }
 

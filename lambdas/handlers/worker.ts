@@ -1,6 +1,8 @@
 import { receiveSesEvent } from '../delivery/receipts.ts';
 import { sendReports } from '../delivery/reports.ts';
 import { alertUsers } from '../inbox/alerts.ts';
+import { recordRow } from '../inbox/audit.ts';
+import type { Row } from '../inbox/row.ts';
 import { takeEvent } from '../intake/events.ts';
 import { release } from '../intake/release.ts';
 import type { BusEvent, Job } from '../platform/jobs.ts';
@@ -24,6 +26,8 @@ export const handler = forEachMessage(({ body }) => {
       return release(services, message.row);
     case 'report':
       return sendReports(services, message.row);
+    case 'record':
+      return services.inbox.get<Row>(message.row).then((row) => recordRow(services, row));
     case 'alert':
       return alertUsers(services, message.rows);
     case 'due':

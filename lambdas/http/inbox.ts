@@ -1,29 +1,28 @@
 import * as z from 'zod';
 import { category, instant, pageOf } from '../contract/fields.ts';
-import { InboxCount, InboxItem, InboxQuery } from '../contract/inbox.ts';
-import { notificationId } from '../contract/notifications.ts';
+import { Highlights, InboxCount, InboxItem, InboxQuery } from '../contract/inbox.ts';
 import { PreferenceChange, Preferences } from '../contract/users.ts';
 import { changePreferences, preferencesOf } from '../directory/preferences.ts';
-import type { Session } from '../directory/tokens.ts';
-import { type Action, act, archive, markRead, markUnread, remove, snooze, unarchive } from '../inbox/actions.ts';
+import {
+  type Action,
+  acknowledge,
+  act,
+  archive,
+  markRead,
+  markUnread,
+  remove,
+  snooze,
+  unarchive,
+} from '../inbox/actions.ts';
 import { listInbox } from '../inbox/feed.ts';
-import { inboxPartition, keyOfId } from '../inbox/row.ts';
+import { highlightsOf } from '../inbox/highlights.ts';
 import { countUnread, markAllRead } from '../inbox/unread.ts';
-import { invalid, notFound } from '../platform/problem.ts';
-import type { Table } from '../platform/table.ts';
+import { invalid } from '../platform/problem.ts';
 import { DAY } from '../platform/time.ts';
 import { byId, routesUsing } from './route.ts';
 
 const route = routesUsing<'main' | 'inbox' | 'socketUrl'>();
 const inCategory = z.strictObject({ category: category.optional() });
-
-const partitionOf = ({ tenant, user }: Session) => inboxPartition(tenant.id, user.sk);
-
-async function actOn(inbox: Table, session: Session, id: string, action: Action): Promise<void> {
-  const key = keyOfId(session.tenant.id, id);
-  if (!notificationId.safeParse(id).success || key.pk !== partitionOf(session)) throw notFound('inbox item');
-  await act(inbox, key, action);
-}
 
 const itemRoute = (method: 'POST' | 'DELETE', suffix: string, summary: string, action: Action) =>
   route({
@@ -32,7 +31,7 @@ const itemRoute = (method: 'POST' | 'DELETE', suffix: string, summary: string, a
     summary,
     access: 'user',
     params: byId,
-    handle: ({ inbox }, { caller, params }) => actOn(inbox, caller, params.id, action),
+    handle: (services, { caller, params }) => act(services, caller, params.id, action),
   });
 
 /** What a signed-in user's browser calls. */
@@ -44,7 +43,7 @@ export const inboxRoutes = [
     access: 'user',
     query: InboxQuery,
     response: pageOf(InboxItem),
-    handle: (services, { caller, query }) => listInbox(services, partitionOf(caller), query),
+    handle: (services, { caller, query }) => listInbox(services, caller, query),
   }),
   route({
     method: 'GET',
@@ -53,7 +52,15 @@ export const inboxRoutes = [
     access: 'user',
     query: inCategory,
     response: InboxCount,
-    handle: ({ inbox }, { caller, query }) => countUnread(inbox, partitionOf(caller), query.category),
+    handle: (services, { caller, query }) => countUnread(services, caller, query.category),
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/inbox/highlights',
+    summary: 'List the banners to show and the items that await acknowledgement',
+    access: 'user',
+    response: Highlights,
+    handle: (services, { caller }) => highlightsOf(services, caller),
   }),
   route({
     method: 'GET',
@@ -74,13 +81,14 @@ export const inboxRoutes = [
     summary: 'Mark everything read',
     access: 'user',
     body: inCategory,
-    handle: ({ inbox }, { caller, body }) => markAllRead(inbox, partitionOf(caller), body.category),
+    handle: (services, { caller, body }) => markAllRead(services, caller, body.category),
   }),
   itemRoute('POST', '/read', 'Mark an item read', markRead),
   itemRoute('POST', '/unread', 'Mark an item unread', markUnread),
   itemRoute('POST', '/archive', 'Archive an item, which also marks it read', archive),
   itemRoute('POST', '/unarchive', 'Bring an item back from the archive', unarchive),
-  itemRoute('DELETE', '', 'Delete an item', remove),
+  itemRoute('POST', '/ack', 'Acknowledge a notice or an announcement, which also marks it read', acknowledge),
+  itemRoute('DELETE', '', 'Delete an item, or dismiss an announcement', remove),
   route({
     method: 'POST',
     path: '/v1/inbox/{id}/snooze',
@@ -88,9 +96,9 @@ export const inboxRoutes = [
     access: 'user',
     params: byId,
     body: z.strictObject({ until: instant }),
-    async handle({ inbox }, { caller, params, body: { until } }) {
+    async handle(services, { caller, params, body: { until } }) {
       if (until <= Date.now() || until > Date.now() + 90 * DAY) throw invalid('until: must be within the next 90 days');
-      await actOn(inbox, caller, params.id, snooze(until));
+      await act(services, caller, params.id, snooze(until));
     },
   }),
   route({

@@ -1,3 +1,4 @@
+import { announcementRoutes } from './announcements.ts';
 import { callbackRoutes } from './callbacks.ts';
 import { channelRoutes } from './channels.ts';
 import { inboxRoutes } from './inbox.ts';
@@ -16,6 +17,7 @@ export const adminRoutes = [
   ...userRoutes,
   ...sceneRoutes,
   ...notificationRoutes,
+  ...announcementRoutes,
   ...refusedEventRoutes,
   ...channelRoutes,
   ...callbackRoutes,

@@ -1,14 +1,17 @@
 import type { Page } from '../contract/fields.ts';
 import type { InboxItem, InboxQuery } from '../contract/inbox.ts';
 import type { FEED_ATTRIBUTES } from '../contract/indexes.ts';
+import type { Session } from '../directory/tokens.ts';
 import { readCursor, writeCursor } from '../platform/paging.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { iso } from '../platform/time.ts';
+import { announcedTo, onShow, partitionOf } from './announced.ts';
+import { awaitsAck } from './audit.ts';
 import { contentOf } from './content.ts';
 import { type Clearance, clearanceOf, loadMarks, readTimeOf } from './marks.ts';
-import { FEED, LAST, positionAt, SLOT } from './positions.ts';
-import { idOf, type Row } from './row.ts';
+import { FEED, isOnShelf, LAST, positionAt, SLOT } from './positions.ts';
+import { idOf, isAnnouncementId, type Row } from './row.ts';
 import { type Entry, isOver, walkSlots } from './slots.ts';
 import { walkUnread } from './unread.ts';
 
@@ -16,18 +19,29 @@ type Listed = Pick<Row, 'pk' | 'sk' | (typeof FEED_ATTRIBUTES)[number]>;
 type Wanted = Pick<InboxQuery, 'category' | 'state'> & { pk: string; before?: string; count: number };
 
 const positionOf = ({ inbox, sk }: Listed) => positionAt(inbox?.at ?? 0, sk);
+export const newestFirst = (a: Listed, b: Listed) => (positionOf(a) < positionOf(b) ? 1 : -1);
 
 export async function listInbox(
   services: Needs<'main' | 'inbox'>,
-  pk: string,
+  session: Session,
   query: InboxQuery,
 ): Promise<Page<InboxItem>> {
   const { main, inbox } = services;
   const { category, state, limit } = query;
+  const pk = partitionOf(session);
   const wanted = { pk, category, state, before: readCursor(pk, query.cursor), count: limit + 1 };
   const marks = loadMarks(inbox, pk).then(clearanceOf);
   const filtered = category !== undefined || state === 'unread';
-  const [rows, clearance] = await Promise.all([filtered ? bySlot(inbox, wanted, marks) : byTime(inbox, wanted), marks]);
+  const [own, announced, clearance] = await Promise.all([
+    filtered ? bySlot(inbox, wanted, marks) : byTime(inbox, wanted),
+    announcedTo(services, session),
+    marks,
+  ]);
+  const shelves = state ? [SLOT[state]] : [SLOT.unread, SLOT.read];
+  const merged = announced
+    .filter(({ row }) => isOnShelf(row, shelves, category) && positionOf(row) < (wanted.before ?? LAST))
+    .map((each) => onShow(session, each));
+  const rows = [...own, ...merged].sort(newestFirst);
 
   const page = rows.slice(0, limit);
   const items = await Promise.all(page.map((row) => itemOf(main, row, clearance)));
@@ -69,7 +83,7 @@ async function bySlot(inbox: Table, wanted: Wanted, marks: Promise<Clearance>): 
   return inbox.getAll<Row>(newest);
 }
 
-async function itemOf(main: Table, row: Listed, clearance: Clearance): Promise<InboxItem[]> {
+export async function itemOf(main: Table, row: Listed, clearance: Clearance): Promise<InboxItem[]> {
   const { view } = await contentOf(main, row);
   // Recalled since its key was read.
   if (!view || !row.inbox) return [];
@@ -85,6 +99,18 @@ async function itemOf(main: Table, row: Listed, clearance: Clearance): Promise<I
       archived: row.inbox.state === 'archived',
       createdAt: iso(row.inbox.at),
       expiresAt: iso(row.expiresAt),
+      ...auditFields(row),
     },
   ];
+}
+
+function auditFields(row: Listed): Partial<InboxItem> | undefined {
+  const { audit, sk } = row;
+  if (!audit) return undefined;
+  return {
+    ...(isAnnouncementId(sk) ? { kind: 'announcement' } : { kind: 'notice', noticeId: sk }),
+    needAck: awaitsAck(row) || audit.acknowledgedAt !== undefined,
+    acknowledgedAt: iso(audit.acknowledgedAt),
+    deadline: iso(audit.deadline),
+  };
 }

@@ -5,7 +5,7 @@ import type { InboxState, Row } from './row.ts';
 export const LAST = '\u{10ffff}';
 
 /** An item's place in its user's feed, as text that sorts by time. */
-export const positionAt = (time: number, id: string) => sortable(time) + id.slice(0, 6);
+export const positionAt = (time: number, id: string) => sortable(time) + id.slice(-6);
 
 export const FEED = { open: 'o#', archived: 'a#' };
 export const SLOT = { unread: 'u#', read: 'r#', archived: 'a#' };
@@ -33,3 +33,7 @@ export function placeOf({ inbox, category, sk }: Row): { feed?: string; slot?: s
     slot: `${SLOT[shelf]}${category}#${inbox.state === 'flagged' ? 'f' : ''}#${position}`,
   };
 }
+
+/** Decides for a row that is in no index, as an announcement's is, what a walk of the slots would. */
+export const isOnShelf = (row: Row, shelves: string[], category = row.category): boolean =>
+  shelves.some((shelf) => placeOf(row).slot?.startsWith(`${shelf}${category}#`));

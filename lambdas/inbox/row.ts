@@ -38,6 +38,7 @@ export interface Row extends Item, Due {
   memberBytes?: number;
 
   inbox?: InboxState;
+  audit?: Audit;
   deliveries: Delivery[];
   failedAt?: number;
   duplicates?: number;
@@ -56,6 +57,28 @@ export interface InboxState {
   at?: number;
   readAt?: number;
   until?: number;
+}
+
+/** On the row of an announcement or a notice, whose id is the sort key: what goes into its sender's ledger. */
+export interface Audit {
+  /** The sender's tenant, or `*`. */
+  owner: string;
+  needAck?: true;
+  /** Each is the first time, whatever has become of the item since. */
+  readAt?: number;
+  dismissedAt?: number;
+  acknowledgedAt?: number;
+  /** Set until the ledger has caught up: when the sweeper should see to that. */
+  recordAt?: number;
+
+  /** The rest is for notices alone. */
+  taskId?: string;
+  expandedAt?: number;
+  deadline?: number;
+  remindedAt?: number;
+  closedAt?: number;
+  /** The retention that starts once it no longer awaits acknowledgement. */
+  keepFor?: number;
 }
 
 /** A place under a rate limit, good from `at` to `until`. */
@@ -120,7 +143,11 @@ export const rowKey = (tenant: string, handle: string, scene: string, key: strin
   sk: fingerprint(scene, key),
 });
 
-export const idOf = (key: Key) => handleIn(key) + key.sk;
+export const [ANNOUNCEMENT_PREFIX, NOTICE_PREFIX] = ['ann_', 'ntc_'];
+export const isAnnouncementId = (id: string) => id.length === ANNOUNCEMENT_PREFIX.length + FINGERPRINT_LENGTH;
+
+/** An announcement has the same id in every inbox. */
+export const idOf = (key: Key) => (isAnnouncementId(key.sk) ? key.sk : handleIn(key) + key.sk);
 export const keyOfId = (tenant: string, id: string): Key => ({
   pk: inboxPartition(tenant, id.slice(0, FINGERPRINT_LENGTH)),
   sk: id.slice(FINGERPRINT_LENGTH),

@@ -6,7 +6,7 @@ import { givesWay, isOutside, type Row, tenantOf } from './row.ts';
 
 /** Something that must still happen to a row. */
 export interface Step {
-  name: OutsideChannel | 'release' | 'report';
+  name: OutsideChannel | 'release' | 'report' | 'record';
   at: number;
   /** The same for as long as a message already queued for the step will do. */
   identity: string;
@@ -22,13 +22,14 @@ export function stepsOf(row: Row): Step[] {
     if (status === 'pending' || status === 'sending') add(channel, nextAt, claim?.until);
   }
   if (row.reports?.[0]) add('report', row.reports[0].at);
+  if (row.audit?.recordAt) add('record', row.audit.recordAt);
   return steps;
 }
 
 /** The queue message that makes a step happen. */
 export function dispatchOf(row: Row, { name, at }: Step, hops: number): Dispatch {
   const group = tenantOf(row) + (givesWay(row) ? ':bulk' : '');
-  if (name === 'release' || name === 'report') {
+  if (name === 'release' || name === 'report' || name === 'record') {
     const lane = name === 'report' && row.lane === 'transactional' ? 'system' : row.lane;
     return { queue: `${lane}-work`, job: { job: name, row: keyOf(row) }, group, at };
   }

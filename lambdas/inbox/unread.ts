@@ -1,10 +1,14 @@
 import pMap from 'p-map';
 import { type InboxCount, MAX_COUNT } from '../contract/inbox.ts';
+import type { Session } from '../directory/tokens.ts';
+import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { SECOND } from '../platform/time.ts';
-import { markRead } from './actions.ts';
+import { apply, clear } from './actions.ts';
+import { announcedTo, partitionOf } from './announced.ts';
 import { type Clearance, clearanceOf, loadMarks, type Mark, type Marks, marksKey } from './marks.ts';
-import { positionAt, SLOT } from './positions.ts';
+import { isOnShelf, positionAt, SLOT } from './positions.ts';
+import type { Row } from './row.ts';
 import { type Entry, isOver, walkSlots } from './slots.ts';
 import { changeRow } from './writes.ts';
 
@@ -15,6 +19,7 @@ const MAX_SEEN = 1000;
 /** Expired rows that one count takes out of the index. */
 const TIDY = 25;
 
+type Tables = Needs<'main' | 'inbox'>;
 type Visit = Parameters<typeof walkSlots>[2];
 
 /** Walks what is unread, expired rows included, and stops in each category at its floor. */
@@ -32,20 +37,29 @@ export function walkUnread(
   });
 }
 
-export async function countUnread(inbox: Table, pk: string, category?: string): Promise<InboxCount> {
-  const marks = await loadMarks(inbox, pk);
+async function unreadAnnouncements(services: Tables, session: Session, category?: string): Promise<Row[]> {
+  const rows = (await announcedTo(services, session)).map(({ row }) => row);
+  return rows.filter((row) => isOnShelf(row, [SLOT.unread], category));
+}
+
+export async function countUnread(services: Tables, session: Session, category?: string): Promise<InboxCount> {
+  const [inbox, pk] = [services.inbox, partitionOf(session)];
+  const [marks, announced] = await Promise.all([
+    loadMarks(inbox, pk),
+    unreadAnnouncements(services, session, category),
+  ]);
   const unread: Entry[] = [];
   const expired: Entry[] = [];
   await walkUnread(inbox, { pk, category }, clearanceOf(marks), (entry) => {
     (isOver(entry) ? expired : unread).push(entry);
     return unread.length > MAX_COUNT ? 'stop' : 'more';
   });
-  const more = unread.length > MAX_COUNT;
+  const more = announced.length + unread.length > MAX_COUNT;
   await Promise.all([
     marks && !more && settle(inbox, marks, unread, category),
     ...expired.slice(0, TIDY).map((entry) => hideExpired(inbox, entry)),
   ]);
-  const counted = unread.slice(0, MAX_COUNT);
+  const counted = [...announced, ...unread].slice(0, MAX_COUNT);
   const groups = [...Map.groupBy(counted, (entry) => entry.category)];
   return {
     unread: counted.length,
@@ -74,8 +88,9 @@ async function settle(inbox: Table, item: Marks, unread: Entry[], counted?: stri
   if (changed) await inbox.replace(item, { ...item, marks, signal: undefined });
 }
 
-/** One write however large the inbox, plus one for each row that the user had marked unread by hand. */
-export async function markAllRead(inbox: Table, pk: string, category?: string): Promise<void> {
+/** One write however large the inbox. Announcements, and rows marked unread by hand, are cleared one by one. */
+export async function markAllRead(services: Tables, session: Session, category?: string): Promise<void> {
+  const [inbox, pk] = [services.inbox, partitionOf(session)];
   let flagged: Entry[] = [];
   await inbox.change<Marks>(marksKey(pk), async (item) => {
     const at = Date.now();
@@ -96,7 +111,8 @@ export async function markAllRead(inbox: Table, pk: string, category?: string): 
     for (const mark of marks.values()) if (found.has(mark.category)) fold(mark, landed);
     return { ...marksKey(pk), marks: [...marks.values()], signal: 'changed' };
   });
-  await pMap(flagged, ({ pk, sk }) => changeRow(inbox, { pk, sk }, markRead), { concurrency: 16 });
+  const rows = await Promise.all([inbox.getAll<Row>(flagged), unreadAnnouncements(services, session, category)]);
+  await pMap(rows.flat(), (row) => apply(services, row, clear), { concurrency: 16 });
 }
 
 /** Everything in the category is now read, so positions listed by earlier marks can go into the floor. */

@@ -5,7 +5,7 @@ import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import type { Key, Table } from '../platform/table.ts';
 import { sortable } from '../platform/time.ts';
 import { placeOf } from './positions.ts';
-import { givesWay, idOf, type Report, type Row, tenantOf } from './row.ts';
+import { givesWay, idOf, isAnnouncementId, type Report, type Row, tenantOf } from './row.ts';
 import { type Step, stepsOf } from './steps.ts';
 
 /** A stored row, and what should follow from the write: an alert and the names of steps, separated by spaces. */
@@ -24,7 +24,7 @@ export interface Writing {
   again?: boolean;
 }
 
-const ALERTS: Record<Priority, Frame['alert']> = {
+export const ALERTS: Record<Priority, NonNullable<Frame['alert']>> = {
   low: 'silent',
   normal: 'toast',
   high: 'persistent',
@@ -79,14 +79,15 @@ function derive(before: Row | undefined, edited: Row, { by = 'relay', again }: W
       ? (edited.failedAt ?? Date.now())
       : undefined,
   };
-  const place = placeOf(row);
+  // An announcement is merged in as the inbox is read, so a user's own row for it stays out of both indexes.
+  const place = isAnnouncementId(row.sk) ? {} : placeOf(row);
 
   const steps = stepsOf(row);
   const known = new Set(before && !again ? stepsOf(before).map(({ identity }) => identity) : []);
   const fresh = steps.filter(({ identity }) => !known.has(identity));
   const queued = by === 'sweeper' ? [] : fresh.filter(({ at }) => at <= Date.now() + HORIZON);
 
-  const moved = place.slot !== (before && placeOf(before).slot);
+  const moved = lookOf(row) !== (before && lookOf(before));
   const alert = arrived ? [ALERTS[row.priority ?? 'normal']] : moved ? ['changed'] : [];
   const signal = [...alert, ...queued.map(({ name }) => name)].join(' ');
   const forRelay = by === 'relay' && signal ? signal : undefined;
@@ -94,6 +95,12 @@ function derive(before: Row | undefined, edited: Row, { by = 'relay', again }: W
     row: { ...row, ...place, ...listings(row), ...dueOf(row, steps, fresh, queued, again), signal: forRelay },
     signal,
   };
+}
+
+/** Differs between two states of a row if an open inbox must be fetched again. */
+function lookOf(row: Row): string | undefined {
+  const { slot } = placeOf(row);
+  return row.audit ? [slot, row.audit.acknowledgedAt, row.audit.closedAt].join() : slot;
 }
 
 /** A write that adds no step leaves the due index alone, which makes a sender's claim cost one write. */
@@ -128,7 +135,10 @@ function reportsOf(before: Row | undefined, row: Row): Report[] {
     if (status === 'final_failed') return [{ type: 'failed', channel, reason, at }];
     return row.reported && (status === 'sent' || status === 'delivered') ? [{ type: status, channel, at }] : [];
   });
-  if (row.reported && row.inbox?.readAt && !before?.inbox?.readAt)
-    reports.push({ type: 'read', channel: 'in_app', at });
+  if (!row.reported) return reports;
+  const readAt = (each?: Row) => (row.audit ? each?.audit : each?.inbox)?.readAt;
+  if (readAt(row) && !readAt(before)) reports.push({ type: 'read', channel: 'in_app', at });
+  const acknowledged = row.audit?.acknowledgedAt && !before?.audit?.acknowledgedAt;
+  if (acknowledged) reports.push({ type: 'acknowledged', channel: 'in_app', at });
   return reports;
 }

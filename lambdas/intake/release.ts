@@ -27,9 +27,7 @@ export async function release(services: Accepting, key: Key): Promise<void> {
     main.get<User>(userKey(tenant, handleIn(key))),
   ]);
   const at = row && releaseTime(row);
-  if (!row?.version || !settings || at === undefined || !(await hasCome(at))) return;
-  const scene = await loadScene(main, tenant, row.version);
-  const context = { settings, scene };
+  if (!row || !settings || at === undefined || !(await hasCome(at))) return;
 
   const change = async (edit: (row: Row) => unknown, by: 'writer' | 'sweeper' = 'writer') => {
     const written = await changeRow(
@@ -42,7 +40,10 @@ export async function release(services: Accepting, key: Key): Promise<void> {
     return written?.row;
   };
   if (!row.hold) await change(wake);
-  else if (row.hold === 'collecting' || row.hold === 'sealed') await closeDigest(services, context, user, row);
+  if (!row.hold || !row.version) return;
+  const scene = await loadScene(main, tenant, row.version);
+  const context = { settings, scene };
+  if (row.hold === 'collecting' || row.hold === 'sealed') await closeDigest(services, context, user, row);
   else if (await wasCancelled(main, row)) await recall(services, row);
   else if (scene.digest && !user) await change((now) => end(now, 'cancelled'));
   else if (scene.digest && user) {

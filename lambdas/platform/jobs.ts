@@ -15,7 +15,7 @@ export type Job =
   /** Some of the scenes that an event starts. The event is kept as the text that arrived. */
   | { job: 'event'; event: string; scenes: string[] }
   | { job: 'send'; row: Key; channel: OutsideChannel; hops: number }
-  | { job: 'release' | 'report'; row: Key }
+  | { job: 'release' | 'report' | 'record'; row: Key }
   | { job: 'alert'; rows: (Key & { signal: string })[] }
   /** An item of the main table whose time has come. */
   | { job: 'due'; item: Key; hops?: number };

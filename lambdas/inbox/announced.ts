@@ -1,0 +1,55 @@
+import { localeFor } from '../directory/locales.ts';
+import type { Session } from '../directory/tokens.ts';
+import type { Needs } from '../platform/services.ts';
+import { epochSeconds } from '../platform/time.ts';
+import { type Announcement, categoryOf, concerns, liveAnnouncements } from './announcement.ts';
+import { inboxPartition, type Row } from './row.ts';
+import { shownIn } from './wording.ts';
+
+/** One announcement in one user's inbox. */
+export interface Announced {
+  announcement: Announcement;
+  /** It has no `rev`, and is not stored, until the user does something with it. */
+  row: Row;
+}
+
+export const partitionOf = ({ tenant, user }: Session) => inboxPartition(tenant.id, user.sk);
+
+/** The live announcements that a user matches, or the one with the id `only`. */
+export async function announcedTo(
+  { main, inbox }: Needs<'main' | 'inbox'>,
+  session: Session,
+  only?: string,
+): Promise<Announced[]> {
+  const live = await liveAnnouncements(main, session);
+  const matching = live.filter((each) => (only ?? each.sk) === each.sk && concerns(each, session.user));
+  return Promise.all(
+    matching.map(async (announcement) => {
+      const blank = untouchedRow(session, announcement);
+      const stored = await inbox.get<Row>(blank);
+      return { announcement, row: stored ? { ...stored, category: blank.category } : blank };
+    }),
+  );
+}
+
+function untouchedRow(session: Session, announcement: Announcement): Row {
+  const { sk, owner, needAck, priority, publishAt = 0, keptUntil = 0 } = announcement;
+  return {
+    ...{ pk: partitionOf(session), sk, user: session.user.id, scene: 'announcement', lane: 'system', priority },
+    category: categoryOf(announcement),
+    createdAt: publishAt,
+    inbox: { state: 'flagged', at: publishAt },
+    audit: { owner, needAck: needAck || undefined },
+    deliveries: [],
+    reported: session.tenant.statusEvents || undefined,
+    ttl: epochSeconds(keptUntil),
+  };
+}
+
+/** The row as the feed shows it: with the announcement's present text, in the user's language. */
+export function onShow({ tenant, user }: Session, { announcement, row }: Announced): Row {
+  const locale = localeFor(Object.keys(announcement.locales ?? {}), tenant, user);
+  // Back from a snooze it is plain `unread`, but the read marks never apply to announcements.
+  const inbox = row.inbox?.state === 'unread' ? { ...row.inbox, state: 'flagged' as const } : row.inbox;
+  return { ...row, inbox, view: JSON.stringify(shownIn(announcement, locale)), expiresAt: announcement.expiresAt };
+}

@@ -1,0 +1,24 @@
+import type { Highlights } from '../contract/inbox.ts';
+import type { Session } from '../directory/tokens.ts';
+import type { Needs } from '../platform/services.ts';
+import { announcedTo, onShow, partitionOf } from './announced.ts';
+import { awaitsAck } from './audit.ts';
+import { itemOf, newestFirst } from './feed.ts';
+import { clearanceOf } from './marks.ts';
+import { NOTICE_PREFIX, type Row } from './row.ts';
+
+/** A user's notices share a key prefix, so finding them costs the same however full the inbox is. */
+export async function highlightsOf(services: Needs<'main' | 'inbox'>, session: Session): Promise<Highlights> {
+  const [notices, announced] = await Promise.all([
+    services.inbox.queryAll<Row>({ partition: partitionOf(session), prefix: NOTICE_PREFIX }),
+    announcedTo(services, session),
+  ]);
+  const shown = announced.map((each) => onShow(session, each));
+  const standing = shown.filter((row) => row.inbox?.state === 'flagged' || awaitsAck(row));
+  const rows = [...notices.filter(awaitsAck), ...standing].sort(newestFirst);
+  const items = (await Promise.all(rows.map((row) => itemOf(services.main, row, clearanceOf(undefined))))).flat();
+  return {
+    banners: items.filter(({ banner, read }) => banner && !read),
+    pending: items.filter(({ needAck, acknowledgedAt }) => needAck && !acknowledgedAt),
+  };
+}

@@ -1,0 +1,262 @@
+import { expect, test } from 'vitest';
+import { handleOf } from '../../lambdas/directory/users.ts';
+import { presenceKey } from '../../lambdas/inbox/presence.ts';
+import { useBelfry } from '../support/belfry.ts';
+
+const belfry = useBelfry();
+
+const DAY = 86_400;
+const scenes = { note: { lane: 'transactional', category: 'orders', templates: { in_app: { title: '{{ title }}' } } } };
+const users = (count) => Array.from({ length: count }, (_, index) => ({ id: `u${index}` }));
+const isWrite = ({ service, action }) => service === 'dynamodb' && /Put|Update|Delete|BatchWrite/.test(action);
+
+async function setUp(setup = {}) {
+  const shop = await belfry.tenant({ users: users(3), scenes, ...setup });
+  const announce = async (title, more = {}) =>
+    (await shop.api.ok('POST', '/v1/announcements', { title, body: 'Text', audience: { all: true }, ...more })).id;
+  return {
+    shop,
+    announce,
+    user: await shop.asUser('u0'),
+    notify: (title) => shop.api.ok('POST', '/v1/notifications', { scene: 'note', to: 'u0', data: { title } }),
+    view: (id) => shop.api.ok('GET', `/v1/announcements/${id}`),
+  };
+}
+
+const titles = async (user, query = '') => (await user.inbox(query)).map(({ title }) => title);
+const unread = async (user, query = '') => (await user.api.ok('GET', `/v1/inbox/count${query}`)).unread;
+
+test('publishing to 500 users writes three items, reading the inbox writes none, and a later user sees it', async () => {
+  const { shop, user, announce } = await setUp({ users: users(500) });
+  await belfry.idle();
+  const writes = belfry.record(isWrite);
+  const id = await announce('Maintenance', { link: '/status', contentType: 'markdown', category: 'ops' });
+  await belfry.advance(600);
+
+  const item = { id, kind: 'announcement', link: '/status', contentType: 'markdown', category: 'ops', read: false };
+  expect(await user.inbox()).toMatchObject([item]);
+  expect(await unread(user)).toBe(1);
+  expect(writes).toHaveLength(3);
+
+  await shop.api.ok('POST', '/v1/users', { users: [{ id: 'late' }] });
+  expect(await titles(await shop.asUser('late'))).toEqual(['Maintenance']);
+});
+
+test('an open inbox reads no announcement again, and with none live it reads no row for one', async () => {
+  const { shop, user, announce } = await setUp();
+  const id = await announce('Sale');
+  await user.inbox();
+  const calls = belfry.record({ function: 'HttpInbox', service: 'dynamodb' });
+  await user.inbox();
+  await unread(user);
+  expect(JSON.stringify(calls.map(({ input }) => input))).not.toContain('announcements#');
+
+  await shop.api.ok('POST', `/v1/announcements/${id}/withdraw`);
+  calls.length = 0;
+  expect(await user.inbox()).toEqual([]);
+  expect(calls.length).toBeGreaterThan(0);
+  expect(calls.filter(({ input }) => JSON.stringify(input).includes(`"${id}"`))).toEqual([]);
+});
+
+test('each user sees the announcements whose audience they match now, in their own language', async () => {
+  const seller = { id: 'u0', locale: 'zh-CN', attributes: { type: 'seller', tags: ['vip'] } };
+  const { shop, user, announce } = await setUp({ users: [seller, { id: 'u1' }] });
+  await announce('Fees', { audience: { where: { type: 'seller' } }, locales: { zh: { title: '费率', body: '正文' } } });
+  await announce('Active VIPs', { audience: { where: { tags: 'vip', lastSeenAt: { withinDays: 7 } } } });
+  await announce('By name', { audience: { users: ['u1'] } });
+  const other = await shop.asUser('u1');
+  expect(await titles(user)).toEqual(['Active VIPs', '费率']);
+  expect(await titles(other)).toEqual(['By name']);
+
+  await other.api.ok('POST', '/v1/inbox/read-all');
+  await shop.api.ok('POST', '/v1/users', { users: [{ id: 'u1', attributes: { type: 'seller' } }] });
+  expect(await titles(other, '?state=unread')).toEqual(['Fees']);
+});
+
+test('a draft is hidden, a timed one comes and expires on time, and edits and withdrawal show at once', async () => {
+  const { shop, user, announce, view } = await setUp();
+  const draft = await announce('Draft', { draft: true, link: '/old' });
+  const timed = await announce('Timed', { publishAt: belfry.time(600), expiresAt: belfry.time(1200) });
+  expect([await view(draft), await view(timed)]).toMatchObject([{ status: 'draft' }, { status: 'scheduled' }]);
+  expect(await titles(user)).toEqual([]);
+  expect((await user.api('POST', `/v1/inbox/${draft}/read`)).status).toBe(404);
+
+  await shop.api.ok('POST', `/v1/announcements/${draft}/publish`);
+  await belfry.advance(601);
+  expect(await titles(user)).toEqual(['Timed', 'Draft']);
+
+  await user.api.ok('POST', `/v1/inbox/${draft}/read`);
+  await shop.api.ok('PATCH', `/v1/announcements/${draft}`, { title: 'Edited', category: 'news', link: null });
+  await belfry.advance(600);
+  const [edited, ...others] = await user.inbox('?category=news');
+  expect([edited.title, edited.read, edited.link, others]).toEqual(['Edited', true, undefined, []]);
+  expect(await unread(user)).toBe(0);
+
+  await shop.api.ok('POST', `/v1/announcements/${draft}/withdraw`);
+  await shop.api.ok('POST', `/v1/announcements/${draft}/withdraw`);
+  expect(await titles(user)).toEqual([]);
+  expect((await shop.api('PATCH', `/v1/announcements/${draft}`, { title: 'x' })).body.code).toBe('withdrawn');
+  const { items } = await shop.api.ok('GET', '/v1/announcements');
+  expect(items).toMatchObject([{ status: 'expired' }, { status: 'withdrawn', counts: { read: 1 } }]);
+});
+
+test('mark-all-read dismisses an announcement, spares one that needs acknowledging, and misses a later one', async () => {
+  const { user, announce, notify, view } = await setUp();
+  const plain = await announce('Plain', { banner: true });
+  const terms = await announce('Terms', { needAck: true });
+  await notify('Order');
+  expect(await user.api.ok('GET', '/v1/inbox/highlights')).toMatchObject({
+    banners: [{ id: plain }],
+    pending: [{ id: terms }],
+  });
+  await user.api.ok('POST', '/v1/inbox/read-all');
+  await announce('Later');
+
+  expect(await titles(user, '?state=unread')).toEqual(['Later', 'Terms']);
+  expect((await view(plain)).counts).toEqual({ read: 0, dismissed: 1, acknowledged: 0 });
+  expect((await user.api('DELETE', `/v1/inbox/${terms}`)).body).toMatchObject({ status: 409, code: 'ack_required' });
+  expect((await user.api('POST', `/v1/inbox/${plain}/ack`)).body.code).toBe('no_ack_needed');
+
+  await user.api.ok('POST', `/v1/inbox/${plain}/read`);
+  await user.api.ok('POST', `/v1/inbox/${terms}/ack`);
+  expect((await view(plain)).counts).toEqual({ read: 1, dismissed: 0, acknowledged: 0 });
+  expect((await view(terms)).counts).toEqual({ read: 1, dismissed: 0, acknowledged: 1 });
+  expect(await user.api.ok('GET', '/v1/inbox/highlights')).toEqual({ banners: [], pending: [] });
+});
+
+test('a snoozed announcement comes back at the top, unread, with an alert', async () => {
+  const { user, announce, notify } = await setUp();
+  const id = await announce('Sale');
+  await notify('Order');
+  await user.api.ok('POST', `/v1/inbox/${id}/snooze`, { until: belfry.time(300) });
+  expect(await titles(user)).toEqual(['Order']);
+  const socket = await user.socket();
+  await belfry.advance(301);
+  expect(await titles(user, '?state=unread')).toEqual(['Sale', 'Order']);
+  await expect.poll(() => socket.frames).toContainEqual({ type: 'inbox.changed', id, alert: 'toast' });
+});
+
+test('40 users who read twice at once are counted once each', async () => {
+  const { shop, announce, view } = await setUp({ users: users(40) });
+  const id = await announce('Sale');
+  const readers = await Promise.all(users(40).map((each) => shop.asUser(each.id)));
+  await Promise.all([...readers, ...readers].map(({ api }) => api.ok('POST', `/v1/inbox/${id}/read`)));
+  await readers[0].api.ok('POST', `/v1/inbox/${id}/unread`);
+  await readers[0].api.ok('POST', `/v1/inbox/${id}/read`);
+  expect((await view(id)).counts.read).toBe(40);
+});
+
+test.each([0, 1, 2, 3])('a crash after write %i of a read still counts it once', async (crashAt) => {
+  const { user, announce, view } = await setUp();
+  const id = await announce('Sale', { needAck: true });
+  let writes = 0;
+  const stop = belfry.intercept(
+    (call) => isWrite(call) && call.function.includes('HttpInbox'),
+    async (call, proceed) => {
+      const reply = await proceed();
+      if (writes++ === crashAt) call.kill();
+      return reply;
+    },
+  );
+  expect((await user.api('POST', `/v1/inbox/${id}/read`)).status).toBeGreaterThanOrEqual(500);
+  stop();
+  await belfry.advance(180);
+  expect((await view(id)).counts).toEqual({ read: 1, dismissed: 0, acknowledged: 0 });
+  await user.api.ok('POST', `/v1/inbox/${id}/ack`);
+  expect((await view(id)).counts).toEqual({ read: 1, dismissed: 0, acknowledged: 1 });
+});
+
+test('an announcement whose call crashed after the first write still goes out', async () => {
+  const { shop, user } = await setUp();
+  const held = belfry.hold({ action: 'PutItem', input: 'announcements#' }, 'after');
+  const call = shop.api('POST', '/v1/announcements', { title: 'Sale', body: '', audience: { all: true } });
+  (await held.reached).kill();
+  held.release();
+  await call;
+  await belfry.advance(180);
+  expect(await titles(user)).toEqual(['Sale']);
+});
+
+test('online users hear of a timed publish, an edit and a withdrawal only if it concerns them', async () => {
+  const { shop, user, announce } = await setUp();
+  const [mine, theirs] = [await user.socket(), await (await shop.asUser('u1')).socket()];
+  const id = await announce('Timed', { audience: { users: ['u0'] }, priority: 'high', publishAt: belfry.time(300) });
+  await belfry.advance(301);
+  await shop.api.ok('PATCH', `/v1/announcements/${id}`, { title: 'Edited' });
+  await belfry.idle();
+  await shop.api.ok('POST', `/v1/announcements/${id}/withdraw`);
+  await belfry.idle();
+
+  const changed = { type: 'inbox.changed' };
+  await expect.poll(() => mine.frames).toEqual([{ ...changed, id, alert: 'persistent' }, changed, changed]);
+  expect(theirs.frames).toEqual([]);
+});
+
+test('alerts go out at 100 sockets a second', async () => {
+  const { shop, announce } = await setUp();
+  // Users of one shard are read at one moment, so how fast this machine is makes no difference.
+  const byShard = Map.groupBy(users(100), ({ id }) => presenceKey(shop.id, handleOf(shop.id, id)).pk);
+  const online = [...byShard.values()].find((list) => list.length >= 6).slice(0, 6);
+  await shop.api.ok('POST', '/v1/users', { users: online });
+  const sockets = [];
+  for (const { id } of online) {
+    const user = await shop.asUser(id);
+    for (let tab = 0; tab < 25; tab++) sockets.push(await user.socket());
+  }
+  const sends = belfry.record({ function: 'Worker', action: 'SendMessageBatch' });
+  await announce('Sale');
+  await belfry.advance(2);
+
+  const entries = sends.flatMap(({ input }) => input.Entries);
+  const now = entries.filter(({ DelaySeconds }) => !DelaySeconds).flatMap((each) => JSON.parse(each.MessageBody).rows);
+  expect(now).toHaveLength(4);
+  await expect.poll(() => sockets.map(({ frames }) => frames.length)).toEqual(sockets.map(() => 1));
+});
+
+test("the operator's announcement reaches every tenant, and a tenant's own no other", async () => {
+  const [red, blue] = [await setUp(), await setUp()];
+  const own = await red.announce('Red only');
+  const socket = await blue.user.socket();
+  const all = belfry.operator('*');
+  const { id } = await all.ok('POST', '/v1/announcements', { title: 'Upgrade', body: '', audience: { all: true } });
+  await belfry.idle();
+
+  expect([await titles(red.user), await titles(blue.user)]).toEqual([['Upgrade', 'Red only'], ['Upgrade']]);
+  await expect.poll(() => socket.frames).toMatchObject([{ id }]);
+  expect((await blue.user.api('POST', `/v1/inbox/${own}/read`)).status).toBe(404);
+  expect((await blue.shop.api('GET', `/v1/announcements/${own}`)).status).toBe(404);
+  expect((await blue.shop.api('POST', `/v1/announcements/${id}/withdraw`)).status).toBe(404);
+  for (const { user } of [red, blue]) await user.api.ok('POST', `/v1/inbox/${id}/read`);
+  expect((await all.ok('POST', `/v1/announcements/${id}/withdraw`)).counts.read).toBe(2);
+});
+
+test('a repeated Idempotency-Key publishes once, and bad input is refused by name', async () => {
+  const { shop, user } = await setUp();
+  const body = { title: 'Once', body: '', audience: { all: true } };
+  const post = (more = {}, headers = {}) => shop.api('POST', '/v1/announcements', { ...body, ...more }, headers);
+  const [first, second] = await Promise.all([1, 2].map(() => post({}, { 'idempotency-key': 'k' })));
+  expect([first.status, second.body.id]).toEqual([201, first.body.id]);
+
+  const patch = (change) => shop.api('PATCH', `/v1/announcements/${first.body.id}`, change);
+  for (const [answer, field] of [
+    [post({ audience: { list: 'abc' } }), 'audience'],
+    [post({ expiresAt: belfry.time(-1) }), 'expiresAt'],
+    [post({ link: 'javascript:alert(1)' }), 'link'],
+    [post({ contentType: 'json' }), 'body'],
+    [patch({ needAck: true }), 'needAck'],
+    [patch({ expiresAt: belfry.time(400 * DAY) }), 'expiresAt'],
+  ]) {
+    expect((await answer).body.detail).toMatch(new RegExp(`^${field}`));
+  }
+  expect(await titles(user)).toEqual(['Once']);
+});
+
+test('a dismissed announcement stays dismissed for as long as it is shown, beyond the retention too', async () => {
+  const { shop, user, announce } = await setUp();
+  const id = await announce('Long', { expiresAt: belfry.time(400 * DAY) });
+  await announce('Default');
+  await user.api.ok('DELETE', `/v1/inbox/${id}`);
+  await belfry.advance(300 * DAY);
+  expect(await titles(await shop.asUser('u0'))).toEqual([]);
+  expect(await titles(await shop.asUser('u1'))).toEqual(['Long']);
+});
