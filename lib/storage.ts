@@ -24,7 +24,7 @@ export class Storage extends Construct {
   readonly operatorKey = this.secret('OperatorKey', 'The API key of the Belfry operator');
   readonly masterKey = this.secret(
     'MasterKey',
-    'Belfry signs and encrypts with keys derived from this. Never change it.',
+    'Belfry signs and encrypts with keys derived from this. Rotate it only as docs/security.md says.',
   );
 
   constructor(scope: Construct, id: string) {

@@ -35,8 +35,25 @@ export const TenantChange = TenantSettings.extend({
 
 export const NewTenant = TenantChange.extend({ id: tenantId.refine(isFreeSource, 'is reserved') });
 
+/** A named host over TLS, so that a tenant cannot aim a function at an address or a port. */
+export const PublicUrl = z
+  .string()
+  .max(512)
+  .regex(
+    /^https:\/\/([a-z\d-]+\.)+[a-z][a-z\d-]+(\/[\w./~%?=&-]*)?$/i,
+    'must be an https URL with a host name and no port',
+  );
+
+export const Issuer = z.strictObject({
+  issuer: PublicUrl.describe("Exactly as in the tokens' `iss`."),
+  audience: text(256).min(1).describe("The tokens' `aud`, or their `client_id` if they have none."),
+  userClaim: text(64).min(1).default('sub').describe('The claim that holds the user id.'),
+});
+export type Issuer = z.output<typeof Issuer>;
+
 export const TenantView = z.object({
   id: z.string(),
+  oidc: z.object({ issuer: z.string(), audience: z.string(), userClaim: z.string() }).optional(),
   name: z.string().optional(),
   region: z.string().optional(),
   locale: z.string().optional(),
@@ -59,6 +76,23 @@ export const KeyView = z.object({
   scopes: z.array(z.enum(SCOPES)),
   createdAt: timestamp,
   expiresAt: timestamp.optional(),
+});
+
+export const KeyRotation = z.strictObject({
+  graceSeconds: z
+    .int()
+    .min(0)
+    .max(30 * 86_400)
+    .default(86_400)
+    .describe('How long the old key goes on working.'),
+});
+
+export const AuditView = z.object({
+  at: timestamp,
+  actor: z.string().describe('`operator`, or the id of an API key.'),
+  action: z.string(),
+  target: z.string().optional(),
+  fields: z.array(z.string()),
 });
 
 export const Throttle = z.strictObject({

@@ -1,12 +1,12 @@
 import type { AccountList } from '../contract/channels.ts';
-import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
+import { ALL_TENANTS, OUTSIDE_CHANNELS, type OutsideChannel } from '../contract/vocabulary.ts';
 import { changeTenant, type Settings, type Tenant, tenantPartition } from '../directory/tenants.ts';
 import { cache } from '../platform/cache.ts';
 import { fingerprint } from '../platform/ids.ts';
 import { check, invalid, Problem } from '../platform/problem.ts';
-import { decrypt, derive, encrypt } from '../platform/secrets.ts';
+import { decrypt, derive, deriveAll, encrypt, sameSecret } from '../platform/secrets.ts';
 import type { Needs } from '../platform/services.ts';
-import type { Item, Table } from '../platform/table.ts';
+import { type Item, newRev, type Table } from '../platform/table.ts';
 import { MINUTE } from '../platform/time.ts';
 import type { Account, Provider } from './providers/provider.ts';
 import { PROVIDERS, providerNamed } from './providers/registry.ts';
@@ -102,13 +102,25 @@ export async function saveAccounts(
       );
     return { id, provider: provider.name, settings, secrets: kept?.secrets ?? (await seal()), perMinute };
   });
-  await main.put<Accounts>({ ...key, accounts: await Promise.all(accounts) });
+  await main.put<Accounts>({ ...key, rev: newRev(), accounts: await Promise.all(accounts) });
   await changeTenant(main, tenant.id);
 }
 
 export async function deleteAccounts(main: Table, owner: string, channel: OutsideChannel): Promise<void> {
   await main.delete(accountsKey(owner, channel));
   await changeTenant(main, owner);
+}
+
+/** Encrypts an owner's stored secrets again with the master key now in use, so that an older one can be dropped. */
+export async function resealAccounts({ main, masterKey }: Needs<'main' | 'masterKey'>, owner: string): Promise<void> {
+  const reseal = async (account: StoredAccount) => {
+    const context = secretContext(owner, account.id, account.provider);
+    const secrets = await decrypt(masterKey, context, account.secrets);
+    return secrets === undefined ? account : { ...account, secrets: await encrypt(masterKey, context, secrets) };
+  };
+  const edit = async (list?: Accounts) => list && { ...list, accounts: await Promise.all(list.accounts.map(reseal)) };
+  const results = await Promise.all(OUTSIDE_CHANNELS.map((channel) => main.change(accountsKey(owner, channel), edit)));
+  if (results.some(({ written }) => written)) await changeTenant(main, owner);
 }
 
 /** The account as its provider takes it, secrets in the clear. */
@@ -122,11 +134,13 @@ export async function unlock(
   return { cacheKey: fingerprint(account.name, settings, account.secrets), settings, secrets };
 }
 
-export const receiptKey = async ({ masterKey }: Needs<'masterKey'>, { name }: ProviderAccount) =>
-  (await derive(masterKey, 'receipts', name)).toString('hex', 0, 16);
+const asReceiptKey = (bytes: Buffer) => bytes.toString('hex', 0, 16);
+
+export const isReceiptKey = async ({ masterKey }: Needs<'masterKey'>, { name }: ProviderAccount, key: string) =>
+  (await deriveAll(masterKey, 'receipts', name)).some((bytes) => sameSecret(key, asReceiptKey(bytes)));
 
 export async function receiptUrl(services: Needs<'masterKey' | 'apiUrl'>, account: ProviderAccount): Promise<string> {
   const owner = account.owner === ALL_TENANTS ? SHARED_IN_PATH : account.owner;
   const path = `/v1/receipts/${owner}/${account.provider.channel}/${account.id}`;
-  return `${services.apiUrl}${path}?key=${await receiptKey(services, account)}`;
+  return `${services.apiUrl}${path}?key=${asReceiptKey(await derive(services.masterKey, 'receipts', account.name))}`;
 }

@@ -8,11 +8,10 @@ import { deliveryOn, handleIn, type Row, tenantOf } from '../inbox/row.ts';
 import { changeRow } from '../inbox/writes.ts';
 import { expr } from '../platform/expression.ts';
 import { Problem } from '../platform/problem.ts';
-import { sameSecret } from '../platform/secrets.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { loadScene } from '../scenes/catalog.ts';
-import { ownAccounts, type ProviderAccount, receiptKey, SHARED_IN_PATH, unlock } from './accounts.ts';
+import { isReceiptKey, ownAccounts, type ProviderAccount, SHARED_IN_PATH, unlock } from './accounts.ts';
 import { ADDRESS_FIELDS } from './obstacles.ts';
 import { applyReceipt } from './policy.ts';
 import type { Receipt, Webhook } from './providers/provider.ts';
@@ -31,7 +30,7 @@ export async function receiveWebhook(
   const accounts = settings && (await ownAccounts(services.main, settings.tenant, path.channel));
   const account = accounts?.find(({ id }) => id === path.account);
   const key = new URL(call.url).searchParams.get('key') ?? '';
-  const genuine = account && sameSecret(key, await receiptKey(services, account));
+  const genuine = account && (await isReceiptKey(services, account, key));
   const received = genuine && account.provider.receive?.(await unlock(services, account), call);
   if (!received)
     throw new Problem(

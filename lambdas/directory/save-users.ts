@@ -45,8 +45,9 @@ async function saveUser(main: Table, tenant: Tenant, change: UserChange, known: 
     pushTokens: change.pushTokens && [...new Map(change.pushTokens.map((device) => [device.token, device])).values()],
   };
   const edit = (before: User | undefined) => {
-    const user = before ?? { ...key, id: change.id, active: true, epoch: 0, createdAt: Date.now() };
-    const epoch = user.epoch + (user.active && change.active === false ? 1 : 0);
+    const now = Date.now();
+    const user = before ?? { ...key, id: change.id, active: true, epoch: now, createdAt: now };
+    const epoch = user.active && change.active === false ? Math.max(now, user.epoch + 1) : user.epoch;
     const after = withinLimit({ ...merged<User>(user, fields), epoch });
     return isDeepStrictEqual(before, after) ? undefined : after;
   };

@@ -6,6 +6,7 @@ import { cache } from '../platform/cache.ts';
 import { type Paging, pageThrough } from '../platform/paging.ts';
 import { notFound } from '../platform/problem.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
+import type { TrustedIssuer } from './oidc.ts';
 
 export interface ApiKey {
   id: string;
@@ -27,6 +28,7 @@ export interface Tenant extends Item {
   sources: string[];
   identities: string[];
   keys: ApiKey[];
+  oidc?: TrustedIssuer;
   marketing?: Throttle;
   /** Those that are live or scheduled, by id. */
   announcements?: Record<string, [version: number, end: number]>;

@@ -7,7 +7,7 @@ import type { Item, Key, Table } from '../platform/table.ts';
 export interface User extends Item {
   id: string;
   active: boolean;
-  /** Moves on deactivation, which ends every token issued before. */
+  /** When it was created or last deactivated. A token is good for one epoch. */
   epoch: number;
   email?: string;
   phone?: string;

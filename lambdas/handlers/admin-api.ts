@@ -1,5 +1,8 @@
+import { audited } from '../http/audit.ts';
 import { adminRoutes } from '../http/routes.ts';
 import { openServices } from '../platform/services.ts';
 import { serve } from './http.ts';
 
-export const handler = serve(openServices('admin-api'), adminRoutes);
+const services = openServices('admin-api');
+
+export const handler = serve(services, adminRoutes.map(audited<typeof services>));

@@ -41,7 +41,7 @@ export async function authenticate(
     return { ...settings, operator: false, actor: key.id };
   }
 
-  if (!services.operatorKey || !sameSecret(credential, await services.operatorKey()))
+  if (!(await services.operatorKey?.())?.some((key) => sameSecret(credential, key)))
     throw unauthenticated('is not a live API key');
   if (access === 'operator') return undefined;
   if (!named)

@@ -1,13 +1,14 @@
+import pMap from 'p-map';
 import * as z from 'zod';
 import { AccountList, AccountsView, Address, outsideChannel, ProviderView, Suppression } from '../contract/channels.ts';
 import { pageOf, paging } from '../contract/fields.ts';
 import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
-import { deleteAccounts, ownAccounts, receiptUrl, saveAccounts } from '../delivery/accounts.ts';
+import { deleteAccounts, ownAccounts, receiptUrl, resealAccounts, saveAccounts } from '../delivery/accounts.ts';
 import { isDown } from '../delivery/health.ts';
 import { PROVIDERS } from '../delivery/providers/registry.ts';
 import { readEmail, readPhone } from '../directory/addresses.ts';
 import { listSuppressions, suppress, suppressionKey } from '../directory/suppressions.ts';
-import { loadSettings, type Settings, type Tenant } from '../directory/tenants.ts';
+import { listTenants, loadSettings, type Settings, type Tenant } from '../directory/tenants.ts';
 import type { Needs } from '../platform/services.ts';
 import { iso } from '../platform/time.ts';
 import { routesUsing } from './route.ts';
@@ -86,6 +87,20 @@ export const channelRoutes = [
     shared: true,
     params,
     handle: ({ main }, { caller, params }) => deleteAccounts(main, caller.tenant.id, params.channel),
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/channels/reseal',
+    summary: 'Encrypt provider secrets with the newest master key, 100 tenants a call. Repeat it with each cursor.',
+    access: 'operator',
+    body: z.strictObject({ cursor: paging.cursor }),
+    response: z.object({ cursor: z.string().optional() }),
+    async handle(services, { body }) {
+      const { items, cursor } = await listTenants(services.main, { ...body, limit: 100 });
+      const owners = [...(body.cursor ? [] : [ALL_TENANTS]), ...items.map(({ id }) => id)];
+      await pMap(owners, (owner) => resealAccounts(services, owner), { concurrency: 20 });
+      return { cursor };
+    },
   }),
   route({
     method: 'GET',

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { pageOf } from '../contract/fields.ts';
-import { KeyView, NewKey } from '../contract/tenants.ts';
+import { KeyRotation, KeyView, NewKey } from '../contract/tenants.ts';
 import { isLive, mintKey, withKey } from '../directory/keys.ts';
-import { type ApiKey, changeTenant } from '../directory/tenants.ts';
+import { type ApiKey, changeTenant, type Tenant } from '../directory/tenants.ts';
 import { notFound } from '../platform/problem.ts';
-import { HOUR, iso } from '../platform/time.ts';
+import { HOUR, iso, SECOND } from '../platform/time.ts';
 import { byId, routesUsing } from './route.ts';
 
 const route = routesUsing<'main' | 'masterKey'>();
@@ -17,6 +17,21 @@ const describe = ({ id, name, scopes, createdAt, expiresAt }: ApiKey) => ({
   expiresAt: iso(expiresAt),
 });
 
+const IssuedKey = KeyView.extend({ apiKey: z.string() });
+
+function keyNamed({ keys }: Tenant, id: string): ApiKey {
+  const key = keys.find((each) => each.id === id);
+  if (!key) throw notFound('key');
+  return key;
+}
+
+/** With no grace its end is put well in the past, so that an instance whose clock is behind refuses it too. */
+function ending(tenant: Tenant, id: string, grace: number): Tenant {
+  const old = keyNamed(tenant, id);
+  const expiresAt = Math.min(old.expiresAt ?? Infinity, Date.now() + (grace || -HOUR));
+  return { ...tenant, keys: tenant.keys.map((key) => (key === old ? { ...key, expiresAt } : key)) };
+}
+
 export const keyRoutes = [
   route({
     method: 'POST',
@@ -25,11 +40,11 @@ export const keyRoutes = [
     access: 'admin',
     body: NewKey,
     status: 201,
-    response: KeyView.extend({ apiKey: z.string() }),
+    response: IssuedKey,
     async handle({ main, masterKey }, { caller: { tenant }, body, idempotencyKey }) {
-      const { apiKey, record } = await mintKey(masterKey, tenant.id, body, idempotencyKey);
-      const { keys } = await changeTenant(main, tenant.id, (current) => withKey(current, record));
-      return { ...describe(keys.find(({ id }) => id === record.id) ?? record), apiKey };
+      const { apiKey, record } = await mintKey(masterKey, tenant.id, body, idempotencyKey && `new ${idempotencyKey}`);
+      const saved = await changeTenant(main, tenant.id, (current) => withKey(current, record));
+      return { ...describe(keyNamed(saved, record.id)), apiKey };
     },
   }),
   route({
@@ -41,20 +56,35 @@ export const keyRoutes = [
     handle: async (_, { caller }) => ({ items: caller.tenant.keys.filter(isLive).map(describe) }),
   }),
   route({
+    method: 'POST',
+    path: '/v1/keys/{id}/rotate',
+    summary: 'Replace an API key with one of the same scopes. The old one ends after a grace time.',
+    access: 'admin',
+    params: byId,
+    body: KeyRotation,
+    status: 201,
+    response: IssuedKey,
+    async handle({ main, masterKey }, { caller: { tenant }, params: { id }, body, idempotencyKey }) {
+      const { name, scopes } = keyNamed(tenant, id);
+      const { apiKey, record } = await mintKey(
+        masterKey,
+        tenant.id,
+        { name, scopes },
+        idempotencyKey && `${id} ${idempotencyKey}`,
+      );
+      const saved = await changeTenant(main, tenant.id, (current) =>
+        withKey(ending(current, id, body.graceSeconds * SECOND), record),
+      );
+      return { ...describe(keyNamed(saved, record.id)), apiKey };
+    },
+  }),
+  route({
     method: 'DELETE',
     path: '/v1/keys/{id}',
     summary: 'Revoke an API key',
     access: 'admin',
     params: byId,
-    async handle({ main }, { caller, params }) {
-      await changeTenant(main, caller.tenant.id, (tenant) => {
-        if (!tenant.keys.some(({ id }) => id === params.id)) throw notFound('key');
-        // Well in the past, so that an instance whose clock is behind refuses it too.
-        return {
-          ...tenant,
-          keys: tenant.keys.map((key) => (key.id === params.id ? { ...key, expiresAt: Date.now() - HOUR } : key)),
-        };
-      });
-    },
+    handle: ({ main }, { caller, params }) =>
+      changeTenant(main, caller.tenant.id, (tenant) => ending(tenant, params.id, 0)),
   }),
 ];

@@ -1,4 +1,5 @@
 import { announcementRoutes } from './announcements.ts';
+import { auditRoutes } from './audit.ts';
 import { callbackRoutes } from './callbacks.ts';
 import { channelRoutes } from './channels.ts';
 import { inboxRoutes } from './inbox.ts';
@@ -21,6 +22,7 @@ export const adminRoutes = [
   ...refusedEventRoutes,
   ...channelRoutes,
   ...callbackRoutes,
+  ...auditRoutes,
 ];
 
 export const allRoutes = [...sendRoutes, ...inboxRoutes, ...adminRoutes];

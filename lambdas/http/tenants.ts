@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { pageOf, paging, tenantId } from '../contract/fields.ts';
-import { NewTenant, TenantChange, TenantSettings, TenantView, Throttle } from '../contract/tenants.ts';
+import { Issuer, NewTenant, TenantChange, TenantSettings, TenantView, Throttle } from '../contract/tenants.ts';
 import { mintKey, withKey } from '../directory/keys.ts';
+import { discover } from '../directory/oidc.ts';
 import {
   changeTenant,
   createTenant,
@@ -17,8 +18,12 @@ import { routesUsing } from './route.ts';
 const route = routesUsing<'main' | 'masterKey'>();
 const params = z.object({ id: tenantId });
 
-function describe({ id, name, region, locale, timezone, statusEvents, sources, identities, createdAt }: Tenant) {
-  return { id, name, region, locale, timezone, statusEvents, sources, identities, createdAt: iso(createdAt) };
+function describe(tenant: Tenant) {
+  const { id, name, region, locale, timezone, statusEvents, sources, identities, oidc, createdAt } = tenant;
+  return {
+    ...{ id, name, region, locale, timezone, statusEvents, sources, identities, createdAt: iso(createdAt) },
+    oidc: oidc && { issuer: oidc.issuer, audience: oidc.audience, userClaim: oidc.userClaim },
+  };
 }
 
 const ThrottleView = z.object({
@@ -100,6 +105,26 @@ export const tenantRoutes = [
     response: TenantView,
     handle: async ({ main }, { caller, body }) =>
       describe(await changeTenant(main, caller.tenant.id, (tenant) => ({ ...tenant, ...body }))),
+  }),
+  route({
+    method: 'PUT',
+    path: '/v1/tenant/oidc',
+    summary: "Accept user tokens from the tenant's own OIDC issuer",
+    access: 'admin',
+    body: Issuer,
+    response: TenantView,
+    async handle({ main }, { caller, body }) {
+      const oidc = await discover(body);
+      return describe(await changeTenant(main, caller.tenant.id, (tenant) => ({ ...tenant, oidc })));
+    },
+  }),
+  route({
+    method: 'DELETE',
+    path: '/v1/tenant/oidc',
+    summary: 'Stop trusting the OIDC issuer',
+    access: 'admin',
+    handle: ({ main }, { caller }) =>
+      changeTenant(main, caller.tenant.id, (tenant) => ({ ...tenant, oidc: undefined })),
   }),
   route({
     method: 'GET',
