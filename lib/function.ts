@@ -1,10 +1,11 @@
 import { join } from 'node:path';
-import { Duration, RemovalPolicy } from 'aws-cdk-lib';
+import { Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
 import { type IGrantable, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
 import type { FunctionName, Variable } from '../lambdas/contract/functions.ts';
+import { DEPLOYMENT_VARIABLE } from '../lambdas/contract/metrics.ts';
 
 /** An environment variable together with the permission that makes it usable. */
 export interface Access {
@@ -41,6 +42,7 @@ export class Handler<F extends FunctionName = FunctionName> extends Construct {
       timeout: Duration.seconds(timeoutSeconds),
       role,
       logGroup,
+      environment: { [DEPLOYMENT_VARIABLE]: Stack.of(this).stackName },
     });
     for (const [name, entry] of Object.entries<Access>(access)) this.allow(name, entry);
   }

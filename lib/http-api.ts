@@ -60,8 +60,9 @@ export class Api extends Construct {
       timeoutSeconds: 28,
       access: {
         ...server,
-        MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete', 'index:lookup'),
-        INBOX_TABLE: storage.inbox('get', 'put', 'update', 'index:lookup', 'index:second'),
+        QUEUES: queues.operate(),
+        MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete', 'index:lookup', 'index:second'),
+        INBOX_TABLE: storage.inbox('get', 'put', 'update', 'index:feed', 'index:lookup', 'index:second'),
         SOCKET_CALLBACK_URL: sockets.manage('POST', 'DELETE'),
         SOCKET_URL: { value: sockets.url },
         BUCKET: storage.files.use({ uploads: ['read', 'write'], lists: ['read', 'write'] }),

@@ -1,9 +1,10 @@
 import { type IEventBus, Match, Rule } from 'aws-cdk-lib/aws-events';
 import { SqsQueue } from 'aws-cdk-lib/aws-events-targets';
 import { Construct } from 'constructs';
-import { OWN_SOURCE } from '../lambdas/contract/functions.ts';
+import { type AnyQueueName, OWN_SOURCE } from '../lambdas/contract/functions.ts';
+import type { Lane } from '../lambdas/contract/vocabulary.ts';
 import { type Access, Handler } from './function.ts';
-import { INTAKE_TIMEOUT_SECONDS, JobQueue, type Queues, WORK_QUEUES } from './queues.ts';
+import { INTAKE_TIMEOUT_SECONDS, type Queues, WORK_QUEUES } from './queues.ts';
 import type { Storage } from './storage.ts';
 
 export interface IntakeProps {
@@ -16,19 +17,17 @@ export interface IntakeProps {
 
 /** From the bus to the table. An event that names a slower lane never enters the queue that orders use. */
 export class Intake extends Construct {
-  readonly events = new JobQueue(this, 'Events', INTAKE_TIMEOUT_SECONDS);
-
   constructor(scope: Construct, id: string, { bus, storage, queues, retention, concurrency }: IntakeProps) {
     super(scope, id);
-    const rule = (name: string, lane: unknown[], { queue, dead }: JobQueue) =>
+    const rule = (name: string, named: unknown[], queue: AnyQueueName, lane: Lane) =>
       new Rule(this, name, {
         eventBus: bus,
-        eventPattern: { source: Match.anythingBut(OWN_SOURCE), detail: { lane } },
-        targets: [new SqsQueue(queue, { deadLetterQueue: dead })],
+        eventPattern: { source: Match.anythingBut(OWN_SOURCE), detail: { lane: named } },
+        targets: [new SqsQueue(queues.get(queue), { deadLetterQueue: queues.get(`${lane}-dead`) })],
       });
-    rule('Marketing', ['marketing'], queues.named['marketing-work']);
-    rule('System', ['system'], queues.named['system-work']);
-    rule('Other', [{ exists: false }, null, { 'anything-but': ['marketing', 'system'] }], this.events);
+    rule('Marketing', ['marketing'], 'marketing-work', 'marketing');
+    rule('System', ['system'], 'system-work', 'system');
+    rule('Other', [{ exists: false }, null, { 'anything-but': ['marketing', 'system'] }], 'intake', 'transactional');
 
     const handler = new Handler(this, 'Handler', {
       bundle: 'intake',
@@ -40,6 +39,6 @@ export class Intake extends Construct {
         RETENTION_DAYS: retention,
       },
     });
-    this.events.feed(handler, concurrency);
+    queues.feed('intake', handler, concurrency);
   }
 }

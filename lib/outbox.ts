@@ -6,14 +6,12 @@ import { LambdaInvoke } from 'aws-cdk-lib/aws-scheduler-targets';
 import { Construct } from 'constructs';
 import { SIGNAL_ATTRIBUTE } from '../lambdas/contract/indexes.ts';
 import { Handler } from './function.ts';
-import { deadLetterQueue, type Queues } from './queues.ts';
+import type { Queues } from './queues.ts';
 import type { Sockets } from './sockets.ts';
 import type { Storage } from './storage.ts';
 
 /** The two ways from a stored row to a queue: the relay, which is fast, and the sweeper, which is sure. */
 export class Outbox extends Construct {
-  readonly dead = deadLetterQueue(this, 'Dead');
-
   constructor(scope: Construct, id: string, props: { storage: Storage; queues: Queues; sockets: Sockets }) {
     super(scope, id);
     const { storage, queues, sockets } = props;
@@ -37,7 +35,7 @@ export class Outbox extends Construct {
         retryAttempts: 2,
         maxRecordAge: Duration.minutes(5),
         bisectBatchOnError: true,
-        onFailure: new SqsDlq(this.dead),
+        onFailure: new SqsDlq(queues.get('system-dead')),
       }),
     );
 

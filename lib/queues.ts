@@ -3,58 +3,87 @@ import { Grant } from 'aws-cdk-lib/aws-iam';
 import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import { type QueueName, sendQueue } from '../lambdas/contract/functions.ts';
-import { LANES, OUTSIDE_CHANNELS } from '../lambdas/contract/vocabulary.ts';
+import { type AnyQueueName, type QueueName, queuesOfLane, sendQueue } from '../lambdas/contract/functions.ts';
+import { LANES, type Lane, OUTSIDE_CHANNELS } from '../lambdas/contract/vocabulary.ts';
 import type { Access, Handler } from './function.ts';
 
 export const INTAKE_TIMEOUT_SECONDS = 15;
 export const JOB_TIMEOUT_SECONDS = 60;
 
 export const WORK_QUEUES: QueueName[] = LANES.map((lane) => `${lane}-work` as const);
-export const SEND_QUEUES = [...new Set(LANES.flatMap((lane) => OUTSIDE_CHANNELS.map((each) => sendQueue(lane, each))))];
+const SEND_QUEUES = [...new Set(LANES.flatMap((lane) => OUTSIDE_CHANNELS.map((each) => sendQueue(lane, each))))];
+const JOB_QUEUES = [...WORK_QUEUES, ...SEND_QUEUES];
+const DEAD_QUEUES = LANES.map((lane) => `${lane}-dead` as const);
 
 const COMMON = { encryption: QueueEncryption.SQS_MANAGED, enforceSSL: true, retentionPeriod: Duration.days(14) };
 
-export function deadLetterQueue(scope: Construct, id: string): Queue {
-  return new Queue(scope, id, COMMON);
-}
+/** Every queue. Those of a lane share one dead-letter queue. */
+export class Queues extends Construct {
+  private readonly all = new Map<AnyQueueName, Queue>();
 
-/** A queue with its dead-letter queue. */
-export class JobQueue extends Construct {
-  readonly dead = deadLetterQueue(this, 'Dead');
-  readonly queue: Queue;
-
-  constructor(scope: Construct, id: string, timeoutSeconds: number) {
+  constructor(scope: Construct, id: string) {
     super(scope, id);
-    this.queue = new Queue(this, 'Queue', {
-      ...COMMON,
-      visibilityTimeout: Duration.seconds(6 * timeoutSeconds),
-      // Receives that Lambda throttles count too, which a small account sees often.
-      deadLetterQueue: { queue: this.dead, maxReceiveCount: 10 },
-    });
+    for (const lane of LANES) this.addLane(lane);
+  }
+
+  get(name: AnyQueueName): Queue {
+    const queue = this.all.get(name);
+    if (!queue) throw new Error(`There is no queue ${name}`);
+    return queue;
   }
 
   /** A batch over 10 makes Lambda wait a second for it to fill. */
-  feed({ fn }: Handler, maxConcurrency: number, batchSize = 10): void {
+  feed(name: AnyQueueName, { fn }: Handler, maxConcurrency: number, batchSize = 10): void {
     const maxBatchingWindow = batchSize > 10 ? Duration.seconds(1) : undefined;
     fn.addEventSource(
-      new SqsEventSource(this.queue, { batchSize, maxBatchingWindow, maxConcurrency, reportBatchItemFailures: true }),
+      new SqsEventSource(this.get(name), {
+        batchSize,
+        maxBatchingWindow,
+        maxConcurrency,
+        reportBatchItemFailures: true,
+      }),
     );
   }
-}
 
-/** The queues that handlers write to, by lane and channel. */
-export class Queues extends Construct {
-  readonly named = Object.fromEntries(
-    [...WORK_QUEUES, ...SEND_QUEUES].map((name) => [name, new JobQueue(this, name, JOB_TIMEOUT_SECONDS)]),
-  ) as Record<QueueName, JobQueue>;
+  send(names: QueueName[] = JOB_QUEUES): Access {
+    return this.access({ SendMessage: names });
+  }
 
-  send(names: QueueName[] = [...WORK_QUEUES, ...SEND_QUEUES]): Access {
-    const urls = Object.fromEntries(names.map((name) => [name, this.named[name].queue.queueUrl]));
-    const resourceArns = names.map((name) => this.named[name].queue.queueArn);
+  /** Sending, and what it takes to read backlogs and to redrive dead letters. */
+  operate(): Access {
+    return this.access({
+      SendMessage: JOB_QUEUES,
+      GetQueueAttributes: [...JOB_QUEUES, 'intake', ...DEAD_QUEUES],
+      ReceiveMessage: DEAD_QUEUES,
+      DeleteMessage: DEAD_QUEUES,
+      ChangeMessageVisibility: DEAD_QUEUES,
+    });
+  }
+
+  private access(uses: Record<string, AnyQueueName[]>): Access {
+    const names = Object.values(uses).flat();
     return {
-      value: Stack.of(this).toJsonString(urls),
-      grant: (grantee) => Grant.addToPrincipal({ grantee, actions: ['sqs:SendMessage'], resourceArns }),
+      value: Stack.of(this).toJsonString(Object.fromEntries(names.map((name) => [name, this.get(name).queueUrl]))),
+      grant: (grantee) => {
+        for (const [action, list] of Object.entries(uses)) {
+          const resourceArns = list.map((name) => this.get(name).queueArn);
+          Grant.addToPrincipal({ grantee, actions: [`sqs:${action}`], resourceArns });
+        }
+      },
     };
+  }
+
+  private addLane(lane: Lane): void {
+    const dead = new Queue(this, `${lane}-dead`, COMMON);
+    this.all.set(`${lane}-dead`, dead);
+    for (const name of queuesOfLane(lane)) {
+      const queue = new Queue(this, name, {
+        ...COMMON,
+        visibilityTimeout: Duration.seconds(6 * (name === 'intake' ? INTAKE_TIMEOUT_SECONDS : JOB_TIMEOUT_SECONDS)),
+        // Receives that Lambda throttles count too, which a small account sees often.
+        deadLetterQueue: { queue: dead, maxReceiveCount: 10 },
+      });
+      this.all.set(name, queue);
+    }
   }
 }

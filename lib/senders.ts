@@ -36,12 +36,12 @@ export class Senders extends Construct {
 
     const marketing = sender('marketing', ['marketing-send', 'marketing-work']);
     // The sends of a batch run side by side, so a large batch keeps a slow channel from setting the pace.
-    queues.named['marketing-send'].feed(marketing, Math.max(2, concurrency.marketing - 1), 50);
+    queues.feed('marketing-send', marketing, Math.max(2, concurrency.marketing - 1), 50);
 
     for (const channel of OUTSIDE_CHANNELS) {
       const handler = sender(channel);
       for (const lane of ['transactional', 'system'] as const) {
-        queues.named[sendQueue(lane, channel)].feed(handler, concurrency[lane]);
+        queues.feed(sendQueue(lane, channel), handler, concurrency[lane]);
       }
       if (channel === 'email') this.allowSes([handler, marketing], queues);
       if (channel === 'sms') this.allowSms([handler, marketing]);
@@ -57,13 +57,12 @@ export class Senders extends Construct {
       destination: EventDestination.eventBus(EventBus.fromEventBusName(this, 'DefaultBus', 'default')),
       events: [DELIVERY, BOUNCE, COMPLAINT, REJECT, RENDERING_FAILURE],
     });
-    const { queue, dead } = queues.named['system-work'];
     new Rule(this, 'MailReceipts', {
       eventPattern: {
         source: ['aws.ses'],
         detail: { mail: { tags: { 'ses:configuration-set': [set.configurationSetName] } } },
       },
-      targets: [new SqsQueue(queue, { deadLetterQueue: dead })],
+      targets: [new SqsQueue(queues.get('system-work'), { deadLetterQueue: queues.get('system-dead') })],
     });
     for (const handler of handlers) {
       handler.allow('SES_CONFIGURATION_SET', { value: set.configurationSetName });

@@ -29,7 +29,7 @@ export class Worker extends Construct {
       timeoutSeconds: JOB_TIMEOUT_SECONDS,
       access: {
         MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete', 'index:lookup'),
-        INBOX_TABLE: storage.inbox('get', 'put', 'update', 'index:lookup'),
+        INBOX_TABLE: storage.inbox('get', 'put', 'update', 'index:lookup', 'index:second'),
         BUCKET: storage.files.use({ uploads: ['read', 'delete'], lists: ['read', 'write'] }),
         QUEUES: queues.send(),
         RETENTION_DAYS: retention,

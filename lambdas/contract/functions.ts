@@ -1,4 +1,4 @@
-import type { Lane, OutsideChannel } from './vocabulary.ts';
+import { type Lane, OUTSIDE_CHANNELS, type OutsideChannel } from './vocabulary.ts';
 
 const TABLES = ['MAIN_TABLE', 'INBOX_TABLE'] as const;
 const SENDER = [...TABLES, 'QUEUES', 'MASTER_SECRET', 'API_URL'] as const;
@@ -30,6 +30,15 @@ export type QueueName = `${Lane}-work` | `${Exclude<Lane, 'marketing'>}-${Outsid
 
 export const sendQueue = (lane: Lane, channel: OutsideChannel): QueueName =>
   lane === 'marketing' ? 'marketing-send' : `${lane}-${channel}`;
+
+/** With the queues that only AWS writes to: the one for events that name no slower lane, and the dead letters. */
+export type AnyQueueName = QueueName | 'intake' | `${Lane}-dead`;
+
+export const queuesOfLane = (lane: Lane): AnyQueueName[] => [
+  ...(lane === 'transactional' ? (['intake'] as const) : []),
+  `${lane}-work`,
+  ...new Set(OUTSIDE_CHANNELS.map((channel) => sendQueue(lane, channel))),
+];
 
 /** The `Source` of the events that Belfry itself puts on the bus. */
 export const OWN_SOURCE = 'belfry';

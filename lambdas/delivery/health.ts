@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { expr } from '../platform/expression.ts';
 import { log } from '../platform/log.ts';
+import { measure } from '../platform/metrics.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { epochSeconds, HOUR, SECOND } from '../platform/time.ts';
 import type { ProviderAccount } from './accounts.ts';
@@ -49,12 +50,16 @@ export async function noteOutcome(main: Table, account: ProviderAccount, outcome
     outcome.kind === 'unknown' ||
     (outcome.kind === 'retry' && !outcome.perRecipient) ||
     (outcome.kind === 'provider_fault' && !outcome.perMessage);
+  // Failed probes keep the alarm on for as long as the account is down.
+  if (failed && tripped(health)) measure('ProviderDown');
   if (failed && !tripped(health)) {
     const set = { probeAt: Date.now() + PROBE_EVERY, ttl: epochSeconds(Date.now() + HOUR) };
     const now = await main.update<Health>(healthKey(account), { set, more: expr`ADD #failures ${1}` });
     if (now) known.set(account.name, now);
-    if (now?.failures === FAILURES_TO_TRIP)
+    if (now?.failures === FAILURES_TO_TRIP) {
       log('provider_down', { account: account.name, provider: account.provider.name });
+      measure('ProviderDown');
+    }
   } else if (outcome.kind === 'sent' && health.failures) {
     known.set(account.name, healthKey(account));
     await main.delete(healthKey(account));

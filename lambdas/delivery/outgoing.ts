@@ -24,7 +24,7 @@ export async function prepare(
   return { content, priority: row.priority ?? 'normal', unsubscribeUrl: link, expiresAt: row.expiresAt };
 }
 
-async function withText(email: Content['email']): Promise<Content['email']> {
+export async function withText(email: Content['email']): Promise<Content['email']> {
   if (email.text || !email.html) return email;
   const { convert } = await import('html-to-text');
   const headings = ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({

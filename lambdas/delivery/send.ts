@@ -9,9 +9,10 @@ import { changeRow, type Written } from '../inbox/writes.ts';
 import { hasCome } from '../platform/due.ts';
 import { randomId } from '../platform/ids.ts';
 import { log, logError } from '../platform/log.ts';
+import { measure } from '../platform/metrics.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
-import { SECOND } from '../platform/time.ts';
+import { MINUTE, SECOND } from '../platform/time.ts';
 import { loadScene } from '../scenes/catalog.ts';
 import { receiptUrl, unlock } from './accounts.ts';
 import { type Clear, passGates, providerWait, type Sending, type Stop } from './gates.ts';
@@ -54,9 +55,10 @@ export async function sendDelivery(
   const delivery = row && (deliveryOn(row, job.channel) as Run['delivery'] | undefined);
   if (!row?.version || !settings || (delivery?.status !== 'pending' && delivery?.status !== 'sending')) return;
   if (!(await hasCome(delivery.claim?.until ?? delivery.nextAt ?? 0))) return;
-  if (row.lane === 'transactional' && !givesWay(row) && !attemptCount(delivery)) {
-    await noteLag(main, Math.max(queuedAt, delivery.claim?.until ?? delivery.nextAt ?? 0));
-  }
+  const readyAt = Math.max(queuedAt, delivery.claim?.until ?? delivery.nextAt ?? 0);
+  if (row.lane === 'transactional' && !givesWay(row) && !attemptCount(delivery)) await noteLag(main, readyAt);
+  const waited = Date.now() - readyAt;
+  if (row.lane === 'system' && waited > MINUTE) measure('SystemSendWait', Math.round(waited / SECOND));
 
   const scene = await loadScene(main, tenant, row.version);
   const run: Run = { services, hops: job.hops, settings, scene, user, row, delivery };

@@ -1,10 +1,11 @@
 import type { Page } from '../contract/fields.ts';
 import type { NotificationView } from '../contract/notifications.ts';
+import { handleOf } from '../directory/users.ts';
 import { contentOf } from '../inbox/content.ts';
 import { handOn } from '../inbox/hand-on.ts';
 import { findReadTime } from '../inbox/marks.ts';
-import { LAST } from '../inbox/positions.ts';
-import { idOf, keyOfId, type Row, statusOf } from '../inbox/row.ts';
+import { FEED, LAST } from '../inbox/positions.ts';
+import { idOf, inboxPartition, keyOfId, type Row, statusOf } from '../inbox/row.ts';
 import { businessPartition, changeRow, failurePartitions } from '../inbox/writes.ts';
 import { type Listing, type Paging, pageThrough } from '../platform/paging.ts';
 import { notFound, Problem } from '../platform/problem.ts';
@@ -64,18 +65,25 @@ async function describePage(
 export const listByBusinessKey = (tables: Tables, tenant: string, key: string, paging: Paging) =>
   describePage(tables, { index: 'lookup', partitions: [businessPartition(tenant, key)] }, paging);
 
+/** Everything that was accepted for a user, shown in the inbox or not, by when it arrived there or else was accepted. */
+export function listByUser(tables: Tables, tenant: string, user: string, paging: Paging) {
+  const partitions = [inboxPartition(tenant, handleOf(tenant, user))];
+  return describePage(tables, { index: 'feed', partitions, prefixes: Object.values(FEED) }, paging);
+}
+
+export const failuresBetween = (tenant: string, { from, to }: { from?: number; to?: number }): Listing => ({
+  index: 'second',
+  partitions: failurePartitions(tenant),
+  from: sortable(Math.max(0, from ?? 0)),
+  to: to === undefined ? LAST : sortable(Math.max(0, to)) + LAST,
+});
+
 export function listFailures(
   tables: Tables,
   tenant: string,
   { from, to, ...paging }: Paging & { from?: number; to?: number },
 ) {
-  const range = {
-    from: sortable(Math.max(0, from ?? 0)),
-    to: to === undefined ? LAST : sortable(Math.max(0, to)) + LAST,
-  };
-  return describePage(tables, { index: 'second', partitions: failurePartitions(tenant), ...range }, paging, (row) =>
-    Boolean(row.failedAt),
-  );
+  return describePage(tables, failuresBetween(tenant, { from, to }), paging, (row) => Boolean(row.failedAt));
 }
 
 export async function retryRow(services: Tables & Needs<'queues'>, row: Row): Promise<Row> {

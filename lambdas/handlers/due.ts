@@ -1,3 +1,4 @@
+import { continueRetry } from '../delivery/retries.ts';
 import { broadcast } from '../inbox/broadcast.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
@@ -10,7 +11,7 @@ type Working = Needs<
 type Runner = (services: Working, key: Key, hops: number) => Promise<unknown>;
 
 /** What to do with a main-table item whose time has come, by the first part of its partition key. */
-const RUNNERS: Record<string, Runner> = { announcements: broadcast };
+const RUNNERS: Record<string, Runner> = { announcements: broadcast, retry: continueRetry };
 
 export function runDue(services: Working, key: Key, hops = 0): Promise<unknown> {
   const [kind = ''] = key.pk.split('#');

@@ -1,6 +1,10 @@
 import middy from '@middy/core';
 import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
+import { idOf } from '../inbox/row.ts';
+import { flushTallies } from '../inbox/tallies.ts';
 import { logError } from '../platform/log.ts';
+import { flushMetrics } from '../platform/metrics.ts';
+import { openTable } from '../platform/table.ts';
 
 /** Logs a failure, or a time-out about to happen, and keeps the error's own text out of Lambda's log. */
 export const lambda = <Event, Result>(run: (event: Event, context: Context) => Promise<Result>) =>
@@ -9,7 +13,22 @@ export const lambda = <Event, Result>(run: (event: Event, context: Context) => P
       logError('invocation_failed', request.error);
       request.error = new Error(`The invocation failed with ${(request.error as Error | undefined)?.name}`);
     })
-    .handler((event, context) => run(event, context));
+    .handler((event, context) => run(event, context).finally(flush));
+
+/** Lambda freezes whatever is unfinished when a handler returns. */
+async function flush(): Promise<void> {
+  flushMetrics();
+  await flushTallies(() => openTable(process.env.MAIN_TABLE ?? ''));
+}
+
+/** The notification that a job is for, if it is for one. */
+function subjectOf({ body }: SQSRecord): string | undefined {
+  try {
+    return idOf(JSON.parse(body).row);
+  } catch {
+    return undefined;
+  }
+}
 
 /** Runs a batch's messages side by side, and gives only those that failed back to the queue. */
 export const forEachMessage = (run: (record: SQSRecord, context: Context) => Promise<unknown>) =>
@@ -19,7 +38,7 @@ export const forEachMessage = (run: (record: SQSRecord, context: Context) => Pro
         await run(record, context);
         return [];
       } catch (error) {
-        logError('message_failed', error, { messageId: record.messageId });
+        logError('message_failed', error, { messageId: record.messageId, id: subjectOf(record) });
         return [{ itemIdentifier: record.messageId }];
       }
     });

@@ -1,15 +1,22 @@
 import * as z from 'zod';
-import { businessKey, instant, pageOf, paging } from '../contract/fields.ts';
+import { instant, pageOf, paging } from '../contract/fields.ts';
 import { Cancellation, NotificationView } from '../contract/notifications.ts';
-import { describeRow, listByBusinessKey, listFailures, loadRow, retryRow } from '../delivery/status.ts';
+import { RetryRequest, RetryRun, search } from '../contract/operations.ts';
+import { findRetry, startRetry } from '../delivery/retries.ts';
+import { describeRow, listByBusinessKey, listByUser, listFailures, loadRow, retryRow } from '../delivery/status.ts';
 import { idOf, statusOf } from '../inbox/row.ts';
 import { cancelByKey, recall } from '../intake/cancel.ts';
 import { publishDraft } from '../intake/release.ts';
+import { creationId } from '../platform/ids.ts';
 import { invalid } from '../platform/problem.ts';
 import { currentScene } from '../scenes/catalog.ts';
 import { byId, routesUsing } from './route.ts';
 
 const route = routesUsing<'main' | 'inbox' | 'queues' | 'retention'>();
+
+function checkRange({ from = -Infinity, to = Infinity }: { from?: number; to?: number }): void {
+  if (from > to) throw invalid('to: must not be earlier than from');
+}
 
 export const notificationRoutes = [
   route({
@@ -25,11 +32,15 @@ export const notificationRoutes = [
   route({
     method: 'GET',
     path: '/v1/notifications',
-    summary: 'Find notifications by business id',
+    summary: 'Find notifications by user or by business id, newest first',
     access: 'read',
-    query: z.strictObject({ ...paging, bizId: businessKey }),
+    query: z.strictObject({ ...paging, ...search }),
     response: pageOf(NotificationView),
-    handle: (services, { caller, query }) => listByBusinessKey(services, caller.tenant.id, query.bizId, query),
+    handle(services, { caller: { tenant }, query: { user, bizId, ...page } }) {
+      if (user && !bizId) return listByUser(services, tenant.id, user, page);
+      if (bizId && !user) return listByBusinessKey(services, tenant.id, bizId, page);
+      throw invalid('query: needs either user or bizId');
+    },
   }),
   route({
     method: 'POST',
@@ -92,8 +103,30 @@ export const notificationRoutes = [
     query: z.strictObject({ ...paging, from: instant.optional(), to: instant.optional() }),
     response: pageOf(NotificationView),
     handle(services, { caller, query }) {
-      if ((query.from ?? 0) > (query.to ?? Infinity)) throw invalid('to: must not be earlier than from');
+      checkRange(query);
       return listFailures(services, caller.tenant.id, query);
     },
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/failures/retry',
+    summary: 'Try again everything that failed for good in a time range',
+    access: 'admin',
+    body: RetryRequest,
+    status: 202,
+    response: RetryRun,
+    handle(services, { caller: { tenant }, body, idempotencyKey }) {
+      checkRange(body);
+      return startRetry(services, tenant.id, creationId(tenant.id, 'retry', idempotencyKey), body);
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/failures/retries/{id}',
+    summary: 'Read how far a retry of a time range has come',
+    access: 'read',
+    params: byId,
+    response: RetryRun,
+    handle: ({ main }, { caller, params }) => findRetry(main, caller.tenant.id, params.id),
   }),
 ];

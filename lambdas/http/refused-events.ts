@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { pageOf, paging } from '../contract/fields.ts';
 import { RefusedEvent } from '../contract/notifications.ts';
+import { search } from '../contract/operations.ts';
 import { ALL_TENANTS, LANES } from '../contract/vocabulary.ts';
 import { runEvent } from '../intake/events.ts';
 import { describeRefusal, listRefusals, loadRefusal, reasonsOf, storeRefusal } from '../intake/refusals.ts';
@@ -16,7 +17,9 @@ export const refusedEventRoutes = [
     summary: `List refused events, latest first. Under ${ALL_TENANTS} are those whose tenant or source was wrong.`,
     access: 'read',
     shared: true,
-    query: z.strictObject(paging),
+    query: z
+      .strictObject({ ...paging, ...search })
+      .refine(({ user, bizId }) => !(user && bizId), { path: ['user'], error: 'cannot go with bizId' }),
     response: pageOf(RefusedEvent),
     handle: ({ main }, { caller, query }) => listRefusals(main, caller.tenant.id, query),
   }),

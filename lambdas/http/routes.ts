@@ -5,6 +5,7 @@ import { channelRoutes } from './channels.ts';
 import { inboxRoutes } from './inbox.ts';
 import { keyRoutes } from './keys.ts';
 import { notificationRoutes } from './notifications.ts';
+import { operationRoutes } from './operations.ts';
 import { refusedEventRoutes } from './refused-events.ts';
 import { sceneRoutes } from './scenes.ts';
 import { sendRoutes } from './send.ts';
@@ -20,6 +21,7 @@ export const adminRoutes = [
   ...notificationRoutes,
   ...announcementRoutes,
   ...refusedEventRoutes,
+  ...operationRoutes,
   ...channelRoutes,
   ...callbackRoutes,
   ...auditRoutes,

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { pageOf, paging, slug } from '../contract/fields.ts';
+import { Preview, PreviewRequest } from '../contract/operations.ts';
 import { SceneDefinition, SceneSummary, SceneView } from '../contract/scenes.ts';
+import { previewScene } from '../intake/preview.ts';
 import { readCursor, writeCursor } from '../platform/paging.ts';
 import { notFound } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
@@ -73,5 +75,15 @@ export const sceneRoutes = [
     shared: true,
     params,
     handle: ({ main }, { caller, params }) => deleteScene(main, caller.tenant.id, params.code),
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/scenes/preview',
+    summary: 'Render a scene without saving or sending it',
+    access: 'read',
+    shared: true,
+    body: PreviewRequest,
+    response: Preview,
+    handle: ({ main }, { caller, body }) => previewScene(main, caller.tenant, body),
   }),
 ];

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import type { Frame } from '../contract/inbox.ts';
-import { logError } from '../platform/log.ts';
+import { log, logError } from '../platform/log.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { SECOND } from '../platform/time.ts';
@@ -48,7 +48,9 @@ export async function sendFrame(
   await Promise.all(
     socketsIn(presence).map(async ([connection, openedAt]) => {
       try {
-        if (!(await sockets.post(connection, frame)) && openedAt < Date.now() - CONNECTING) gone.push(connection);
+        const reached = await sockets.post(connection, frame);
+        if (reached && frame.id) log('alerted', { id: frame.id });
+        if (!reached && openedAt < Date.now() - CONNECTING) gone.push(connection);
       } catch (error) {
         logError('alert_failed', error);
       }

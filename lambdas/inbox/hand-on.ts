@@ -1,8 +1,9 @@
+import { log } from '../platform/log.ts';
 import type { Dispatch } from '../platform/queues.ts';
 import type { Needs } from '../platform/services.ts';
 import { keyOf } from '../platform/table.ts';
 import { alertOf, alertUsers } from './alerts.ts';
-import { tenantOf } from './row.ts';
+import { idOf, tenantOf } from './row.ts';
 import { dispatchOf, stepsOf } from './steps.ts';
 import type { Written } from './writes.ts';
 
@@ -16,6 +17,7 @@ export async function handOn(services: HandingOn, writes: (Written | undefined)[
     const names = signal.split(' ');
     // A change to a user's read marks has a signal but is no row.
     const steps = row.deliveries ? stepsOf(row).filter(({ name }) => names.includes(name)) : [];
+    if (steps.length) log('queuing', { id: idOf(row), steps: steps.map(({ name }) => name).join(' ') });
     return steps.map((step) => dispatchOf(row, step, hops));
   });
   const alerts = signalled.filter(({ signal }) => alertOf(signal));

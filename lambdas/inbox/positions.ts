@@ -7,7 +7,8 @@ export const LAST = '\u{10ffff}';
 /** An item's place in its user's feed, as text that sorts by time. */
 export const positionAt = (time: number, id: string) => sortable(time) + id.slice(-6);
 
-export const FEED = { open: 'o#', archived: 'a#' };
+/** The user never sees a `hidden` row. It is listed for whoever asks why. */
+export const FEED = { open: 'o#', archived: 'a#', hidden: 'h#' };
 export const SLOT = { unread: 'u#', read: 'r#', archived: 'a#' };
 
 /** A slot is `<shelf>#<category>#<flagged or not>#<position>`. All before the position is its run. */
@@ -23,11 +24,11 @@ const SHELVES: Partial<Record<InboxState['state'], keyof typeof SLOT>> = {
   archived: 'archived',
 };
 
-/** The row's keys in the two local indexes. A row that is not on show has none. */
-export function placeOf({ inbox, category, sk }: Row): { feed?: string; slot?: string } {
+/** The row's keys in the two local indexes. A row that is not on show has no slot. */
+export function placeOf({ inbox, category, sk, createdAt }: Row): { feed?: string; slot?: string } {
   const shelf = inbox && SHELVES[inbox.state];
-  if (!shelf) return { feed: undefined, slot: undefined };
-  const position = positionAt(inbox.at ?? 0, sk);
+  const position = positionAt(inbox?.at ?? createdAt, sk);
+  if (!shelf) return { feed: FEED.hidden + position, slot: undefined };
   return {
     feed: (shelf === 'archived' ? FEED.archived : FEED.open) + position,
     slot: `${SLOT[shelf]}${category}#${inbox.state === 'flagged' ? 'f' : ''}#${position}`,

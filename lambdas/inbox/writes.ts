@@ -7,6 +7,7 @@ import { sortable } from '../platform/time.ts';
 import { placeOf } from './positions.ts';
 import { givesWay, idOf, isAnnouncementId, type Report, type Row, tenantOf } from './row.ts';
 import { type Step, stepsOf } from './steps.ts';
+import { noteTransitions } from './transitions.ts';
 
 /** A stored row, and what should follow from the write: an alert and the names of steps, separated by spaces. */
 export interface Written {
@@ -39,6 +40,7 @@ export const failurePartitions = (tenant: string) => shards(FAILURE_SHARDS).map(
 export async function createRow(inbox: Table, row: Row, writing: Writing = {}): Promise<Written | undefined> {
   const next = derive(undefined, row, writing);
   const stored = await inbox.replace(undefined, next.row);
+  if (stored) noteTransitions(undefined, stored);
   return stored && { row: stored, signal: next.signal };
 }
 
@@ -53,18 +55,21 @@ export async function changeRow(
   writing: Writing = {},
 ): Promise<Written | undefined> {
   let signal = '';
+  let replaced: Row | undefined;
   const { item, written } = await inbox.change<Row>(
     target,
     (before) => {
       const row = structuredClone(before);
       if (!row || edit(row) === false) return undefined;
       const next = derive(before, row, writing);
-      signal = next.signal;
+      [signal, replaced] = [next.signal, before];
       return next.row;
     },
     'deliveries' in target ? { item: target } : undefined,
   );
-  return item && written ? { row: item, signal } : undefined;
+  if (!item || !written) return undefined;
+  noteTransitions(replaced, item);
+  return { row: item, signal };
 }
 
 /** Works out everything that follows from a row's state: its index keys, its reports, its due time and its signal. */

@@ -1,11 +1,13 @@
 import type * as z from 'zod';
 import type { Page } from '../contract/fields.ts';
+import { businessKey, userId } from '../contract/fields.ts';
 import type { RefusedEvent } from '../contract/notifications.ts';
 import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import type { BusEvent } from '../platform/jobs.ts';
 import { parseJson } from '../platform/json.ts';
 import { log } from '../platform/log.ts';
-import { type Paging, pageThrough } from '../platform/paging.ts';
+import { measure } from '../platform/metrics.ts';
+import { type Listing, type Paging, pageThrough } from '../platform/paging.ts';
 import { notFound, type Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Item, Table } from '../platform/table.ts';
@@ -54,8 +56,22 @@ export async function storeRefusal(
     event: Buffer.byteLength(text) <= MAX_KEPT_BYTES ? text : undefined,
     refusedAt: Date.now(),
     ttl: retainedUntil(services.retention),
+    ...listings(owner, id, text),
   });
+  measure('RefusedEvents');
   log('event_refused', { tenant: owner, id, code });
+}
+
+const searchPartition = (owner: string, value: string) => `refused#${owner}#${fingerprint(value)}`;
+
+/** An item has one place in an index, so an event to several users is found by its business id alone. */
+function listings(owner: string, id: string, text: string) {
+  const { to, bizId } = Object(readDetail(text));
+  const [user, key] = [userId.safeParse(to?.length === 1 ? to[0] : to).data, businessKey.safeParse(bizId).data];
+  return {
+    ...(user && { lookupKey: searchPartition(owner, user), lookupOrder: id }),
+    ...(key && { secondKey: searchPartition(owner, key), secondOrder: id }),
+  };
 }
 
 export async function loadRefusal(main: Table, owner: string, id: string): Promise<Refusal> {
@@ -91,14 +107,19 @@ function readDetail(event: string): unknown {
 export async function listRefusals(
   main: Table,
   owner: string,
-  paging: Paging,
+  { user, bizId, ...paging }: Paging & { user?: string; bizId?: string },
 ): Promise<Page<z.input<typeof RefusedEvent>>> {
-  const page = await pageThrough<Refusal>(main, { partitions: refusalPartitions(owner), descending: true }, paging);
+  const wanted = user ?? bizId;
+  const listing: Listing = wanted
+    ? { index: user ? 'lookup' : 'second', partitions: [searchPartition(owner, wanted)] }
+    : { partitions: refusalPartitions(owner) };
+  const page = await pageThrough<Refusal>(main, { ...listing, descending: true }, paging);
+  const refusals = wanted ? await main.getAll<Refusal>(page.items) : page.items;
   const brief = (refusal: Refusal) =>
     (refusal.event?.length ?? 0) > MAX_LISTED_BYTES ? { ...refusal, event: undefined } : refusal;
   return {
     ...page,
-    items: page.items
+    items: refusals
       .filter((refusal) => !lapsed(refusal))
       .map(brief)
       .map(describeRefusal),

@@ -62,7 +62,7 @@ export function contentFor(row: Row, user: User, compose: Compose, data: string,
   return { ...content, view: JSON.stringify(shown) };
 }
 
-function requireJson(body: string): void {
+export function requireJson(body: string): void {
   try {
     JSON.parse(body);
   } catch {

@@ -28,6 +28,8 @@ export interface Listing {
   index?: IndexName;
   /** The shards of the list. Sort keys must be unique across them. */
   partitions: string[];
+  /** Runs of sort keys to merge, by prefixes of one length. Bounds and order apply to what follows the prefix. */
+  prefixes?: string[];
   /** Bounds on the sort key, both included. */
   from?: string;
   to?: string;
@@ -36,23 +38,26 @@ export interface Listing {
 
 /** One page of a list in sort-key order, merged from its shards. An index gives keys alone. */
 export async function pageThrough<T extends Item>(table: Table, listing: Listing, paging: Paging): Promise<Page<T>> {
-  const { index, partitions, descending } = listing;
+  const { index, partitions, prefixes = [''], descending } = listing;
   const scope = `${index}:${partitions[0]}:${listing.from}:${listing.to}`;
   const last = readCursor(scope, paging.cursor);
-  const positionOf = (item: T) => String(item[(index ? INDEXES[index].sort : 'sk') as keyof T]);
+  const positionOf = (item: T) =>
+    String(item[(index ? INDEXES[index].sort : 'sk') as keyof T]).slice(prefixes[0]?.length);
   const range = { from: listing.from, to: listing.to, ...(last && { [descending ? 'to' : 'from']: last }) };
   const inOrder = (a: string, b: string) => Buffer.compare(Buffer.from(a), Buffer.from(b)) * (descending ? -1 : 1);
 
-  const fromShard = async (partition: string) => {
+  const fromShard = async (partition: string, prefix: string) => {
+    const bounds = prefix ? { from: prefix + (range.from ?? ''), to: prefix + (range.to ?? '\u{10ffff}') } : range;
     const found: T[] = [];
     // One spare for the item that the cursor names, and one to learn whether another page follows.
-    for await (const page of table.pages<T>({ index, partition, ...range, descending, limit: paging.limit + 2 })) {
+    for await (const page of table.pages<T>({ index, partition, ...bounds, descending, limit: paging.limit + 2 })) {
       found.push(...page.filter((item) => positionOf(item) !== last));
       if (found.length > paging.limit) break;
     }
     return found;
   };
-  const merged = (await Promise.all(partitions.map(fromShard))).flat();
+  const runs = partitions.flatMap((partition) => prefixes.map((prefix) => fromShard(partition, prefix)));
+  const merged = (await Promise.all(runs)).flat();
   const items = merged.sort((a, b) => inOrder(positionOf(a), positionOf(b))).slice(0, paging.limit);
   const end = merged.length > paging.limit && items.at(-1);
   return { items, cursor: end ? writeCursor(scope, positionOf(end)) : undefined };

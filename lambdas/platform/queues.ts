@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
-import type { QueueName } from '../contract/functions.ts';
+import type { AnyQueueName, QueueName } from '../contract/functions.ts';
 import { CLIENT_OPTIONS, lazy } from './aws.ts';
 import type { Job } from './jobs.ts';
 import { SECOND } from './time.ts';
 
 export interface Dispatch {
   queue: QueueName;
-  job: Job;
+  /** Text is a message that is sent again as it was. */
+  job: Job | string;
   /** SQS shares a queue fairly between groups. */
   group: string;
   /** When it should run; at most 15 minutes ahead. */
@@ -16,6 +17,9 @@ export interface Dispatch {
 
 export interface Queues {
   send(dispatches: Dispatch[]): Promise<void>;
+  urlOf(queue: AnyQueueName): string;
+  /** False for a channel that is not deployed, whose name stands for another queue. */
+  isOwn(queue: AnyQueueName): boolean;
 }
 
 interface Entry {
@@ -27,18 +31,25 @@ interface Entry {
 const MAX_BATCH_BYTES = 1_000_000;
 const ROUNDS = 4;
 
-const sqs = lazy(async () => {
-  const { SQSClient, SendMessageBatchCommand } = await import('./sdk/sqs.ts');
-  return { client: new SQSClient(CLIENT_OPTIONS), SendMessageBatchCommand };
+export const sqs = lazy(async () => {
+  const sdk = await import('./sdk/sqs.ts');
+  return { client: new sdk.SQSClient(CLIENT_OPTIONS), sdk };
 });
 
+/** `urlsJson` gives each queue's URL, or the name of the queue that stands in for it. */
 export function openQueues(urlsJson: string): Queues {
-  const urls: Partial<Record<QueueName, string>> = JSON.parse(urlsJson);
+  const urls: Record<string, string | undefined> = JSON.parse(urlsJson);
+  function urlOf(queue: AnyQueueName): string {
+    const entry = urls[queue];
+    if (!entry) throw new Error(`This function has no access to the queue ${queue}`);
+    return urls[entry] ?? entry;
+  }
   return {
+    urlOf,
+    isOwn: (queue) => urls[queue] === urlOf(queue),
     async send(dispatches) {
       const batches = [...Map.groupBy(dispatches, ({ queue }) => queue)].flatMap(([queue, list]) => {
-        const url = urls[queue];
-        if (!url) throw new Error(`This function has no access to the queue ${queue}`);
+        const url = urlOf(queue);
         return inBatches(list.map(entryOf)).map((entries) => ({ url, entries }));
       });
       await pMap(batches, ({ url, entries }) => sendBatch(url, entries), { concurrency: 16 });
@@ -49,7 +60,9 @@ export function openQueues(urlsJson: string): Queues {
 function entryOf({ job, group, at = 0 }: Dispatch): Entry {
   return {
     // JSON leaves these two characters raw, and SQS refuses them.
-    MessageBody: JSON.stringify(job).replaceAll('\ufffe', '\\ufffe').replaceAll('\uffff', '\\uffff'),
+    MessageBody: (typeof job === 'string' ? job : JSON.stringify(job))
+      .replaceAll('\ufffe', '\\ufffe')
+      .replaceAll('\uffff', '\\uffff'),
     MessageGroupId: group,
     DelaySeconds: Math.min(900, Math.max(0, Math.ceil((at - Date.now()) / SECOND))),
   };
@@ -73,11 +86,11 @@ function inBatches(entries: Entry[]): Entry[][] {
 
 /** SQS can answer 200 and still have failed some of the entries. */
 async function sendBatch(QueueUrl: string, entries: Entry[]): Promise<void> {
-  const { client, SendMessageBatchCommand } = await sqs();
+  const { client, sdk } = await sqs();
   let Entries = entries.map((entry, index) => ({ ...entry, Id: String(index) }));
   for (let round = 0; round < ROUNDS; round++) {
     if (round) await sleep(Math.random() * 50 * 2 ** round);
-    const { Failed = [] } = await client.send(new SendMessageBatchCommand({ QueueUrl, Entries }));
+    const { Failed = [] } = await client.send(new sdk.SendMessageBatchCommand({ QueueUrl, Entries }));
     Entries = Entries.filter(({ Id }) => Failed.some((failure) => failure.Id === Id));
     if (!Entries.length) return;
   }

@@ -1,0 +1,33 @@
+import { queuesOfLane } from '../contract/functions.ts';
+import type { Depth, Lanes } from '../contract/operations.ts';
+import type { Lane } from '../contract/vocabulary.ts';
+import type { Settings } from '../directory/tenants.ts';
+import { depthOf } from '../platform/backlog.ts';
+import type { Queues } from '../platform/queues.ts';
+import { isPaused } from './lanes.ts';
+
+type LaneView = Lanes['items'][number];
+
+export function stateOfLane(settings: Settings, lane: Lane): LaneView['state'] {
+  const behind = settings.behindUntil > Date.now();
+  if (lane === 'transactional' && behind) return 'behind';
+  if (lane !== 'marketing') return 'flowing';
+  if (isPaused(settings)) return 'paused';
+  return behind ? 'yielding' : 'flowing';
+}
+
+export async function countDeadLetters(queues: Queues, lane: Lane): Promise<number> {
+  const { waiting, inFlight } = await depthOf(queues.urlOf(`${lane}-dead`));
+  return waiting + inFlight;
+}
+
+export async function backlogOf(queues: Queues, lane: Lane): Promise<LaneView['backlog']> {
+  // A channel that is not deployed borrows another's queue.
+  const names = queuesOfLane(lane).filter((name) => queues.isOwn(name));
+  const [dead, list] = await Promise.all([
+    countDeadLetters(queues, lane),
+    Promise.all(names.map(async (name) => ({ name, ...(await depthOf(queues.urlOf(name))) }))),
+  ]);
+  const sum = (field: keyof Depth) => list.reduce((total, queue) => total + queue[field], 0);
+  return { waiting: sum('waiting'), inFlight: sum('inFlight'), delayed: sum('delayed'), dead, queues: list };
+}

@@ -1,0 +1,40 @@
+import type { Preview, PreviewRequest } from '../contract/operations.ts';
+import { smsSegments } from '../contract/sms-segments.ts';
+import { CHANNELS, type Channel } from '../contract/vocabulary.ts';
+import { withText } from '../delivery/outgoing.ts';
+import type { Tenant } from '../directory/tenants.ts';
+import { findUser, unknownUser } from '../directory/users.ts';
+import { orProblem, Problem } from '../platform/problem.ts';
+import type { Table } from '../platform/table.ts';
+import { type Compose, composer, type Recipient } from '../scenes/compose.ts';
+import { digestData } from './digests.ts';
+import { requireJson } from './rows.ts';
+
+/** Renders each of a scene's templates as a send would, and stores nothing. */
+export async function previewScene(main: Table, tenant: Tenant, request: PreviewRequest): Promise<Preview> {
+  const { scene, bizId } = request;
+  const user = request.user === undefined ? undefined : await findUser(main, tenant.id, request.user);
+  if (request.user !== undefined && !user) throw unknownUser('user', request.user);
+  const recipient = { id: 'preview', ...user, locale: request.locale ?? user?.locale };
+  const data = JSON.stringify(request.data ?? {});
+  const unsubscribeUrl = scene.lane === 'marketing' ? 'https://example.com/unsubscribe' : '';
+  const compose = composer(scene, tenant, scene.digest ? digestData([data]) : data, { bizId, unsubscribeUrl });
+
+  const channels: Preview['channels'] = {};
+  for (const channel of CHANNELS.filter((each) => scene.templates[each])) {
+    const result = await orProblem(() => previewChannel(compose, channel, recipient));
+    channels[channel] = result instanceof Problem ? { error: { code: result.code, detail: result.message } } : result;
+  }
+  return { channels };
+}
+
+async function previewChannel(compose: Compose, channel: Channel, recipient: Recipient) {
+  if (channel === 'email') return { content: { ...(await withText(compose(channel, recipient))) } };
+  if (channel === 'sms') {
+    const content = compose(channel, recipient);
+    return { content, segments: content.body === undefined ? undefined : smsSegments(content.body) };
+  }
+  const content = compose(channel, recipient);
+  if ('contentType' in content && content.contentType === 'json') requireJson(content.body);
+  return { content };
+}
