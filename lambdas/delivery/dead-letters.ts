@@ -14,6 +14,7 @@ const SHOWN_CHARACTERS = 4096;
 const Body = z.union([
   z.object({
     job: z.string(),
+    event: z.string().optional(),
     row: z.object({ pk: z.string(), sk: z.string() }).optional(),
     channel: z.enum(OUTSIDE_CHANNELS).optional(),
   }),
@@ -36,9 +37,10 @@ function readMessage(
   if ('source' in body) {
     return { kind: body.source === 'aws.ses' ? 'receipt' : 'event', tenant: body.detail.tenant, queueIn: work };
   }
-  const { job, row, channel } = body;
+  const { job, event, row, channel } = body;
+  if (event) return { kind: 'event', tenant: readMessage(event).tenant, queueIn: work };
   return {
-    kind: job === 'event' ? 'event' : 'job',
+    kind: 'job',
     tenant: row && tenantOf(row),
     notification: row && idOf(row),
     queueIn: job === 'send' && channel ? (lane) => sendQueue(lane, channel) : work,
