@@ -47,6 +47,6 @@ export class Worker extends Construct {
         ALERT_TOPIC: { value: alerts.topicArn, grant: (grantee) => alerts.grantPublish(grantee) },
       },
     });
-    for (const lane of LANES) queues.named[`${lane}-work`].feed(handler, concurrency[lane]);
+    for (const lane of LANES) queues.feed(`${lane}-work`, handler, concurrency[lane]);
   }
 }
