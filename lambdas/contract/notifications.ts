@@ -91,6 +91,10 @@ export const OUTCOMES = [
   'provider_down',
 ] as const;
 
+/** What a provider can say of a message after taking it. */
+export const RECEIPTS = ['delivered', 'failed', 'dead_address', 'no_consent', 'unsubscribed', 'complaint'] as const;
+export type ReceiptKind = (typeof RECEIPTS)[number];
+
 /** What the inbox shows of a message. */
 export const Shown = z.object({
   title: z.string(),
@@ -136,6 +140,7 @@ export const NotificationView = z.object({
           outcome: z.enum(OUTCOMES),
           code: z.string().optional(),
           messageId: z.string().optional(),
+          receipt: z.enum(RECEIPTS).optional(),
         }),
       ),
     }),

@@ -1,12 +1,14 @@
-import type { OutsideChannel } from '../contract/vocabulary.ts';
+import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
 import type { Settings } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
 import { findReadTime } from '../inbox/marks.ts';
-import { type Delivery, givesWay, type Row, type Turn } from '../inbox/row.ts';
+import { type Delivery, givesWay, type Row, type Turn, tenantOf } from '../inbox/row.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import type { Scene } from '../scenes/catalog.ts';
+import { ALREADY_READ } from './chains.ts';
+import { hasRefused } from './consents.ts';
 import { isPaused, marketingWait } from './lanes.ts';
 import { obstacleTo, quietUntil } from './obstacles.ts';
 import { type Prepared, prepare } from './outgoing.ts';
@@ -23,10 +25,16 @@ export interface Sending {
   delivery: Delivery & { channel: OutsideChannel };
 }
 
+export interface Wait {
+  stop: 'wait';
+  reason: string;
+  until: number;
+  turn?: Turn;
+  passed?: string[];
+}
+
 /** Why a delivery does not go now. */
-export type Stop =
-  | { stop: 'skip' | 'fail'; reason: string }
-  | { stop: 'wait'; reason: string; until: number; turn?: Turn; passed?: string[] };
+export type Stop = Wait | { stop: 'skip' | 'fail'; reason: string };
 
 export interface Clear {
   targets: Target[];
@@ -51,7 +59,7 @@ export async function passGates(
   const obstacle = obstacleTo(user, scene, delivery);
   if (obstacle || !user) return skip(obstacle ?? 'user_inactive');
   if (delivery.ifUnread && (row.inbox?.state === 'deleted' || (await findReadTime(inbox, row))))
-    return skip('already_read');
+    return skip(ALREADY_READ);
   const quiet = quietUntil(tenant, user, scene);
   if (quiet) return { stop: 'wait', reason: 'quiet_hours', until: quiet };
 
@@ -60,7 +68,8 @@ export async function passGates(
   const message = await orProblem(() => prepare(services, { tenant, user, scene, row }, delivery.channel));
   if (message instanceof Problem) return { stop: 'fail', reason: message.message };
   const templateId = 'templateId' in message.content && message.content.templateId;
-  if (delivery.channel === 'mini_program' && templateId && user.consents?.[templateId] === false)
+  const [first] = targets;
+  if (delivery.channel === 'mini_program' && templateId && first && (await hasRefused(main, user, first, templateId)))
     return skip('no_consent');
 
   const passed = [...(delivery.passed ?? [])];
@@ -77,14 +86,12 @@ export async function passGates(
   return { targets, message, passed };
 }
 
-/** Takes a permit from the account's rate, or books one and says how long to wait. */
-export async function providerWait(
-  main: Table,
-  { row, delivery }: Sending,
-  { account }: Target,
-): Promise<Stop | undefined> {
+/** Takes a permit from the account's rate, or says how long to wait. */
+export async function providerWait(main: Table, { row }: Sending, { account }: Target): Promise<Wait | undefined> {
+  const { provider, perMinute } = account;
+  // Providers on the deployment's own role have one quota, however many tenants hold an account with them.
+  const name = provider.identity && !perMinute ? `${ALL_TENANTS}#${provider.name}` : account.name;
   const share = row.lane === 'transactional' && !givesWay(row) ? 1 : 1 - RESERVED;
-  const rate = { name: account.name, perMinute: account.perMinute ?? account.provider.perMinute, share };
-  const turn = await takeTurn(main, rate, delivery.turn);
-  return turn.at > Date.now() ? { stop: 'wait', reason: 'provider_limit', until: turn.at, turn } : undefined;
+  const turn = await takeTurn(main, { name, perMinute: perMinute ?? provider.perMinute, share, line: tenantOf(row) });
+  return turn && { stop: 'wait', reason: 'provider_limit', until: turn.at };
 }

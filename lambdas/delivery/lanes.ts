@@ -31,23 +31,20 @@ export async function marketingWait(
   held?: Turn,
 ): Promise<Turn | undefined> {
   const now = Date.now();
-  if (isPaused(settings)) return { limit: 'paused', at: now + MINUTE, until: 0 };
+  if (isPaused(settings)) return { limit: 'paused', at: now + MINUTE };
   if (settings.behindUntil > now) {
     const turn = await takeTurn(main, { name: `behind#${stage}`, perMinute: PER_MINUTE_WHILE_BEHIND, ahead: 0 });
-    if (turn.at > now) return { ...turn, at: settings.behindUntil + BEHIND_FOR * Math.random() };
+    if (turn) return { ...turn, at: settings.behindUntil + BEHIND_FOR * Math.random() };
   }
+  const line = settings.tenant.id;
   const rates = [settings.tenant, settings.shared].flatMap(({ id, marketing }) =>
-    marketing?.perMinute ? [{ name: `${id}#marketing#${stage}`, perMinute: marketing.perMinute }] : [],
+    marketing?.perMinute ? [{ name: `${id}#marketing#${stage}`, perMinute: marketing.perMinute, line }] : [],
   );
   // A turn held at the operator's rate means that the tenant's was passed.
-  for (const rate of rates.slice(
-    Math.max(
-      0,
-      rates.findIndex(({ name }) => name === held?.limit),
-    ),
-  )) {
-    const turn = await takeTurn(main, rate, held);
-    if (turn.at > Date.now()) return turn;
+  const passed = rates.findIndex(({ name }) => name === held?.limit);
+  for (const rate of rates.slice(Math.max(0, passed))) {
+    const turn = await takeTurn(main, rate);
+    if (turn) return turn;
   }
   return undefined;
 }

@@ -1,44 +1,38 @@
 // What follows from each thing that can happen to a delivery: retry, failover, fallback or failure.
 // These functions edit a row in memory and do nothing else.
+import type { ReceiptKind } from '../contract/notifications.ts';
 import type { Route } from '../contract/scenes.ts';
-import type { Lane } from '../contract/vocabulary.ts';
 import type { Attempt, Delivery, Row } from '../inbox/row.ts';
-import { MINUTE, SECOND } from '../platform/time.ts';
+import { SECOND } from '../platform/time.ts';
+import {
+  ALREADY_READ,
+  AWAITING_RECEIPT,
+  advance,
+  chainOf,
+  fallbackOf,
+  reopen,
+  retryDelay,
+  satisfy,
+  settle,
+  succeeded,
+  waitUntil,
+} from './chains.ts';
 import type { Outcome, Receipt } from './providers/provider.ts';
 
-const DEFAULT_RETRIES = 10;
-const QUICK_RETRIES = [2 * SECOND, 8 * SECOND];
+export { retryDelay, waitUntil };
+
 const ATTEMPTS_KEPT = 60;
-/** The reason on the members that a chain did not need. A failed receipt brings them back. */
-const NOT_NEEDED = 'not_needed';
 
 export type Result = Outcome | { kind: 'provider_down' };
-export type Claim = NonNullable<Delivery['claim']>;
+type Call = Pick<Attempt, 'at' | 'account' | 'provider' | 'to'>;
 
 export const pairOf = ({ account, to }: Pick<Attempt, 'account' | 'to'>) => `${account}:${to}`;
 export const attemptCount = ({ attempts = [], forgotten = 0 }: Delivery) => attempts.length + forgotten;
-const chainOf = (row: Row, { chain }: Delivery) => row.deliveries.filter((each) => each.chain === chain);
-const succeeded = (each: Delivery) => each.reached || each.status === 'delivered';
+export const attemptNumbered = ({ attempts, forgotten = 0 }: Delivery, number: number) =>
+  attempts?.[number - forgotten];
 
 export const planDeliveries = (chains: Route[][]): Delivery[] =>
   chains.flatMap((routes, chain) => routes.map((route) => ({ ...route, chain, status: 'standby' })));
-
-/** The wait before retry number `round`, counted from 0, or undefined when they are used up. */
-export function retryDelay(lane: Lane, round: number, retries = DEFAULT_RETRIES): number | undefined {
-  const quick = lane === 'transactional' && retries > 0 ? QUICK_RETRIES : [];
-  const slow = round - quick.length;
-  if (slow >= retries) return undefined;
-  return Math.round((quick[round] ?? 2 ** (slow + 1) * MINUTE) * (0.8 + 0.2 * Math.random()));
-}
-
-function settle(delivery: Delivery, status: Delivery['status'], reason?: string): void {
-  const scratch = { nextAt: undefined, claim: undefined, tried: undefined, turn: undefined, passed: undefined };
-  Object.assign(delivery, scratch, { status, reason, settled: delivery.transient && delivery.settled });
-}
-
-export function waitUntil(delivery: Delivery, nextAt: number, reason?: string): void {
-  Object.assign(delivery, { status: 'pending', nextAt: Math.round(nextAt), reason });
-}
 
 /** Sets every chain going. `obstacle` says why a channel cannot be used, if that is known already. */
 export function start(row: Row, obstacle: (delivery: Delivery) => string | undefined): void {
@@ -51,117 +45,107 @@ export function start(row: Row, obstacle: (delivery: Delivery) => string | undef
   for (const first of firsts) advance(row, first);
 }
 
-/** Gives the turn to the next member of the chain. With none left, retries the chain or gives it up. */
-function advance(row: Row, from: Delivery, retries?: number, notBefore = 0): void {
-  const chain = chainOf(row, from);
-  const standby = chain.filter(({ status }) => status === 'standby');
-  if (row.ended) {
-    for (const each of standby) settle(each, 'cancelled');
-    return;
+/** Starts the chains that failed for good again, with all their retries. Gives false if there are none. */
+export function restart(row: Row): boolean {
+  const failed = row.deliveries.filter(({ status, channel }) => status === 'final_failed' && channel !== 'in_app');
+  if (row.ended || !failed.length) return false;
+  for (const each of chainsWith(row, failed)) each.round = undefined;
+  for (const each of failed) {
+    Object.assign(each, { transient: undefined, afterSeconds: undefined, tickets: undefined });
+    settle(each, 'standby');
   }
-  const [next] = standby;
-  const busy = chain.find(({ status }) => status === 'pending' || status === 'sending');
-  if (busy) {
-    // It was waiting for a receipt, which has now said no.
-    if (busy.reason === 'awaiting_receipt') waitUntil(busy, Date.now());
-  } else if (next?.channel === 'in_app') {
-    settle(next, 'delivered');
-    satisfy(row, next);
-  } else if (next) waitUntil(next, Date.now() + (next.round ? 0 : (next.afterSeconds ?? 0) * SECOND));
-  else if (!chain.some(succeeded)) retryOrGiveUp(row, chain, retries, notBefore);
+  for (const each of failed) advance(row, each);
+  return true;
 }
 
-function retryOrGiveUp(row: Row, chain: Delivery[], retries: number | undefined, notBefore: number): void {
-  const failed = chain.filter(({ status }) => status === 'failed');
-  const [first, ...rest] = failed.filter(({ transient }) => transient);
-  const round = Math.max(...chain.map((each) => each.round ?? 0));
-  const delay = first && retryDelay(row.lane, round, retries);
-  if (!first || delay === undefined) {
-    for (const each of failed) each.status = 'final_failed';
-    return;
-  }
-  for (const each of [first, ...rest]) Object.assign(each, { status: 'standby', round: round + 1 });
-  waitUntil(first, Math.max(Date.now() + delay, notBefore), first.reason);
-}
+const chainsWith = (row: Row, members: Delivery[]) => members.flatMap((member) => chainOf(row, member));
 
-/** The chain needs nothing more from its other members. */
-function satisfy(row: Row, winner: Delivery, reason = NOT_NEEDED): void {
-  for (const each of chainOf(row, winner)) {
-    if (each === winner || each.reached) continue;
-    if (each.status === 'final_failed') each.status = 'failed';
-    if (each.status !== 'standby' && each.status !== 'pending') continue;
-    if (each.channel === 'in_app') settle(each, 'delivered');
-    else if (each.attempts?.length) settle(each, 'failed', each.reason);
-    else settle(each, 'skipped', reason);
+/** Stops whatever has not reached a provider. */
+export function cancelDeliveries(row: Row): void {
+  for (const each of row.deliveries) {
+    if (each.status === 'standby' || each.status === 'pending') settle(each, each.reached ? 'sent' : 'cancelled');
   }
 }
 
 /** The channel cannot be used for this notification, so the chain moves on. */
-export function skip(row: Row, delivery: Delivery, reason: string, retries?: number): void {
-  settle(delivery, delivery.reached ? 'sent' : 'skipped', delivery.reached ? undefined : reason);
-  if (reason === 'already_read') satisfy(row, delivery, reason);
-  else if (!delivery.reached) advance(row, delivery, retries);
-}
-
-export function fail(row: Row, delivery: Delivery, reason: string, retries?: number): void {
+export function giveUp(row: Row, delivery: Delivery, as: 'skipped' | 'failed', reason: string, retries?: number): void {
   delivery.transient = undefined;
-  settle(delivery, 'failed', reason);
-  advance(row, delivery, retries);
+  if (delivery.reached || isInDoubt(row, delivery)) {
+    conclude(row, Object.assign(delivery, { tried: undefined }), retries);
+    return;
+  }
+  settle(delivery, as, reason);
+  if (reason === ALREADY_READ) satisfy(row, delivery, reason);
+  else advance(row, delivery, retries);
 }
 
-/** Notes one attempt. The delivery stays pending: `conclude` follows once no account or address is left to try. */
-export function record(
-  row: Row,
-  delivery: Delivery,
-  { at, account, provider, to }: Omit<Claim, 'id' | 'until'>,
-  result: Result,
-): void {
-  const { kind } = result;
-  const detail = {
-    code: 'code' in result ? result.code : undefined,
-    messageId: 'messageId' in result ? result.messageId : undefined,
-  };
-  const attempts = [...(delivery.attempts ?? []), { at, account, provider, to, outcome: kind, ...detail }];
+/** Notes one attempt. The delivery stays pending: `conclude` follows once nothing is left to try in this round. */
+export function record(row: Row, delivery: Delivery, { at, account, provider, to }: Call, result: Result): void {
+  const {
+    kind: outcome,
+    code,
+    messageId,
+    perMessage,
+  } = { code: undefined, messageId: undefined, perMessage: false, ...result };
+  const attempts = [...(delivery.attempts ?? []), { at, account, provider, to, outcome, code, messageId }];
   if (attempts.length > ATTEMPTS_KEPT) delivery.forgotten = (delivery.forgotten ?? 0) + 1;
   Object.assign(delivery, {
     attempts: attempts.slice(-ATTEMPTS_KEPT),
     status: 'pending',
     claim: undefined,
-    reason: kind,
+    reason: outcome,
   });
+  if (outcome === 'sent') delivery.reached = true;
 
-  const last = ['sent', 'bad_message', 'dead_address', 'no_consent'].includes(kind);
-  if (last || (kind === 'unknown' && row.lane === 'marketing')) delivery.settled = [...(delivery.settled ?? []), to];
-  else delivery.tried = [...(delivery.tried ?? []), pairOf({ account, to })];
-  if (kind === 'sent') delivery.reached = true;
+  const pair = pairOf({ account, to });
+  const lastForAddress =
+    ['sent', 'bad_message', 'dead_address', 'no_consent'].includes(outcome) ||
+    (outcome === 'unknown' && row.lane === 'marketing');
+  if (lastForAddress) addSettled(delivery, to);
+  else if (perMessage) addSettled(delivery, pair);
+  else delivery.tried = [...(delivery.tried ?? []), pair];
 }
 
-/** Ends a delivery's round. `notBefore` is a provider's own word on when to come back. */
-export function conclude(row: Row, delivery: Delivery, retries?: number, notBefore = 0): void {
-  const { tried = [], settled = [], attempts = [], reason } = delivery;
-  const unfinished = tried.some((pair) => !settled.some((to) => pair.endsWith(`:${to}`)));
-  delivery.transient = (unfinished && !row.ended) || undefined;
+function addSettled(delivery: Delivery, entry: string): void {
+  delivery.settled = [...new Set([...(delivery.settled ?? []), entry])];
+}
 
-  if (delivery.reached) concludeReached(row, delivery, retries);
-  else if (row.lane === 'marketing' && attempts.at(-1)?.outcome === 'unknown') {
+/** False once the notification has ended, or a receipt has shown that another channel of the chain got through. */
+export const isStillWanted = (row: Row, delivery: Delivery) =>
+  !row.ended && !chainOf(row, delivery).some((each) => each !== delivery && each.status === 'delivered');
+
+/** Marketing may have been sent and is never repeated, on this channel or the next. */
+const isInDoubt = (row: Row, { attempts = [] }: Delivery) =>
+  row.lane === 'marketing' && attempts.some(({ outcome, receipt }) => outcome === 'unknown' && !receipt);
+
+/** Ends a delivery's round. `notBefore` is the last provider's own word on when to come back. */
+export function conclude(row: Row, delivery: Delivery, retries?: number, notBefore = 0): void {
+  const { tried = [], settled = [], attempts } = delivery;
+  const reason = attempts?.at(-1)?.outcome;
+  const worthRepeating = tried.filter((pair) => !settled.some((to) => pair.endsWith(`:${to}`)));
+  delivery.transient = (worthRepeating.length > 0 && isStillWanted(row, delivery)) || undefined;
+
+  if (delivery.reached) {
+    concludeReached(row, delivery, retries);
+  } else if (isInDoubt(row, delivery)) {
     settle(delivery, 'unknown');
     satisfy(row, delivery);
-  } else if (reason === 'no_consent' && !unfinished) skip(row, delivery, reason, retries);
-  else {
-    settle(delivery, row.ended ? 'cancelled' : 'failed', reason);
-    advance(row, delivery, retries, notBefore);
+  } else {
+    const refused = reason === 'no_consent' && !delivery.transient;
+    settle(delivery, row.ended ? 'cancelled' : refused ? 'skipped' : 'failed', reason);
+    advance(row, delivery, retries, worthRepeating.length === 1 ? notBefore : 0);
   }
 }
 
 function concludeReached(row: Row, delivery: Delivery, retries?: number): void {
-  const { round = 0, receiptSeconds } = delivery;
-  const fallback = chainOf(row, delivery).find(({ status, channel }) => status === 'standby' && channel !== 'in_app');
-  settle(delivery, delivery.receiptAt ? 'delivered' : 'sent');
-  if (row.ended) advance(row, delivery);
-  else if (receiptSeconds && fallback && !delivery.receiptAt) {
-    waitUntil(fallback, Date.now() + receiptSeconds * SECOND, 'awaiting_receipt');
+  const { round = 0, receiptSeconds, receiptAt } = delivery;
+  const fallback = fallbackOf(row, delivery);
+  settle(delivery, receiptAt ? 'delivered' : 'sent');
+  if (receiptSeconds && fallback && !receiptAt) {
+    waitUntil(fallback, Date.now() + receiptSeconds * SECOND, AWAITING_RECEIPT);
     return;
-  } else satisfy(row, delivery);
+  }
+  satisfy(row, delivery);
   // One device has it, and another could not be reached yet.
   const delay = delivery.transient && retryDelay(row.lane, round, retries);
   if (!delay) return;
@@ -169,59 +153,62 @@ function concludeReached(row: Row, delivery: Delivery, retries?: number): void {
   waitUntil(delivery, Date.now() + delay);
 }
 
+/** Of two receipts for one attempt the later in this list stands, so their order does not matter. */
+const RECEIPT_RANKS: ReceiptKind[] = ['failed', 'no_consent', 'dead_address', 'delivered', 'unsubscribed', 'complaint'];
+
+/** A mail server can take a message and bounce it afterwards. */
+const rankOf = ({ channel }: Delivery, kind: ReceiptKind | undefined) =>
+  kind === 'dead_address' && channel === 'email' ? RECEIPT_RANKS.length : RECEIPT_RANKS.indexOf(kind as ReceiptKind);
+
+const isConfirmed = ({ receipt }: Attempt) =>
+  receipt === 'delivered' || receipt === 'unsubscribed' || receipt === 'complaint';
+
 /** Receipts come in any order and more than once. Gives false if this one changes nothing. */
 export function applyReceipt(
   row: Row,
   delivery: Delivery,
-  attempt: number,
+  number: number,
   receipt: Receipt,
   retries?: number,
 ): boolean {
   // The receipt overtook the sender's own record of the send.
-  if (delivery.claim && attempt === attemptCount(delivery)) {
+  if (delivery.claim && number === attemptCount(delivery)) {
     record(row, delivery, delivery.claim, { kind: 'sent', messageId: receipt.messageId });
     conclude(row, delivery, retries);
   }
-  const outcome = delivery.attempts?.[attempt - (delivery.forgotten ?? 0)]?.outcome;
-  if (outcome !== 'sent' && outcome !== 'unknown') return false;
-  // A bounce is final, even when the mail server first said that it had taken the message.
-  const bounced = receipt.kind === 'dead_address' && delivery.channel === 'email';
-  if (delivery.status === 'delivered' && !bounced) return false;
-
-  if (receipt.kind === 'delivered' || receipt.kind === 'complaint') {
-    if (delivery.reason === 'dead_address' && delivery.channel === 'email') return false;
-    Object.assign(delivery, { reached: true, transient: undefined, receiptAt: Date.now() });
-    if (!delivery.claim) settle(delivery, 'delivered');
-    satisfy(row, delivery);
-    return true;
-  }
-  // Word that an unanswered attempt failed is no news once something else has been tried.
-  if (!(outcome === 'sent' ? ['sent', 'delivered'] : ['unknown']).includes(delivery.status)) return false;
-  Object.assign(delivery, { reached: undefined, receiptAt: undefined });
-  for (const each of chainOf(row, delivery)) {
-    if (each.reason === NOT_NEEDED) settle(each, 'standby');
-    else if (each.status === 'delivered' && each.channel === 'in_app') each.status = 'standby';
-  }
-  fail(row, delivery, receipt.kind === 'failed' ? (receipt.code ?? 'undelivered') : receipt.kind, retries);
+  const attempt = attemptNumbered(delivery, number);
+  if (!attempt || rankOf(delivery, receipt.kind) <= rankOf(delivery, attempt.receipt)) return false;
+  attempt.receipt = receipt.kind;
+  if (isConfirmed(attempt)) confirm(row, delivery, attempt);
+  else withdraw(row, delivery, receipt.kind === 'failed' ? (receipt.code ?? 'undelivered') : receipt.kind, retries);
   return true;
 }
 
-/** Starts the chains that failed for good again, with all their retries. Gives false if there are none. */
-export function restart(row: Row): boolean {
-  const failed = row.ended
-    ? []
-    : row.deliveries.filter(({ status, channel }) => status === 'final_failed' && channel !== 'in_app');
-  for (const each of failed) {
-    Object.assign(each, { round: undefined, transient: undefined, afterSeconds: undefined });
-    settle(each, 'standby');
-  }
-  for (const each of failed) advance(row, each);
-  return failed.length > 0;
+function confirm(row: Row, delivery: Delivery, { to }: Attempt): void {
+  Object.assign(delivery, { reached: true, transient: undefined, receiptAt: delivery.receiptAt ?? Date.now() });
+  if (delivery.claim) addSettled(delivery, to);
+  else settle(delivery, 'delivered');
+  satisfy(row, delivery);
 }
 
-/** Stops whatever has not reached a provider. */
-export function cancelDeliveries(row: Row): void {
-  for (const each of row.deliveries) {
-    if (each.status === 'standby' || each.status === 'pending') settle(each, each.reached ? 'sent' : 'cancelled');
+/** An attempt has turned out to have failed. That matters only if the delivery's success rested on it alone. */
+function withdraw(row: Row, delivery: Delivery, reason: string, retries?: number): void {
+  const { attempts = [], reached, status } = delivery;
+  const stands = (each: Attempt) => isConfirmed(each) || (each.outcome === 'sent' && !each.receipt);
+  if (!(reached || status === 'unknown') || attempts.some(stands)) return;
+  Object.assign(delivery, { reached: undefined, receiptAt: undefined });
+  if (!delivery.claim && isInDoubt(row, delivery)) {
+    settle(delivery, 'unknown');
+    return;
   }
+  const chain = chainOf(row, delivery).filter(({ channel }) => channel !== 'in_app');
+  const others = chain.filter((each) => each !== delivery);
+  const later = chain.slice(chain.indexOf(delivery) + 1);
+  const superseded = later.some(succeeded) || others.some((each) => each.status === 'delivered');
+  if (!superseded) reopen(row, delivery);
+  // Another attempt is under way, and its end will move the chain on.
+  if (delivery.claim) return;
+  delivery.transient = undefined;
+  settle(delivery, 'failed', reason);
+  if (!superseded) advance(row, delivery, retries);
 }

@@ -9,6 +9,8 @@ export interface Rate {
   perMinute: number;
   /** The part of each window that this caller may fill. */
   share?: number;
+  /** Those who wait are lined up by this, so that one tenant's backlog is not in front of another's message. */
+  line?: string;
   /** How far ahead a turn may be booked. */
   ahead?: number;
 }
@@ -29,30 +31,30 @@ const AHEAD = 15 * MINUTE;
 const pools = new LRUCache<string, Pool>({ max: 5000 });
 
 /**
- * A place under a limit that all instances share. Time is cut into windows, each with a counter of its own,
- * from which instances take permits in growing blocks, so no key is hot. When this window is full the turn
- * is booked in the first one with room: a backlog then waits once instead of asking again and again.
+ * Takes a permit under a limit that all instances share, or else says when to ask again. Time is cut into
+ * windows, each with a counter of its own, from which instances take permits in growing blocks, so no key is hot.
+ *
+ * Those who must wait are spread over the coming windows, so that a backlog waits once instead of asking again
+ * and again. That booking is no permit: a caller that comes back late still finds the limit kept and the rate used.
  */
-export async function takeTurn(main: Table, rate: Rate, held?: Turn): Promise<Turn> {
-  const { name, perMinute, share = 1, ahead = AHEAD } = rate;
+export async function takeTurn(main: Table, rate: Rate): Promise<Turn | undefined> {
+  const { name, perMinute, share = 1, line = '', ahead = AHEAD } = rate;
   const now = Date.now();
-  if (held?.limit === name && held.until > now) return held;
-
   const length = perMinute < 600 ? MINUTE : 5 * SECOND;
   const capacity = Math.max(1, Math.floor(((perMinute * length) / MINUTE) * share));
   const current = now - (now % length);
-  const turn = (window: number) => ({ limit: name, at: window, until: window + length });
-  if (await takePermit(main, name, current, capacity)) return turn(current);
+  if (await takePermit(main, name, current, capacity)) return undefined;
 
-  const key = { pk: `rate#${name}`, sk: `frontier#${length}#${capacity}` };
+  const bookings = `${name}#${line}#${length}#${capacity}`;
+  const key = { pk: `rate#${bookings}`, sk: 'frontier' };
   const frontier = ahead ? ((await main.get<Frontier>(key))?.window ?? 0) : 0;
   const first = Math.max(current + length, frontier);
   for (let window = first; window <= now + ahead; window += length) {
-    if (!(await takePermit(main, name, window, capacity))) continue;
+    if (!(await takePermit(main, bookings, window, capacity))) continue;
     if (window > first) await main.put<Frontier>({ ...key, window, ttl: epochSeconds(window + HOUR) });
-    return turn(window);
+    return { limit: name, at: window };
   }
-  return { limit: name, at: current + length + ahead * Math.random(), until: 0 };
+  return { limit: name, at: Math.round(current + length + ahead * Math.random()) };
 }
 
 function takePermit(main: Table, name: string, window: number, capacity: number): Promise<boolean> {

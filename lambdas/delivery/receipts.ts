@@ -1,25 +1,25 @@
 import pMap from 'p-map';
 import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
-import { suppress, suppressionKey } from '../directory/suppressions.ts';
+import { liftIf, suppress } from '../directory/suppressions.ts';
 import { findSettings } from '../directory/tenants.ts';
 import { type User, userKey } from '../directory/users.ts';
 import { handOn } from '../inbox/hand-on.ts';
 import { deliveryOn, handleIn, type Row, tenantOf } from '../inbox/row.ts';
 import { changeRow } from '../inbox/writes.ts';
-import { expr } from '../platform/expression.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { loadScene } from '../scenes/catalog.ts';
 import { isReceiptKey, ownAccounts, type ProviderAccount, SHARED_IN_PATH, unlock } from './accounts.ts';
+import { noteConsent } from './consents.ts';
 import { ADDRESS_FIELDS } from './obstacles.ts';
-import { applyReceipt } from './policy.ts';
+import { applyReceipt, attemptNumbered } from './policy.ts';
 import type { Receipt, Webhook } from './providers/provider.ts';
 import { readSesEvent } from './providers/ses.ts';
 import { findReference, readReference } from './references.ts';
 import { markOf } from './targets.ts';
 
-type Receiving = Needs<'main' | 'inbox' | 'queues'>;
+export type Receiving = Needs<'main' | 'inbox' | 'queues'>;
 
 export async function receiveWebhook(
   services: Receiving & Needs<'masterKey'>,
@@ -41,10 +41,9 @@ export async function receiveWebhook(
   await pMap(received.receipts, (receipt) => takeReceipt(services, path.channel, receipt, account), {
     concurrency: 32,
   });
-  // An SMS user who writes START takes their own STOP back.
-  for (const { address, granted } of path.channel === 'sms' ? (received.consents ?? []) : []) {
-    const key = suppressionKey(account.owner, 'sms', address);
-    if (granted) await services.main.delete(key, expr`#reason = ${'no_consent'}`);
+  for (const { address, granted, templateId } of received.consents ?? []) {
+    if (templateId) await noteConsent(services.main, account, { address, granted, templateId });
+    else if (granted) await liftIf(services.main, account.owner, path.channel, address, 'no_consent');
   }
   return received.reply;
 }
@@ -54,32 +53,45 @@ export async function receiveSesEvent(services: Receiving, detail: unknown): Pro
   for (const receipt of readSesEvent(detail)) await takeReceipt(services, 'email', receipt);
 }
 
-async function takeReceipt(
+export async function takeReceipt(
   services: Receiving,
   channel: OutsideChannel,
   receipt: Receipt,
   account?: ProviderAccount,
 ): Promise<void> {
   const { main, inbox } = services;
-  const reference =
-    receipt.reference ?? (account && receipt.messageId && (await findReference(main, account, receipt.messageId)));
+  const reference = receipt.reference ?? (account && (await findReference(main, account, receipt)));
   const named = reference ? readReference(reference) : undefined;
   const allowed = named?.channel === channel && (!account || [ALL_TENANTS, named.tenant].includes(account.owner));
   const row = named && allowed ? await inbox.get<Row>(named.key) : undefined;
 
+  // A repeat must not bring back a suppression that has been lifted since.
+  const delivery = row && deliveryOn(row, channel);
+  const repeated = named && delivery && attemptNumbered(delivery, named.attempt)?.receipt === receipt.kind;
   // WeChat's consent is for one message, and says nothing of the address.
-  const ends = receipt.kind !== 'delivered' && receipt.kind !== 'failed' && channel !== 'mini_program';
-  const owner = row ? tenantOf(row) : account?.owner;
+  const ends = !repeated && receipt.kind !== 'delivered' && receipt.kind !== 'failed' && channel !== 'mini_program';
   const address = ends && (receipt.address ?? (row && (await addressUsed(main, row, channel))));
-  if (owner && address) await suppress(main, owner, channel, address, receipt.kind);
+  if (address) await suppressFor(main, { tenant: row && tenantOf(row), account }, channel, address, receipt.kind);
   if (!named || !row?.version) return;
 
   const { retries } = await loadScene(main, named.tenant, row.version);
   const edit = (current: Row) => {
-    const delivery = deliveryOn(current, channel);
-    return delivery !== undefined && applyReceipt(current, delivery, named.attempt, receipt, retries);
+    const latest = deliveryOn(current, channel);
+    return latest !== undefined && applyReceipt(current, latest, named.attempt, receipt, retries);
   };
   await handOn(services, [await changeRow(inbox, row, edit, { by: 'writer' })]);
+}
+
+/** A STOP is said to a number, so it is kept with the account's owner, where a START will look for it. */
+export async function suppressFor(
+  main: Table,
+  { tenant, account }: { tenant?: string; account?: ProviderAccount },
+  channel: OutsideChannel,
+  address: string,
+  reason: string,
+): Promise<void> {
+  const owner = channel === 'sms' && reason === 'no_consent' ? account?.owner : (tenant ?? account?.owner);
+  if (owner) await suppress(main, owner, channel, address, reason);
 }
 
 /** The user's address, if it is still the one that was sent to. */

@@ -4,6 +4,7 @@ import { fingerprint } from '../platform/ids.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
 import { DAY, epochSeconds } from '../platform/time.ts';
 import type { ProviderAccount } from './accounts.ts';
+import type { Receipt } from './providers/provider.ts';
 
 /** Leads from a provider's receipt back to one attempt. */
 export const referenceTo = (row: Key, channel: OutsideChannel, attempt: number): string =>
@@ -15,14 +16,30 @@ export function readReference(reference: string) {
   return id && tenant && channel ? { tenant, key: keyOfId(tenant, id), channel, attempt: Number(attempt) } : undefined;
 }
 
+interface Alias extends Item {
+  reference?: string;
+  receipt?: Receipt;
+}
+
 const aliasKey = ({ name }: ProviderAccount, messageId: string) => ({
   pk: `sent#${name}#${fingerprint(messageId)}`,
   sk: 'sent',
 });
 
-/** For providers whose receipts carry only their own id. */
-export const aliasReference = (main: Table, account: ProviderAccount, messageId: string, reference: string) =>
-  main.put({ ...aliasKey(account, messageId), reference, ttl: epochSeconds(Date.now() + 7 * DAY) });
+/**
+ * For providers whose receipts carry only their own id. The sender and the receipt each write their half of one
+ * item, and whichever comes second finds the other's.
+ */
+async function meet(main: Table, account: ProviderAccount, messageId: string, half: Omit<Alias, keyof Item>) {
+  const set = { ...half, ttl: epochSeconds(Date.now() + 7 * DAY) };
+  return main.update<Alias>(aliasKey(account, messageId), { set });
+}
 
-export const findReference = async (main: Table, account: ProviderAccount, messageId: string) =>
-  (await main.get<Item & { reference: string }>(aliasKey(account, messageId)))?.reference;
+/** Gives the receipt that came before the sender had the id, if one did. */
+export const aliasReference = async (main: Table, account: ProviderAccount, messageId: string, reference: string) =>
+  (await meet(main, account, messageId, { reference }))?.receipt;
+
+export async function findReference(main: Table, account: ProviderAccount, { kind, code, messageId }: Receipt) {
+  if (!messageId || !account.provider.receiptsByMessageId) return undefined;
+  return (await meet(main, account, messageId, { receipt: { kind, code } }))?.reference;
+}

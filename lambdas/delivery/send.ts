@@ -1,6 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { OutsideChannel } from '../contract/vocabulary.ts';
-import { recordConsents } from '../directory/preferences.ts';
-import { suppress } from '../directory/suppressions.ts';
 import { findSettings } from '../directory/tenants.ts';
 import { type User, userKey } from '../directory/users.ts';
 import { handOn } from '../inbox/hand-on.ts';
@@ -15,15 +14,18 @@ import type { Key } from '../platform/table.ts';
 import { MINUTE, SECOND } from '../platform/time.ts';
 import { loadScene } from '../scenes/catalog.ts';
 import { receiptUrl, unlock } from './accounts.ts';
-import { type Clear, passGates, providerWait, type Sending, type Stop } from './gates.ts';
-import { isWorthTrying, noteOutcome } from './health.ts';
+import { fallbackOf, isActive, waitUntil } from './chains.ts';
+import { type Clear, passGates, providerWait, type Sending, type Stop, type Wait } from './gates.ts';
+import { isWorthTrying } from './health.ts';
 import { noteLag } from './lanes.ts';
-import { attemptCount, conclude, fail, type Result, record, skip, waitUntil } from './policy.ts';
+import { learnFrom } from './lessons.ts';
+import { attemptCount, conclude, giveUp, isStillWanted, pairOf, type Result, record } from './policy.ts';
 import type { Outcome } from './providers/provider.ts';
-import { aliasReference, referenceTo } from './references.ts';
+import { referenceTo } from './references.ts';
 import { type Target, untried } from './targets.ts';
 
 type Sender = Needs<'main' | 'inbox' | 'queues' | 'masterKey' | 'apiUrl'>;
+type Edit = (row: Row, delivery: Delivery) => void;
 
 /** Longer than the function can run, so a lease that has expired belongs to no one. */
 const LEASE = 70 * SECOND;
@@ -31,15 +33,19 @@ const LEASE = 70 * SECOND;
 const LAST_CALL_MS = 20 * SECOND;
 /** Lambda drops a chain of about 16 queue messages. Well before that, the next step goes through the table. */
 const MAX_HOPS = 10;
+const RECORD_TRIES = 3;
 
 /** One delivery being worked on. `row` and `delivery` follow each write. */
 interface Run extends Sending {
   services: Sender;
   hops: number;
-  last?: Written;
+  writes: Written[];
 }
 
-/** Takes one delivery as far as it can go now: claim, send and record, for each account and address in turn. */
+/**
+ * Takes one delivery as far as it can go now: claim, send and record, for each account and address in turn.
+ * The row stays due until the delivery ends, so wherever this stops, the sweeper can take it up again.
+ */
 export async function sendDelivery(
   services: Sender,
   job: { row: Key; channel: OutsideChannel; hops: number },
@@ -53,154 +59,132 @@ export async function sendDelivery(
     main.get<User>(userKey(tenant, handleIn(job.row))),
   ]);
   const delivery = row && (deliveryOn(row, job.channel) as Run['delivery'] | undefined);
-  if (!row?.version || !settings || (delivery?.status !== 'pending' && delivery?.status !== 'sending')) return;
-  if (!(await hasCome(delivery.claim?.until ?? delivery.nextAt ?? 0))) return;
-  const readyAt = Math.max(queuedAt, delivery.claim?.until ?? delivery.nextAt ?? 0);
+  if (!row?.version || !settings || !delivery || !isActive(delivery)) return;
+  const dueAt = delivery.claim?.until ?? delivery.nextAt ?? 0;
+  if (!(await hasCome(dueAt))) return;
+  const readyAt = Math.max(queuedAt, dueAt);
   if (row.lane === 'transactional' && !givesWay(row) && !attemptCount(delivery)) await noteLag(main, readyAt);
   const waited = Date.now() - readyAt;
   if (row.lane === 'system' && waited > MINUTE) measure('SystemSendWait', Math.round(waited / SECOND));
 
   const scene = await loadScene(main, tenant, row.version);
-  const run: Run = { services, hops: job.hops, settings, scene, user, row, delivery };
-  await work(run);
-  await handOn(services, [run.last], job.hops + 1);
+  const run: Run = { services, hops: job.hops, writes: [], settings, scene, user, row, delivery };
+  await runRound(run);
+  await handOn(services, run.writes, job.hops + 1);
 }
 
-async function work(run: Run): Promise<void> {
-  const { main } = run.services;
-  const started = performance.now();
+async function runRound(run: Run): Promise<void> {
+  const lastCall = performance.now() + LAST_CALL_MS;
   const { claim } = run.delivery;
-  if (claim) {
-    const lost = await write(run, (row, delivery) => {
-      record(row, delivery, claim, { kind: 'unknown', code: 'lease_expired' });
-      if (row.ended || row.lane === 'marketing') conclude(row, delivery, run.scene.retries);
-    });
-    if (!lost || run.delivery.status !== 'pending') return;
-  }
+  if (claim && !(await finish(run, claim, { kind: 'unknown', code: 'lease_expired' }, () => true))) return;
 
   const clear = await passGates(run.services, run);
   if ('stop' in clear) return stop(run, clear);
-  if (!untried(clear.targets, run.delivery).length) {
-    await write(run, (row, delivery) => conclude(row, delivery, run.scene.retries));
-    return;
-  }
   for (let going = true; going; ) {
     const [target, ...others] = untried(clear.targets, run.delivery);
-    if (!target) return;
-    if (performance.now() - started > LAST_CALL_MS)
-      return stop(run, { stop: 'wait', reason: 'failover', until: Date.now() });
-    // A provider that is down is skipped only while there is something else to try.
-    if (
-      (others.some(({ to }) => to === target.to) || hasFallback(run)) &&
-      !(await isWorthTrying(main, target.account))
-    ) {
-      going = await finish(run, clear, target, { kind: 'provider_down' });
+    if (!target) return void (await write(run, (row, delivery) => conclude(row, delivery, run.scene.retries)));
+    if (await isPassedOver(run, target, others)) {
+      going = await finish(run, callTo(target), { kind: 'provider_down' }, anyLeft(clear));
       continue;
     }
-    const wait = await providerWait(main, run, target);
-    if (wait) return stop(run, { ...wait, passed: clear.passed } as Stop);
+    const wait = performance.now() > lastCall ? inNextJob() : await providerWait(run.services.main, run, target);
+    if (wait) return stop(run, { ...wait, passed: clear.passed });
     going = await attempt(run, clear, target);
   }
 }
 
-const hasFallback = ({ row, delivery }: Run) =>
-  row.deliveries.some(
-    ({ chain, status, channel }) => chain === delivery.chain && status === 'standby' && channel !== 'in_app',
-  );
+const inNextJob = (): Wait => ({ stop: 'wait', reason: 'failover', until: Date.now() });
 
-/** Gives whether the round goes on. */
-async function attempt(run: Run, clear: Clear, target: Target): Promise<boolean> {
-  const { services } = run;
-  const { account, address } = target;
-  const { provider } = account;
-  const [unlocked, receipts] = await Promise.all([unlock(services, account), receiptUrl(services, account)]);
-
-  const ticketName = `${account.id}:${target.to}`;
-  let ticket = run.delivery.tickets?.[ticketName];
-  if (provider.reserve && !ticket) {
-    const reserved = await provider.reserve(unlocked);
-    if ('kind' in reserved) return learn(run, clear, target, reserved);
-    ticket = reserved.ticket;
-  }
-  const claim = { ...attemptOn(target), id: randomId(6), until: Date.now() + LEASE };
-  await write(run, (_, delivery) => {
-    Object.assign(delivery, { status: 'sending', claim, turn: undefined, reason: undefined });
-    if (ticket) delivery.tickets = { ...delivery.tickets, [ticketName]: ticket };
-  });
-  if (run.delivery.claim?.id !== claim.id) return false;
-
-  const reference = referenceTo(run.row, run.delivery.channel, attemptCount(run.delivery));
-  const outcome = await provider.send(unlocked, {
-    ...clear.message,
-    to: address,
-    reference,
-    receiptUrl: receipts,
-    ticket,
-  });
-  return learn(run, clear, target, outcome, reference);
+/** A provider that is down is passed over only while there is something else to try. */
+async function isPassedOver(run: Run, { account, to }: Target, others: Target[]): Promise<boolean> {
+  const hasChoice = others.some((other) => other.to === to) || fallbackOf(run.row, run.delivery) !== undefined;
+  return hasChoice && !(await isWorthTrying(run.services.main, account));
 }
 
-/** Records the outcome first; what it teaches about the account and the address must not put that at risk. */
-async function learn(run: Run, clear: Clear, target: Target, outcome: Outcome, reference?: string): Promise<boolean> {
-  const { services, row, user, delivery } = run;
-  const { main } = services;
-  const { account, address } = target;
-  const going = await finish(run, clear, target, outcome);
-  const { content } = clear.message;
-  const template = 'templateId' in content && content.templateId;
-  await Promise.all([
-    noteOutcome(main, account, outcome),
-    outcome.kind === 'sent' && outcome.messageId && reference && account.provider.receiptsByMessageId
-      ? aliasReference(main, account, outcome.messageId, reference)
-      : undefined,
-    outcome.kind === 'dead_address' || (outcome.kind === 'no_consent' && delivery.channel !== 'mini_program')
-      ? suppress(main, tenantOf(row), delivery.channel, address, outcome.kind)
-      : undefined,
-    outcome.kind === 'no_consent' && template && user?.consents?.[template]
-      ? recordConsents(main, user, { [template]: false })
-      : undefined,
-  ]).catch((error) => logError('outcome_not_noted', error, { id: idOf(row) }));
-  return going;
-}
-
-const attemptOn = ({ account, to }: Target) => ({
+const callTo = ({ account, to }: Target) => ({
   at: Date.now(),
   account: account.id,
   provider: account.provider.name,
   to,
 });
+const anyLeft = (clear: Clear) => (delivery: Delivery) => untried(clear.targets, delivery).length > 0;
 
-async function finish(run: Run, { targets }: Clear, target: Target, result: Result): Promise<boolean> {
-  const { row, delivery } = run;
-  const code = 'code' in result ? result.code : undefined;
+/** Claims, sends and records. Gives whether the round goes on. */
+async function attempt(run: Run, clear: Clear, target: Target): Promise<boolean> {
+  const { services } = run;
+  const { account, address } = target;
+  const [unlocked, receipts] = await Promise.all([unlock(services, account), receiptUrl(services, account)]);
+  const call = callTo(target);
+  const reference = referenceTo(run.row, run.delivery.channel, attemptCount(run.delivery));
+  const end = async (outcome: Outcome) => {
+    const going = await finish(run, call, outcome, anyLeft(clear));
+    // Only after the record, which nothing may put at risk.
+    await learnFrom(services, run, { target, content: clear.message.content, reference, outcome }).catch((error) =>
+      logError('outcome_not_noted', error, { id: idOf(run.row) }),
+    );
+    return going;
+  };
+
+  const kept = run.delivery.tickets?.[pairOf(call)];
+  const reserved = kept ? { ticket: kept } : await account.provider.reserve?.(unlocked);
+  if (reserved && 'kind' in reserved) return end(reserved);
+  const ticket = reserved?.ticket;
+
+  const claim = { ...call, id: randomId(6), until: Date.now() + LEASE };
+  await write(run, (_, delivery) => {
+    Object.assign(delivery, { status: 'sending', claim, turn: undefined, reason: undefined });
+    if (ticket) delivery.tickets = { ...delivery.tickets, [pairOf(call)]: ticket };
+  });
+  if (run.delivery.claim?.id !== claim.id) return false;
+  const message = { ...clear.message, to: address, reference, receiptUrl: receipts, ticket };
+  return end(await account.provider.send(unlocked, message));
+}
+
+/** Records an attempt, and ends the round in the same write unless there is more to try. Gives whether there is. */
+async function finish(
+  run: Run,
+  call: ReturnType<typeof callTo>,
+  result: Result,
+  hasMore: (delivery: Delivery) => boolean,
+): Promise<boolean> {
+  const about = { tenant: tenantOf(run.row), id: idOf(run.row), channel: run.delivery.channel };
   log('attempt', {
-    tenant: tenantOf(row),
-    id: idOf(row),
-    channel: delivery.channel,
-    provider: target.account.provider.name,
+    ...about,
+    provider: call.provider,
     outcome: result.kind,
-    code,
+    code: 'code' in result ? result.code : undefined,
   });
+  const notBefore = result.kind === 'retry' ? Date.now() + (result.afterMs ?? 0) : 0;
   let more = false;
-  const written = await write(run, (row, delivery) => {
-    record(row, delivery, delivery.claim ?? attemptOn(target), result);
-    more = !row.ended && untried(targets, delivery).length > 0;
-    const notBefore = 'afterMs' in result ? Date.now() + (result.afterMs ?? 0) : 0;
+  const edit: Edit = (row, delivery) => {
+    record(row, delivery, call, result);
+    more = isStillWanted(row, delivery) && hasMore(delivery);
     if (!more) conclude(row, delivery, run.scene.retries, notBefore);
-  });
-  return written && more;
+  };
+  // An outcome that is lost becomes unknown and may be sent twice, so this outlasts the SDK's own retries.
+  for (let tries = 1; ; tries++) {
+    try {
+      return (await write(run, edit)) && more;
+    } catch (error) {
+      if (tries === RECORD_TRIES) throw error;
+      await sleep(tries * SECOND);
+    }
+  }
 }
 
 async function stop(run: Run, verdict: Stop): Promise<void> {
   await write(run, (row, delivery) => {
-    if (verdict.stop !== 'wait') return { skip, fail }[verdict.stop](row, delivery, verdict.reason, run.scene.retries);
+    if (verdict.stop !== 'wait') {
+      giveUp(row, delivery, verdict.stop === 'skip' ? 'skipped' : 'failed', verdict.reason, run.scene.retries);
+      return;
+    }
     waitUntil(delivery, verdict.until, verdict.reason);
     Object.assign(delivery, { turn: verdict.turn ?? delivery.turn, passed: verdict.passed ?? delivery.passed });
   });
 }
 
 /** Edits the delivery, unless another sender, a receipt or a cancel has moved it since this run last saw it. */
-async function write(run: Run, edit: (row: Row, delivery: Delivery) => void): Promise<boolean> {
+async function write(run: Run, edit: Edit): Promise<boolean> {
   const stateOf = (each: Delivery) => `${each.status} ${each.nextAt} ${each.claim?.id} ${attemptCount(each)}`;
   const expected = stateOf(run.delivery);
   const follow = (row: Row) => Object.assign(run, { row, delivery: deliveryOn(row, run.delivery.channel) });
@@ -217,7 +201,7 @@ async function write(run: Run, edit: (row: Row, delivery: Delivery) => void): Pr
     { by: run.hops < MAX_HOPS ? 'writer' : 'sweeper' },
   );
   if (!written) return false;
-  run.last = written;
+  run.writes.push(written);
   follow(written.row);
   return true;
 }

@@ -61,4 +61,7 @@ export async function targetsFor(
 
 /** Those still to try in this round. */
 export const untried = (targets: Target[], { tried = [], settled = [] }: Delivery) =>
-  targets.filter(({ account, to }) => !settled.includes(to) && !tried.includes(pairOf({ account: account.id, to })));
+  targets.filter(({ account, to }) => {
+    const pair = pairOf({ account: account.id, to });
+    return !settled.includes(to) && !settled.includes(pair) && !tried.includes(pair);
+  });

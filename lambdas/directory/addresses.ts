@@ -14,7 +14,7 @@ const typed = (text: string) =>
 export function readEmail(text: string): string {
   const plain = typed(text);
   const bare = (/^[^<>@]*<([^<>]*)>$/.exec(plain)?.[1] ?? plain).trim().replace(/^mailto:/i, '');
-  const [, local, domain = ''] = /^([^@]+)@([^@/?#\\\s]+)$/.exec(bare) ?? [];
+  const [, local, domain = ''] = /^([^@]+)@([^@/?#%\\\s]+)$/.exec(bare) ?? [];
   const address = `${local}@${domainToASCII(domain)}`;
   const dotted = local && !/^\.|\.$|\.\./.test(local) && /\.[a-z][a-z\d-]+$/.test(address);
   if (dotted && address.length <= 254 && z.regexes.html5Email.test(address)) return address;

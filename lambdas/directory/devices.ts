@@ -1,6 +1,7 @@
 import { type Device, MAX_DEVICES } from '../contract/users.ts';
 import { fingerprint } from '../platform/ids.ts';
 import type { Item, Table } from '../platform/table.ts';
+import { findSuppression, liftIf } from './suppressions.ts';
 import { changeUser, type User } from './users.ts';
 
 /** A device belongs to whoever registered it last, so a shared phone never gets the previous user's messages. */
@@ -31,6 +32,9 @@ const without = ({ pushTokens = [] }: User, token: string) => pushTokens.filter(
 
 export async function addDevice(main: Table, tenant: string, user: User, device: Device): Promise<void> {
   await claimDevices(main, tenant, user.sk, [device]);
+  // The app has just shown that the token is alive.
+  const suppressed = await findSuppression(main, tenant, 'app_push', device.token);
+  if (suppressed) await liftIf(main, tenant, 'app_push', device.token, 'dead_address');
   await changeUser(main, user, (now) => ({
     ...now,
     pushTokens: [...without(now, device.token), device].slice(-MAX_DEVICES),

@@ -19,5 +19,6 @@ export function choiceOf(user: User, category: string, channel: Channel): boolea
 }
 
 export async function recordConsents(main: Table, user: User, answers: Record<string, boolean>): Promise<void> {
-  await changeUser(main, user, (current) => ({ ...current, consents: { ...current.consents, ...answers } }));
+  const given = Object.fromEntries(Object.entries(answers).map(([id, granted]) => [id, { granted, at: Date.now() }]));
+  await changeUser(main, user, (current) => ({ ...current, consents: { ...current.consents, ...given } }));
 }

@@ -1,5 +1,6 @@
 import type { Page } from '../contract/fields.ts';
 import type { OutsideChannel } from '../contract/vocabulary.ts';
+import { expr } from '../platform/expression.ts';
 import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import { type Paging, pageThrough } from '../platform/paging.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
@@ -23,8 +24,13 @@ export function suppressionKey(tenant: string, channel: OutsideChannel, address:
 
 export async function suppress(main: Table, tenant: string, channel: OutsideChannel, address: string, reason: string) {
   const entry = { ...suppressionKey(tenant, channel, address), channel, address, reason, createdAt: Date.now() };
-  await main.replace<Suppressed>(undefined, entry);
+  // START lifts a STOP by itself, so any other reason takes the place of that one.
+  await main.put<Suppressed>(entry, expr`attribute_not_exists(#pk) OR #reason = ${'no_consent'}`);
 }
+
+/** Lifts a suppression, if this is why it was made. */
+export const liftIf = (main: Table, tenant: string, channel: OutsideChannel, address: string, reason: string) =>
+  main.delete(suppressionKey(tenant, channel, address), expr`#reason = ${reason}`);
 
 export const findSuppression = (main: Table, tenant: string, channel: OutsideChannel, address: string) =>
   main.get<Suppressed>(suppressionKey(tenant, channel, address));

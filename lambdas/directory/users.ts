@@ -3,6 +3,11 @@ import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
 
+export interface Consent {
+  granted: boolean;
+  at: number;
+}
+
 /** Its sort key is its handle. */
 export interface User extends Item {
   id: string;
@@ -19,7 +24,7 @@ export interface User extends Item {
   topics?: string[];
   preferences?: Preferences;
   /** The last answer given for each WeChat template. */
-  consents?: Record<string, boolean>;
+  consents?: Record<string, Consent>;
   createdAt: number;
   lastSeenAt?: number;
 }

@@ -1,4 +1,4 @@
-import type { DeliveryStatus, OUTCOMES, Status, StatusEvent } from '../contract/notifications.ts';
+import type { DeliveryStatus, OUTCOMES, ReceiptKind, Status, StatusEvent } from '../contract/notifications.ts';
 import type { Route } from '../contract/scenes.ts';
 import type { Channel, Lane, OutsideChannel, Priority } from '../contract/vocabulary.ts';
 import type { Due } from '../platform/due.ts';
@@ -81,11 +81,10 @@ export interface Audit {
   keepFor?: number;
 }
 
-/** A place under a rate limit, good from `at` to `until`. */
+/** When to ask again under a rate limit. */
 export interface Turn {
   limit: string;
   at: number;
-  until: number;
 }
 
 export interface Attempt {
@@ -97,6 +96,7 @@ export interface Attempt {
   outcome: (typeof OUTCOMES)[number];
   code?: string;
   messageId?: string;
+  receipt?: ReceiptKind;
 }
 
 export interface Delivery extends Route {
@@ -113,7 +113,7 @@ export interface Delivery extends Route {
   round?: number;
   /** The lease of the sender that is calling a provider. */
   claim?: Pick<Attempt, 'at' | 'account' | 'provider' | 'to'> & { id: string; until: number };
-  /** Account and address pairs that failed in this round, and addresses that need no more attempts. */
+  /** Account and address pairs that failed in this round, and the addresses and pairs that need no more attempts. */
   tried?: string[];
   settled?: string[];
   /** At least one address was reached. */

@@ -1,3 +1,4 @@
+import { marketingWait } from '../delivery/lanes.ts';
 import { timezoneOf } from '../directory/locales.ts';
 import type { Settings } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
@@ -30,11 +31,11 @@ const MAX_MEMBERS = 500;
 const MAX_BYTES = 150_000;
 
 /** What a digest's templates see: the latest event's data, with `events` and `count`. */
-export const digestData = (events: string[]): string =>
+export const digestData = (events: string[], count = events.length): string =>
   JSON.stringify({
     ...JSON.parse(events.at(-1) ?? '{}'),
     events: events.map((data) => JSON.parse(data)),
-    count: events.length,
+    count,
   });
 
 /** Once true, it stays true, and no join can succeed. */
@@ -108,6 +109,13 @@ export async function closeDigest(
   digest: Row,
 ): Promise<void> {
   const { inbox } = services;
+  const pacing = digest.lane === 'marketing' && digest.hold === 'collecting';
+  const turn = pacing ? await marketingWait(services.main, settings, 'inbox', digest.turn) : undefined;
+  if (turn) {
+    const defer = (row: Row) => row.hold === 'collecting' && Object.assign(row, { sendAt: Math.round(turn.at), turn });
+    await changeRow(inbox, digest, defer, { by: 'sweeper' });
+    return;
+  }
   const seal = (row: Row) => row.hold === 'collecting' && Object.assign(row, { hold: 'sealed' });
   const sealed = (await changeRow(inbox, digest, seal))?.row ?? (await inbox.get<Row>(digest));
   if (sealed?.hold !== 'sealed') return;
@@ -117,19 +125,25 @@ export async function closeDigest(
     .filter(({ expiresAt = Infinity }) => expiresAt > Date.now())
     .sort((a, b) => a.createdAt - b.createdAt)
     .flatMap(({ data }) => data ?? []);
-  const data = digestData(events);
-  const content =
-    user && events.length
-      ? await orProblem(() => contentFor(sealed, user, composer(scene, settings.tenant, data), data, {}))
-      : undefined;
+  const summary = user && events.length ? await summarize({ settings, scene }, user, sealed, events) : undefined;
 
   const send = (row: Row) => {
     if (row.hold !== 'sealed') return false;
-    if (!content) return end(row, 'cancelled');
-    if (!(content instanceof Problem)) return open(Object.assign(row, content), user, scene);
-    Object.assign(row, { hold: undefined, reason: content.message, data });
-    for (const delivery of row.deliveries) Object.assign(delivery, { status: 'final_failed', reason: content.code });
+    if (!summary) return end(row, 'cancelled');
+    if (!(summary instanceof Problem)) return open(Object.assign(row, summary), user, scene);
+    Object.assign(row, { hold: undefined, reason: summary.message, data: digestData(events) });
+    for (const delivery of row.deliveries) Object.assign(delivery, { status: 'final_failed', reason: summary.code });
     return true;
   };
   await handOn(services, [await changeRow(inbox, sealed, send, { by: 'writer' })]);
+}
+
+/** No one can shorten a digest that has come out too long, so it shows its latest events, and counts them all. */
+async function summarize({ settings, scene }: Context, user: User, digest: Row, events: string[]) {
+  for (let shown = events.length; ; shown = Math.ceil(shown / 2)) {
+    const data = digestData(events.slice(-shown), events.length);
+    const content = await orProblem(() => contentFor(digest, user, composer(scene, settings.tenant, data), data, {}));
+    if (!(content instanceof Problem)) return { ...content, reason: shown < events.length ? 'events_cut' : undefined };
+    if (shown === 1 || content.code !== 'render_failed') return content;
+  }
 }

@@ -20,11 +20,13 @@ const LINE_LIMIT = 2048;
 const LITERAL = ['templateId', 'contentType'];
 const LONE_VARIABLE = /^\s*(\{\{[^{}]*\}\}|\$\{[^{}]*\})\s*$/;
 
-const formatOf = (path: string[]) => (path.at(-1) === 'html' && path.at(-2) === 'email' ? 'html' : 'text');
+/** The keys of `variables` and `data` are the author's own, and mean nothing here. */
+const fieldOf = (path: string[]) => (['variables', 'data'].includes(path.at(-2) ?? '') ? '' : (path.at(-1) ?? ''));
+const formatOf = (path: string[]) => (fieldOf(path) === 'html' ? 'html' : 'text');
 
 /** `value` with each of its Liquid sources replaced. */
 function mapSources(value: unknown, path: string[], each: (source: string, path: string[]) => unknown): unknown {
-  if (typeof value === 'string') return LITERAL.includes(path.at(-1) ?? '') ? value : each(value, path);
+  if (typeof value === 'string') return LITERAL.includes(fieldOf(path)) ? value : each(value, path);
   if (typeof value !== 'object' || value === null) return value;
   const entries = Object.entries(value).map(
     ([name, inner]) => [name, mapSources(inner, [...path, name], each)] as const,
@@ -77,8 +79,8 @@ export function composer(
 }
 
 function renderField(source: string, path: string[], scope: Scope, milliseconds: number): string | undefined {
-  const [field, name] = [path.join('.'), path.at(-1) ?? ''];
-  const optional = (name === 'link' || name === 'page') && !path.includes('variables');
+  const [field, name] = [path.join('.'), fieldOf(path)];
+  const optional = name === 'link' || name === 'page';
   let text: string;
   try {
     text = render(field, source, formatOf(path), scope, milliseconds);

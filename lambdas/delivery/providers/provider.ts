@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import type { ReceiptKind } from '../../contract/notifications.ts';
 import type { OutsideChannel, Priority } from '../../contract/vocabulary.ts';
 
 /** Names a template that the provider holds, with the values for its variables. */
@@ -44,8 +45,8 @@ export type Outcome =
   | { kind: 'bad_message' | 'dead_address' | 'no_consent'; code: string };
 
 export interface Receipt {
-  /** `complaint` and `no_consent` (STOP, unsubscribe) speak of the address, and may come with no delivery named. */
-  kind: 'delivered' | 'failed' | 'dead_address' | 'no_consent' | 'complaint';
+  /** `complaint` and `unsubscribed` show that the message arrived. `no_consent` (STOP) may name no delivery. */
+  kind: ReceiptKind;
   reference?: string;
   messageId?: string;
   /** In the form of `Outgoing.to`, except that an email's domain is always in Punycode. */

@@ -53,7 +53,7 @@ function verdict({ event, type, reason = '' }: z.infer<typeof webhookEvent>): Re
       return { kind: 'complaint' };
     case 'unsubscribe':
     case 'group_unsubscribe':
-      return { kind: 'no_consent', code: event };
+      return { kind: 'unsubscribed' };
     default:
       return undefined;
   }

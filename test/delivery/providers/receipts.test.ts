@@ -26,7 +26,8 @@ test.each(Object.entries(REPORTS).flatMap(([name, kinds]) => kinds.map((kind) =>
     const { call, messageId } = await rig.webhook(name, kind);
     const { to: address, reference } = messageFor(name);
     const { receipts, reply } = receive(name, call);
-    expect(receipts).toMatchObject([{ kind: MEANING[kind], messageId, address }]);
+    const meaning = name === 'sendgrid' && kind === 'stop' ? 'unsubscribed' : MEANING[kind];
+    expect(receipts).toMatchObject([{ kind: meaning, messageId, address }]);
     expect(receipts[0].reference).toBe(providerNamed(name).receiptsByMessageId ? undefined : reference);
     expect(reply.ok).toBe(true);
   },
