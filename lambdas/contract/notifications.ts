@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Audience } from './audiences.ts';
 import { businessKey, instant, jsonObject, link, slug, tenantId, text, timestamp, userId } from './fields.ts';
 import { CHANNELS, CONTENT_TYPES, LANES, PRIORITIES } from './vocabulary.ts';
 
@@ -10,6 +11,10 @@ export const Recipients = z.union([userId, z.array(userId).min(1).max(MAX_RECIPI
   error: `must be a user id, or a list of 1 to ${MAX_RECIPIENTS} of them`,
 });
 
+export const To = z.union([...Recipients.options, ...Audience.options], {
+  error: `must be a user id, a list of 1 to ${MAX_RECIPIENTS} of them, or an audience with one of all, where, topic, users and list`,
+});
+
 export const Sender = z.union([
   text(200),
   z.strictObject({ type: text(64).optional(), id: userId.optional(), name: text(200).optional() }),
@@ -17,7 +22,7 @@ export const Sender = z.union([
 
 /** What a request and an event have in common. */
 export const Message = z.strictObject({
-  to: Recipients.optional().describe('Required unless each scene finds its recipients in the data.'),
+  to: To.optional().describe('Required unless each scene finds its recipients in the data.'),
   bizType: text(64).min(1).optional(),
   bizId: businessKey.optional(),
   dedupeKey: businessKey.optional(),
@@ -40,6 +45,8 @@ export const EventDetail = Message.extend({ tenant: tenantId, lane: z.enum(LANES
 
 export const Accepted = z.object({
   notifications: z.array(z.object({ id: z.string(), user: z.string(), scene: z.string(), duplicate: z.boolean() })),
+  taskId: z.string().optional().describe('For an audience: the first of `tasks`.'),
+  tasks: z.array(z.object({ id: z.string(), scene: z.string(), duplicate: z.boolean() })).optional(),
 });
 
 export const Cancellation = z

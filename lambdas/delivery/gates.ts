@@ -6,9 +6,11 @@ import { type Delivery, givesWay, type Row, type Turn, tenantOf } from '../inbox
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
+import { HOUR } from '../platform/time.ts';
 import type { Scene } from '../scenes/catalog.ts';
 import { ALREADY_READ } from './chains.ts';
 import { hasRefused } from './consents.ts';
+import { haltOf, TASK_PAUSED } from './halts.ts';
 import { isPaused, marketingWait } from './lanes.ts';
 import { obstacleTo, quietUntil } from './obstacles.ts';
 import { type Prepared, prepare } from './outgoing.ts';
@@ -43,7 +45,7 @@ export interface Clear {
 }
 
 /** The part of a provider account's rate that other traffic must leave to single transactional messages. */
-const RESERVED = 0.2;
+export const RESERVED = 0.2;
 
 const skip = (reason: string): Stop => ({ stop: 'skip', reason });
 
@@ -53,9 +55,14 @@ export async function passGates(
   sending: Sending,
 ): Promise<Stop | Clear> {
   const { main, inbox } = services;
-  const { settings, scene, user, row, delivery } = sending;
+  const { settings, scene, row, delivery } = sending;
+  const user = sending.user && { ...sending.user, ...row.addresses };
   const { tenant } = settings;
   if ((row.expiresAt ?? Infinity) <= Date.now()) return skip('expired');
+  const halt = await haltOf(main, row);
+  // Resuming the task wakes it sooner.
+  if (halt === 'paused') return { stop: 'wait', reason: TASK_PAUSED, until: Date.now() + HOUR };
+  if (halt) return skip(halt);
   const obstacle = obstacleTo(user, scene, delivery);
   if (obstacle || !user) return skip(obstacle ?? 'user_inactive');
   if (delivery.ifUnread && (row.inbox?.state === 'deleted' || (await findReadTime(inbox, row))))

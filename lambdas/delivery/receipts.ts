@@ -97,7 +97,8 @@ export async function suppressFor(
 /** The user's address, if it is still the one that was sent to. */
 async function addressUsed(main: Table, row: Row, channel: OutsideChannel): Promise<string | undefined> {
   if (channel === 'app_push') return undefined;
-  const address = (await main.get<User>(userKey(tenantOf(row), handleIn(row))))?.[ADDRESS_FIELDS[channel]];
+  const user = await main.get<User>(userKey(tenantOf(row), handleIn(row)));
+  const address = { ...user, ...row.addresses }[ADDRESS_FIELDS[channel]];
   const delivery = deliveryOn(row, channel);
   return address && (delivery?.claim ?? delivery?.attempts?.at(-1))?.to === markOf(address) ? address : undefined;
 }

@@ -2,6 +2,9 @@ import { continueRetry } from '../delivery/retries.ts';
 import { broadcast } from '../inbox/broadcast.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
+import { runList } from '../tasks/lists/import.ts';
+import { runBatch } from '../tasks/run-batch.ts';
+import { runTask } from '../tasks/run-task.ts';
 
 type Working = Needs<
   'main' | 'inbox' | 'queues' | 'sockets' | 'files' | 'retention' | 'publishStatus' | 'alertOperator'
@@ -11,7 +14,13 @@ type Working = Needs<
 type Runner = (services: Working, key: Key, hops: number) => Promise<unknown>;
 
 /** What to do with a main-table item whose time has come, by the first part of its partition key. */
-const RUNNERS: Record<string, Runner> = { announcements: broadcast, retry: continueRetry };
+const RUNNERS: Record<string, Runner> = {
+  task: runTask,
+  batch: runBatch,
+  list: runList,
+  announcements: broadcast,
+  retry: continueRetry,
+};
 
 export function runDue(services: Working, key: Key, hops = 0): Promise<unknown> {
   const [kind = ''] = key.pk.split('#');

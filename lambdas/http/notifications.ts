@@ -10,6 +10,7 @@ import { publishDraft } from '../intake/release.ts';
 import { creationId } from '../platform/ids.ts';
 import { invalid } from '../platform/problem.ts';
 import { currentScene } from '../scenes/catalog.ts';
+import { recallTasksByKey } from '../tasks/control.ts';
 import { byId, routesUsing } from './route.ts';
 
 const route = routesUsing<'main' | 'inbox' | 'queues' | 'retention'>();
@@ -73,12 +74,20 @@ export const notificationRoutes = [
     summary: "Recall a scene's notifications by business key, even those that have yet to arrive",
     access: 'send',
     body: Cancellation,
-    response: z.object({ notifications: z.array(NotificationView.pick({ id: true, user: true, status: true })) }),
+    response: z.object({
+      notifications: z.array(NotificationView.pick({ id: true, user: true, status: true })),
+      tasks: z.array(z.string()).optional().describe('The tasks that it recalled.'),
+    }),
     async handle(services, { caller, body: { scene, bizId, dedupeKey, to } }) {
       const users = to === undefined ? undefined : [...new Set([to].flat())];
       const target = await currentScene(services.main, caller, scene);
-      const rows = await cancelByKey(services, caller.tenant.id, target, bizId ?? dedupeKey ?? '', users);
-      return { notifications: rows.map((row) => ({ id: idOf(row), user: row.user, status: statusOf(row) })) };
+      const key = bizId ?? dedupeKey ?? '';
+      const rows = await cancelByKey(services, caller.tenant.id, target, key, users);
+      const tasks = users ? [] : await recallTasksByKey(services, caller.tenant.id, scene, key, caller.actor);
+      return {
+        notifications: rows.map((row) => ({ id: idOf(row), user: row.user, status: statusOf(row) })),
+        tasks: tasks.length ? tasks : undefined,
+      };
     },
   }),
   route({

@@ -4,12 +4,15 @@ import { callbackRoutes } from './callbacks.ts';
 import { channelRoutes } from './channels.ts';
 import { inboxRoutes } from './inbox.ts';
 import { keyRoutes } from './keys.ts';
+import { listRoutes } from './lists.ts';
 import { notificationRoutes } from './notifications.ts';
 import { operationRoutes } from './operations.ts';
 import { refusedEventRoutes } from './refused-events.ts';
 import { sceneRoutes } from './scenes.ts';
 import { sendRoutes } from './send.ts';
+import { taskRoutes } from './tasks.ts';
 import { tenantRoutes } from './tenants.ts';
+import { topicRoutes } from './topics.ts';
 import { userRoutes } from './users.ts';
 
 /** What the default route's function serves. */
@@ -20,6 +23,9 @@ export const adminRoutes = [
   ...sceneRoutes,
   ...notificationRoutes,
   ...announcementRoutes,
+  ...taskRoutes,
+  ...listRoutes,
+  ...topicRoutes,
   ...refusedEventRoutes,
   ...operationRoutes,
   ...channelRoutes,

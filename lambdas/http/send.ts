@@ -14,7 +14,7 @@ export const sendRoutes = [
   route({
     method: 'POST',
     path: '/v1/notifications',
-    summary: 'Send a scene to users',
+    summary: 'Send a scene to users, or to an audience',
     access: 'send',
     body: NotificationRequest,
     status: 202,
@@ -26,9 +26,11 @@ export const sendRoutes = [
         event: body.scene,
         message: body,
         fallbackKey,
+        actor: caller.actor,
         mayActFor: () => caller.operator,
       };
-      return { notifications: await acceptWhole(services, request) };
+      const { notifications, tasks } = await acceptWhole(services, request);
+      return { notifications, ...(tasks[0] && { taskId: tasks[0].id, tasks }) };
     },
   }),
   route({

@@ -19,6 +19,9 @@ export interface Row extends Item, Due {
   createdAt: number;
   /** Written as part of a large send, so it gives way to single notifications of its lane. */
   bulk?: true;
+  task?: { id: string; batch: number };
+  /** From an uploaded list. They stand in for the user's own, in this notification alone. */
+  addresses?: { email?: string; phone?: string };
 
   /** JSON of what the inbox shows, and JSON of the template data. Either may be in the shared content `ref`. */
   view?: string;

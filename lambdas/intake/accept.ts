@@ -10,7 +10,7 @@ import { expr } from '../platform/expression.ts';
 import { log } from '../platform/log.ts';
 import { invalid, orProblem, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
-import { newRev } from '../platform/table.ts';
+import { type Key, newRev } from '../platform/table.ts';
 import { DAY } from '../platform/time.ts';
 import { catalogOf } from '../scenes/catalog.ts';
 import { composer } from '../scenes/compose.ts';
@@ -46,12 +46,25 @@ export function checkTimes({ sendAt, expiresAt }: { sendAt?: number; expiresAt?:
   if (expiresAt !== undefined && expiresAt <= sendAt) throw invalid('expiresAt: must be later than sendAt');
 }
 
-export async function checkPart({ main, retention }: Accepting, part: Part): Promise<Checked> {
+/** Gives a function that makes a user's row for this message, with its content and with nothing started. */
+export function renderer({ retention }: Needs<'retention'>, { settings, scene, message }: Part, values = message.data) {
+  const data = JSON.stringify(values ?? {});
+  const compose = composer(scene, settings.tenant, scene.digest ? digestData([data]) : data, { bizId: message.bizId });
+  return (at: Key, user: User, cancelled: boolean): Row => {
+    const row = blankRow(at, settings.tenant, user, scene, message, retention);
+    const content = contentFor(row, user, compose, data, message);
+    Object.assign(row, scene.digest ? { data } : content);
+    if (cancelled) end(row, 'cancelled');
+    return row;
+  };
+}
+
+export async function checkPart(services: Accepting, part: Part): Promise<Checked> {
+  const { main } = services;
   const { scene, message, key, users } = part;
   const { tenant } = part.settings;
   checkTimes(message);
-  const data = JSON.stringify(message.data ?? {});
-  const compose = composer(scene, tenant, scene.digest ? digestData([data]) : data, { bizId: message.bizId });
+  const render = renderer(services, part);
 
   const results = await Promise.all(
     users.map(async (id) => {
@@ -62,11 +75,7 @@ export async function checkPart({ main, retention }: Accepting, part: Part): Pro
       ]);
       return orProblem(() => {
         const user = requireActive('to', id, found);
-        const row = blankRow(at, tenant, user, scene, message, retention);
-        const content = contentFor(row, user, compose, data, message);
-        Object.assign(row, scene.digest ? { data } : content);
-        if (cancelled) end(row, 'cancelled');
-        return { user, row };
+        return { user, row: render(at, user, cancelled) };
       });
     }),
   );
@@ -84,7 +93,9 @@ export async function acceptPart(services: Accepting, checked: Checked): Promise
   if (!scene.digest) await shareCommonContent(services, checked);
   // Marketing can come in floods, and the stream that carries orders is first in, first out.
   const by = scene.lane === 'marketing' ? 'writer' : 'relay';
-  const writes = await pMap(recipients, ({ user, row }) => store(services, part, user, row, by), { concurrency: 25 });
+  const writes = await pMap(recipients, ({ user, row }) => storeRow(services, part, user, row, by), {
+    concurrency: 25,
+  });
   if (by === 'writer') await handOn(services, writes);
   await cancelOthers(services, checked);
   return recipients.map(({ user, row }, index) => ({
@@ -111,7 +122,7 @@ async function shareCommonContent({ main }: Accepting, { part, recipients }: Che
   );
 }
 
-async function store(
+export async function storeRow(
   services: Accepting,
   part: Part,
   user: User,
@@ -132,7 +143,7 @@ async function store(
       condition: expr`attribute_exists(#pk)`,
     }));
   log(written ? 'accepted' : 'duplicate', { tenant: part.settings.tenant.id, id: idOf(row) });
-  if (row.ref && (stored?.ended || stored?.ref !== row.ref)) await releaseContent(main, row, row.ref);
+  if (row.ref && !row.task && (stored?.ended || stored?.ref !== row.ref)) await releaseContent(main, row, row.ref);
   if (written?.row.hold === 'gathering') await gather(services, part, user, written.row);
   return written;
 }
@@ -148,14 +159,15 @@ async function holdOrOpen(
   else if (sendAt > Date.now()) Object.assign(row, { hold: 'scheduled', sendAt });
   else if (scene.digest) row.hold = 'gathering';
   else {
-    const turn = scene.lane === 'marketing' ? await marketingWait(main, settings, 'inbox') : undefined;
+    // A task's batch has taken the row's turn already.
+    const turn = scene.lane === 'marketing' && !row.task ? await marketingWait(main, settings, 'inbox') : undefined;
     if (turn) Object.assign(row, { hold: 'scheduled', sendAt: Math.round(turn.at), turn });
     else open(row, user, scene);
   }
 }
 
 /** A scene cancels others for the same users only: a business key such as `welcome` may be everyone's. */
-async function cancelOthers(services: Accepting, { part, recipients }: Checked): Promise<void> {
+export async function cancelOthers(services: Accepting, { part, recipients }: Checked): Promise<void> {
   const { settings, scene, message } = part;
   const key = message.bizId ?? message.dedupeKey;
   if (!scene.cancels || key === undefined || message.draft || !recipients.length) return;

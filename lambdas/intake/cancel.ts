@@ -34,13 +34,16 @@ export async function wasCancelled(main: Table, row: Keyed): Promise<boolean> {
   return (await main.getAll(keys)).some((found) => !lapsed(found));
 }
 
+/** Gives false if the row had already ended. */
+export function takeBack(row: Row): boolean {
+  if (row.ended && row.ended !== 'digested') return false;
+  end(row, row.hold || row.ended ? 'cancelled' : 'recalled');
+  return true;
+}
+
 /** Stops a notification and takes it out of the inbox. What a provider has already taken cannot come back. */
 export async function recall({ main, inbox }: Tables, row: Row): Promise<Row> {
-  const edit = (current: Row) => {
-    if (current.ended && current.ended !== 'digested') return false;
-    return end(current, current.hold || current.ended ? 'cancelled' : 'recalled');
-  };
-  const written = await changeRow(inbox, row, edit);
+  const written = await changeRow(inbox, row, takeBack);
   if (row.ref) await releaseContent(main, row, row.ref);
   return written?.row ?? row;
 }

@@ -40,7 +40,14 @@ export async function runEvent(
     }
     const message = check(EventDetail, event.detail);
     const mayActFor = (tenant: Tenant) => tenant.sources.includes(event.source);
-    const request: Request = { settings, event: event['detail-type'], message, fallbackKey: event.id, mayActFor };
+    const request: Request = {
+      settings,
+      event: event['detail-type'],
+      message,
+      fallbackKey: event.id,
+      actor: `event:${event.source}`,
+      mayActFor,
+    };
 
     const scenes = await scenesStartedBy(services.main, request);
     if ('scenes' in choice) {

@@ -1,30 +1,58 @@
+import { fingerprint } from '../platform/ids.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { SceneEntry } from '../scenes/catalog.ts';
-import { type Acceptance, type Accepting, acceptPart, checkPart } from './accept.ts';
+import { type Acceptance, type Accepting, acceptPart, type Checked, checkPart } from './accept.ts';
 import { partFor, type Request, scenesStartedBy } from './route.ts';
+import { checkTask, type NewTask, startTask } from './start-task.ts';
 
-const checkScenes = (services: Accepting, request: Request, scenes: SceneEntry[]) =>
-  Promise.all(
-    scenes.map((entry) => orProblem(async () => checkPart(services, await partFor(services.main, request, entry)))),
-  );
+export interface Outcome {
+  notifications: Acceptance[];
+  tasks: { id: string; scene: string; duplicate: boolean }[];
+}
+
+type Plan = Checked | { task: NewTask; problems: Problem[] };
+
+async function planScene(services: Accepting, request: Request, entry: SceneEntry): Promise<Plan> {
+  const part = await partFor(services.main, request, entry);
+  const { settings, scene, key, audience } = part;
+  if (!audience) return checkPart(services, part);
+  // A replay finds the same task. Another audience under the same key is a new one, which skips those already reached.
+  const id = fingerprint(settings.tenant.id, scene.code, key, audience);
+  const task: NewTask = { ...part, id, type: 'send', by: request.actor };
+  await checkTask(services.main, task);
+  return { task, problems: [] };
+}
+
+const planScenes = (services: Accepting, request: Request, scenes: SceneEntry[]) =>
+  Promise.all(scenes.map((entry) => orProblem(() => planScene(services, request, entry))));
+
+async function carryOut(services: Accepting, plan: Plan): Promise<Outcome> {
+  if (!('task' in plan)) return { notifications: await acceptPart(services, plan), tasks: [] };
+  const { id, scene } = plan.task;
+  return { notifications: [], tasks: [{ id, scene: scene.code, duplicate: !(await startTask(services, plan.task)) }] };
+}
 
 /** For a caller who is waiting: any fault refuses the whole request, and nothing is stored. */
-export async function acceptWhole(services: Accepting, request: Request): Promise<Acceptance[]> {
-  const results = await checkScenes(services, request, await scenesStartedBy(services.main, request));
-  const parts = results.map((result) => {
+export async function acceptWhole(services: Accepting, request: Request): Promise<Outcome> {
+  const results = await planScenes(services, request, await scenesStartedBy(services.main, request));
+  const plans = results.map((result) => {
     if (result instanceof Problem) throw result;
     if (result.problems[0]) throw result.problems[0];
     return result;
   });
-  return (await Promise.all(parts.map((part) => acceptPart(services, part)))).flat();
+  const outcomes = await Promise.all(plans.map((plan) => carryOut(services, plan)));
+  return {
+    notifications: outcomes.flatMap(({ notifications }) => notifications),
+    tasks: outcomes.flatMap(({ tasks }) => tasks),
+  };
 }
 
 /** For an event, whose sender cannot be told: one bad recipient holds up no other. Gives what was refused. */
 export async function acceptWhatCanGo(services: Accepting, request: Request, scenes: SceneEntry[]): Promise<Problem[]> {
-  const results = await checkScenes(services, request, scenes);
+  const results = await planScenes(services, request, scenes);
   const problems = results.map(async (result) => {
     if (result instanceof Problem) return [result];
-    const accepted = await orProblem(() => acceptPart(services, result));
+    const accepted = await orProblem(() => carryOut(services, result));
     return accepted instanceof Problem ? [...result.problems, accepted] : result.problems;
   });
   return (await Promise.all(problems)).flat();

@@ -1,5 +1,6 @@
+import type { Audience } from '../contract/audiences.ts';
 import { tenantId } from '../contract/fields.ts';
-import { type Message, Recipients } from '../contract/notifications.ts';
+import { type Message, To } from '../contract/notifications.ts';
 import { findSettings, type Settings, type Tenant } from '../directory/tenants.ts';
 import { check, invalid, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
@@ -13,6 +14,8 @@ export interface Request {
   message: Message;
   /** Names the notification when the message has no business key. */
   fallbackKey: string;
+  /** Who sent it, for the record of a task that it starts. */
+  actor: string;
   /** Whether the same credential is good for another tenant. */
   mayActFor(tenant: Tenant): boolean;
 }
@@ -24,6 +27,8 @@ export interface Part {
   message: Message;
   key: string;
   users: string[];
+  /** In place of `users`; a task then finds them. */
+  audience?: Audience;
 }
 
 export const valueAt = (data: unknown, path: string): unknown =>
@@ -57,14 +62,15 @@ export async function partFor(main: Table, request: Request, entry: SceneEntry):
     settings = other;
     scene = await currentScene(main, settings, scene.code);
   }
-  const to =
-    trigger.to && !named ? check(Recipients, valueAt(message.data, trigger.to), 'data', trigger.to) : message.to;
+  const to = trigger.to && !named ? check(To, valueAt(message.data, trigger.to), 'data', trigger.to) : message.to;
   if (to === undefined) throw invalid('to: is required');
   return {
     settings,
     scene,
     message,
     key: message.dedupeKey ?? message.bizId ?? fallbackKey,
-    users: [...new Set([to].flat())],
+    ...(typeof to === 'string' || Array.isArray(to)
+      ? { users: [...new Set([to].flat())] }
+      : { users: [], audience: to }),
   };
 }

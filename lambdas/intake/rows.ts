@@ -83,6 +83,13 @@ export function open(row: Row, user: User | undefined, scene: Scene): void {
 
 /** Leaves a tombstone: the key still keeps duplicates out, and the content is gone. */
 export function end(row: Row, ended: 'cancelled' | 'recalled' | 'expired'): void {
-  Object.assign(row, { ended, hold: undefined, view: undefined, data: undefined, inbox: undefined });
+  Object.assign(row, {
+    ended,
+    hold: undefined,
+    view: undefined,
+    data: undefined,
+    addresses: undefined,
+    inbox: undefined,
+  });
   cancelDeliveries(row);
 }

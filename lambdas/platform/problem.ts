@@ -46,8 +46,11 @@ function describe(issue: z.core.$ZodIssue, above: PropertyKey[]): string[] {
   if (issue.code === 'invalid_union') {
     // The branch that had the right type knows best what is wrong.
     const inside = (each: z.core.$ZodIssue) => each.path.length > 0 || each.code === 'unrecognized_keys';
-    const branch = issue.errors.find((issues) => issues.every(inside));
-    if (branch?.[0]) return describe(branch[0], path);
+    const branches = issue.errors.filter((issues) => issues.every(inside));
+    // Among several kinds of object, that is the one which knows all the fields.
+    const knowsFields = (issues: z.core.$ZodIssue[]) => issues.every((each) => each.path.length > 0);
+    const [branch, rival] = branches.length > 1 ? branches.filter(knowsFields) : branches;
+    if (branch?.[0] && !rival) return describe(branch[0], path);
   }
   return [`${at(...path)}: ${issue.message}`];
 }

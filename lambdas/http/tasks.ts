@@ -1,0 +1,101 @@
+import * as z from 'zod';
+import { AudiencePreview, PreviewRequest } from '../contract/audiences.ts';
+import { pageOf, paging } from '../contract/fields.ts';
+import { TASK_ACTIONS, type TaskAction, TaskFailure, TaskRequest, TaskStarted, TaskView } from '../contract/tasks.ts';
+import { startTask } from '../intake/start-task.ts';
+import { creationId } from '../platform/ids.ts';
+import { invalid } from '../platform/problem.ts';
+import { currentScene } from '../scenes/catalog.ts';
+import { controlTask } from '../tasks/control.ts';
+import { previewAudience } from '../tasks/recipients.ts';
+import { checkSchedule } from '../tasks/schedules.ts';
+import { loadTask } from '../tasks/task.ts';
+import { describeInFull, listRecipients, listTasks } from '../tasks/view.ts';
+import { byId, routesUsing } from './route.ts';
+
+const route = routesUsing<'main' | 'queues' | 'files' | 'retention'>();
+
+const SUMMARIES: Record<TaskAction, string> = {
+  pause: 'Hold a task, with the deliveries that it has queued',
+  resume: 'Let a paused task go on',
+  cancel: 'Stop a task. What has been sent stays.',
+  recall: 'Stop a task and take its items out of every inbox',
+  retry: 'Try again for the recipients that failed, and no others',
+};
+
+export const taskRoutes = [
+  route({
+    method: 'POST',
+    path: '/v1/tasks',
+    summary: 'Send a scene to an audience: now, at a time, or on a schedule',
+    access: 'send',
+    body: TaskRequest,
+    status: 202,
+    response: TaskStarted,
+    async handle(services, { caller, body, idempotencyKey }) {
+      const { scene, audience, name, perMinute, cron, timezone, ...message } = body;
+      if (cron === undefined && timezone) throw invalid('timezone: goes with cron; give sendAt its own offset');
+      const id = creationId(caller.tenant.id, 'task', idempotencyKey);
+      const zone = timezone ?? caller.tenant.timezone ?? 'UTC';
+      const schedule = cron === undefined ? undefined : checkSchedule({ cron, timezone: zone }, message);
+      await startTask(services, {
+        ...{ id, audience, message, name, perMinute, schedule, settings: caller, by: caller.actor },
+        type: schedule ? 'schedule' : 'send',
+        scene: await currentScene(services.main, caller, scene),
+        key: message.dedupeKey ?? message.bizId ?? idempotencyKey ?? id,
+      });
+      return { id };
+    },
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/audiences/preview',
+    summary: "Give an audience's size and a sample of it, and send nothing",
+    access: 'read',
+    body: PreviewRequest,
+    response: AudiencePreview,
+    handle: (services, { caller, body }) => previewAudience(services, caller.tenant.id, body.audience),
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/tasks',
+    summary: 'List tasks, latest first: all of them, the schedules, or those of one schedule or notice',
+    access: 'read',
+    query: z.strictObject({ ...paging, type: z.literal('schedule').optional(), subject: byId.shape.id.optional() }),
+    response: pageOf(TaskView),
+    handle: ({ main }, { caller, query }) => listTasks(main, caller.tenant.id, query),
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/tasks/{id}',
+    summary: "Read a task's status and counts",
+    access: 'read',
+    params: byId,
+    response: TaskView,
+    handle: async ({ main }, { caller, params }) =>
+      describeInFull(main, await loadTask(main, caller.tenant.id, params.id)),
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/tasks/{id}/failures',
+    summary: 'List the recipients that failed, or those that were skipped, each with the reason',
+    access: 'read',
+    params: byId,
+    query: z.strictObject({ ...paging, state: z.enum(['failed', 'skipped']).default('failed') }),
+    response: pageOf(TaskFailure),
+    handle: async ({ main }, { caller, params, query }) =>
+      listRecipients(main, await loadTask(main, caller.tenant.id, params.id), query),
+  }),
+  ...TASK_ACTIONS.map((action) =>
+    route({
+      method: 'POST',
+      path: `/v1/tasks/{id}/${action}`,
+      summary: SUMMARIES[action],
+      access: 'send',
+      params: byId,
+      response: TaskView,
+      handle: async (services, { caller, params }) =>
+        describeInFull(services.main, await controlTask(services, caller.tenant.id, params.id, action, caller.actor)),
+    }),
+  ),
+];

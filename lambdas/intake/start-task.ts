@@ -1,0 +1,123 @@
+import type { Audience } from '../contract/audiences.ts';
+import type { Message } from '../contract/notifications.ts';
+import { chainsOf } from '../contract/scenes.ts';
+import type { TaskAction, TaskTypeName } from '../contract/tasks.ts';
+import { type Halt, taskKey } from '../delivery/halts.ts';
+import { readyList } from '../directory/lists.ts';
+import type { Settings } from '../directory/tenants.ts';
+import { type Chore, writeChore } from '../platform/chores.ts';
+import { fingerprint, shardOf, shards } from '../platform/ids.ts';
+import { log } from '../platform/log.ts';
+import { invalid, orProblem, Problem } from '../platform/problem.ts';
+import type { Needs } from '../platform/services.ts';
+import type { Item, Key, Table } from '../platform/table.ts';
+import { epochSeconds, iso, sortable } from '../platform/time.ts';
+import type { Scene } from '../scenes/catalog.ts';
+import { columnReader } from '../scenes/columns.ts';
+import { composer } from '../scenes/compose.ts';
+import { checkTimes } from './accept.ts';
+import { digestData } from './digests.ts';
+import { retainedUntil } from './rows.ts';
+
+export interface NewTask {
+  /** Starting the same id again changes nothing. */
+  id: string;
+  type: TaskTypeName;
+  settings: Settings;
+  scene: Scene;
+  /** Left out for a type that finds its own recipients. */
+  audience?: Audience;
+  message: Message;
+  /** With the scene, it names each recipient's notification. */
+  key: string;
+  by: string;
+  name?: string;
+  /** The notice or the schedule that it belongs to. */
+  subject?: string;
+  /** For its type's own use. */
+  details?: Record<string, unknown>;
+  perMinute?: number;
+  schedule?: { cron: string; timezone: string; nextRunAt?: number };
+}
+
+/** What a task sends, and to whom. It never changes and can be large, so it is an item apart. */
+export type Brief = Pick<NewTask, 'audience' | 'message' | 'key' | 'details'> & { columns?: string[] };
+
+/** A task as it is first stored. The engine adds its progress. */
+export interface TaskHead extends Chore, Pick<NewTask, 'id' | 'type' | 'name' | 'subject' | 'perMinute' | 'schedule'> {
+  tenant: string;
+  scene: string;
+  version: string;
+  bizId?: string;
+  createdAt: number;
+  sendAt?: number;
+  expiresAt?: number;
+  halt?: Halt;
+  history: { action: TaskAction | 'create'; by: string; at: number }[];
+}
+
+const SHARDS = 4;
+
+export const briefKey = (tenant: string, id: string): Key => ({ ...taskKey(tenant, id), sk: 'brief' });
+export const taskPartitions = (tenant: string) => shards(SHARDS).map((shard) => `tasks#${tenant}#${shard}`);
+export const subjectPartition = (tenant: string, subject: string) => `tasks-of#${tenant}#${subject}`;
+export const schedulePartition = (tenant: string) => `schedules#${tenant}`;
+export const keyedPartition = (tenant: string, scene: string, key: string) =>
+  `tasks-keyed#${tenant}#${fingerprint(scene, key)}`;
+
+/** Refuses what would fail for every recipient, while there is still a caller to tell. */
+export async function checkTask(main: Table, { settings: { tenant }, scene, audience, message }: NewTask) {
+  checkTimes(message);
+  if (message.draft) throw invalid('draft: cannot be used with an audience; use sendAt, and pause the task');
+  const list = audience && 'list' in audience ? await readyList(main, tenant.id, audience.list) : undefined;
+  if (list && epochSeconds(message.sendAt ?? 0) >= list.ttl) {
+    throw invalid(`sendAt: must be before the list expires, at ${iso(list.ttl * 1000)}`);
+  }
+  const { columns = [] } = list ?? {};
+  const data = JSON.stringify({ ...message.data, ...columnReader(scene, columns)(columns.map(() => '1')) });
+  const compose = composer(scene, tenant, scene.digest ? digestData([data]) : data, { bizId: message.bizId });
+  for (const { channel } of chainsOf(scene.channels).flat()) {
+    const result = await orProblem(() => compose(channel, { id: 'user' }));
+    // Other faults can depend on the recipient, and are listed with those that have them.
+    if (result instanceof Problem && result.code === 'missing_variable' && !result.message.startsWith('data.user'))
+      throw result;
+  }
+  return { columns: list?.columns };
+}
+
+/** Stores a task, which is then sure to run. Gives false if its id was taken. */
+export async function startTask(services: Needs<'main' | 'queues' | 'retention'>, task: NewTask): Promise<boolean> {
+  const { main, queues } = services;
+  const { id, type, settings, scene, audience, key, details, subject, schedule } = task;
+  const tenant = settings.tenant.id;
+  const { columns } = await checkTask(main, task);
+  const { to: _, sendAt, ...message } = task.message;
+  const createdAt = Date.now();
+  const order = sortable(createdAt) + id;
+  const ttl = schedule ? undefined : retainedUntil(services.retention, sendAt);
+
+  const businessKey = type === 'send' ? (message.bizId ?? message.dedupeKey) : undefined;
+  await main.replace<Item & { brief: string }>(undefined, {
+    ...briefKey(tenant, id),
+    brief: JSON.stringify({ audience, message, key, details, columns } satisfies Brief),
+    ...(businessKey && { lookupKey: keyedPartition(tenant, scene.code, businessKey), lookupOrder: order }),
+    ttl,
+  });
+
+  const secondKey = schedule ? schedulePartition(tenant) : subject && subjectPartition(tenant, subject);
+  const head: TaskHead = {
+    ...taskKey(tenant, id),
+    ...{ id, tenant, type, name: task.name, subject, perMinute: task.perMinute, schedule },
+    ...{ scene: scene.code, version: scene.version, lane: scene.lane, bizId: message.bizId },
+    ...{ createdAt, sendAt, expiresAt: message.expiresAt, ttl },
+    ...{ lookupKey: taskPartitions(tenant)[shardOf(id, SHARDS)], lookupOrder: order },
+    ...(secondKey && { secondKey, secondOrder: order }),
+    history: [{ action: 'create', by: task.by, at: createdAt }],
+    at: schedule?.nextRunAt ?? Math.max(createdAt, sendAt ?? 0),
+  };
+  const create = (stored: TaskHead | undefined) => (stored ? undefined : head);
+  const { written, dispatches } = await writeChore(main, head, create, { hops: 2, prompt: true }, { item: undefined });
+  await queues.send(dispatches);
+  log(written ? 'task_accepted' : 'duplicate', { tenant, id });
+  return written;
+}

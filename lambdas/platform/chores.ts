@@ -1,0 +1,94 @@
+import type { Lane } from '../contract/vocabulary.ts';
+import { type Due, due, HORIZON, hasCome, lookAgainAt, NOT_DUE } from './due.ts';
+import type { Dispatch } from './queues.ts';
+import type { Needs } from './services.ts';
+import { type Item, type Key, keyOf, type Table } from './table.ts';
+import { SECOND } from './time.ts';
+
+/** A main-table item that stands for bulk work, which one worker at a time does in short runs. */
+export interface Chore extends Item, Due {
+  lane: Lane;
+  /** When it next wants to run. */
+  at?: number;
+  leasedUntil?: number;
+}
+
+export interface Queueing {
+  /** The queues that the chain will have passed on reaching this run. */
+  hops: number;
+  /** Lets a little work past its tenant's backlog. */
+  prompt?: boolean;
+}
+
+/** Longer than the worker can run, so a lease that has expired belongs to no one. */
+const LEASE = 70 * SECOND;
+/** Lambda drops a chain of about 16 queue messages. Past this, the next run is left to the sweeper. */
+export const MAX_HOPS = 10;
+/** After this long a run starts nothing new, since other jobs wait for its instance. */
+export const RUN_MS = 3 * SECOND;
+
+const clockOf = ({ lane }: Chore) => (lane === 'marketing' ? lane : 'bulk');
+
+/** Takes the lease, if the chore's time has come. `interrupted` says that the run before never finished. */
+export async function claimChore<T extends Chore>(
+  main: Table,
+  key: Key,
+): Promise<{ chore: T; interrupted: boolean } | undefined> {
+  let interrupted = false;
+  const { item, written } = await main.change<T>(key, async (chore) => {
+    const at = chore?.leasedUntil ?? chore?.at;
+    if (!chore || at === undefined || !(await hasCome(at))) return undefined;
+    interrupted = chore.leasedUntil !== undefined;
+    const leasedUntil = Date.now() + LEASE;
+    return { ...chore, at: undefined, leasedUntil, ...due(clockOf(chore), chore, leasedUntil), sweeps: chore.sweeps };
+  });
+  return item && written ? { chore: item, interrupted } : undefined;
+}
+
+/** Changes a chore and its due time together. Gives the message that runs it, if that is soon; losing it only costs time. */
+export async function writeChore<T extends Chore>(
+  main: Table,
+  key: Key,
+  edit: (chore: T | undefined) => T | undefined | Promise<T | undefined>,
+  { hops, prompt }: Queueing,
+  known?: { item: T | undefined },
+): Promise<{ chore: T | undefined; written: boolean; dispatches: Dispatch[] }> {
+  const isQueued = ({ at, leasedUntil }: Chore) =>
+    !leasedUntil && at !== undefined && at <= Date.now() + 2 * HORIZON && hops <= MAX_HOPS;
+  const withDue = async (before: T | undefined) => {
+    const chore = await edit(before);
+    if (!chore || chore.leasedUntil) return chore;
+    if (chore.at === undefined) return { ...chore, ...NOT_DUE };
+    return { ...chore, ...due(clockOf(chore), key, isQueued(chore) ? lookAgainAt(chore.at) : chore.at) };
+  };
+  const { item: chore, written } = await main.change<T>(key, withDue, known);
+  if (!chore || !written || !isQueued(chore)) return { chore, written, dispatches: [] };
+  const dispatch: Dispatch = {
+    // Never the queue that orders use, whatever the lane.
+    queue: chore.lane === 'marketing' ? 'marketing-work' : 'system-work',
+    job: { job: 'due', item: keyOf(key), hops },
+    group: `${key.pk.split('#')[1]}:${prompt ? 'prompt' : 'bulk'}`,
+    at: chore.at,
+  };
+  return { chore, written, dispatches: [dispatch] };
+}
+
+/** Gives up the lease. `edit` says when to run next; an earlier time that was asked for meanwhile wins. */
+export async function finishChore<T extends Chore>(
+  { main, queues }: Needs<'main' | 'queues'>,
+  claimed: T,
+  edit: (current: T) => Partial<T>,
+  queueing: Queueing,
+): Promise<void> {
+  const finish = (current: T | undefined) => {
+    if (!current || current.leasedUntil !== claimed.leasedUntil) return undefined;
+    const change = edit(current);
+    return { ...current, ...change, at: earliest(current.at, change.at), leasedUntil: undefined };
+  };
+  await queues.send((await writeChore(main, claimed, finish, queueing, { item: claimed })).dispatches);
+}
+
+export function earliest(...times: (number | undefined)[]): number | undefined {
+  const given = times.filter((time) => time !== undefined);
+  return given.length ? Math.round(Math.min(...given)) : undefined;
+}

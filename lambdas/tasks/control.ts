@@ -1,0 +1,83 @@
+import type { TaskAction, TaskStatus } from '../contract/tasks.ts';
+import { taskKey } from '../delivery/halts.ts';
+import { keyedPartition } from '../intake/start-task.ts';
+import { writeChore } from '../platform/chores.ts';
+import { notFound, orProblem, Problem } from '../platform/problem.ts';
+import type { Needs } from '../platform/services.ts';
+import type { Key } from '../platform/table.ts';
+import { lapsed } from '../platform/time.ts';
+import { nextRunOf } from './schedules.ts';
+import type { Task } from './task.ts';
+import { TYPES } from './types.ts';
+import { standingOf } from './view.ts';
+
+type Controlling = Needs<'main' | 'queues'>;
+
+const HISTORY_KEPT = 100;
+const ACTIVE: TaskStatus[] = ['init', 'scheduled', 'processing'];
+const ENDED: TaskStatus[] = ['success', 'partial_success', 'failed'];
+
+/** The statuses that each action works on, and those in which it has already been done. */
+const RULES: Record<TaskAction, { from: TaskStatus[]; done: TaskStatus[] }> = {
+  pause: { from: ACTIVE, done: ['paused'] },
+  resume: { from: ['paused'], done: [...ACTIVE, ...ENDED] },
+  cancel: { from: [...ACTIVE, 'paused'], done: ['cancelling', 'cancelled', 'recalling', 'recalled'] },
+  recall: { from: [...ACTIVE, ...ENDED, 'paused', 'cancelling', 'cancelled'], done: ['recalling', 'recalled'] },
+  retry: { from: ['processing', 'partial_success', 'failed'], done: [] },
+};
+
+/** Records an order on the task. Its next run, which this starts, passes the order on to the batches. */
+export async function controlTask(
+  { main, queues }: Controlling,
+  tenant: string,
+  id: string,
+  action: TaskAction,
+  by: string,
+): Promise<Task> {
+  const edit = async (task: Task | undefined) => {
+    if (!task || lapsed(task)) throw notFound('task');
+    if (TYPES[task.type]?.refuses?.includes(action)) {
+      throw new Problem('conflict', 'wrong_task_type', `A task of the type ${task.type} takes no ${action}.`);
+    }
+    const { status, tally } = await standingOf(main, task);
+    if (RULES[action].done.includes(status)) return undefined;
+    if (!RULES[action].from.includes(status)) {
+      throw new Problem('conflict', 'wrong_task_status', `A task whose status is ${status} takes no ${action}.`);
+    }
+    if (action === 'retry' && !tally?.failed && !task.abandoned) {
+      throw new Problem('conflict', 'not_failed', 'No recipient of this task has failed.');
+    }
+    const history = [...task.history, { action, by, at: Date.now() }];
+    history.splice(1, history.length - HISTORY_KEPT);
+    return { ...task, ...effectOf(action, task), history, at: Date.now() };
+  };
+  const { chore, dispatches } = await writeChore(main, taskKey(tenant, id), edit, { hops: 1, prompt: true });
+  await queues.send(dispatches);
+  return chore as Task;
+}
+
+function effectOf(action: TaskAction, task: Task): Partial<Task> {
+  if (action === 'pause') return { halt: 'paused' };
+  const order = { orders: (task.orders ?? 0) + 1, visited: 0, closed: undefined, finishedAt: undefined };
+  if (action === 'retry') {
+    const expansion = task.abandoned && { abandoned: undefined, expanded: undefined, lastError: undefined };
+    return { ...order, ...expansion, halt: undefined, retryOrders: (task.retryOrders ?? 0) + 1 };
+  }
+  // Batches that were waiting for their time have given it up, so the pace starts afresh.
+  const afresh = { ...order, paceAt: undefined };
+  if (action === 'resume') {
+    const schedule = task.schedule && { ...task.schedule, nextRunAt: nextRunOf(task.schedule, task) };
+    return { ...afresh, halt: undefined, schedule };
+  }
+  // With no expansion under way, the total is already final.
+  const expanded = task.expanded ?? (task.leasedUntil ? undefined : true);
+  return { ...afresh, expanded, halt: action === 'cancel' ? 'cancelled' : 'recalled' };
+}
+
+/** The rows of a task are in no index by business key, so a cancel by key reaches them through their task. */
+export async function recallTasksByKey(services: Controlling, tenant: string, scene: string, key: string, by: string) {
+  const briefs = await services.main.queryAll<Key>({ index: 'lookup', partition: keyedPartition(tenant, scene, key) });
+  const ids = briefs.map(({ pk }) => pk.split('#')[2] ?? '');
+  const results = await Promise.all(ids.map((id) => orProblem(() => controlTask(services, tenant, id, 'recall', by))));
+  return results.flatMap((result) => (result instanceof Problem ? [] : [result.id]));
+}

@@ -1,0 +1,69 @@
+import pMap from 'p-map';
+import { retryDelay } from '../delivery/policy.ts';
+import { RUN_MS } from '../platform/chores.ts';
+import { shards } from '../platform/ids.ts';
+import { logError } from '../platform/log.ts';
+import { Problem } from '../platform/problem.ts';
+import { BATCH_SIZE, saveRoster } from './batch.ts';
+import { type Recipient, type RecipientPage, readAudience } from './recipients.ts';
+import { briefOf, faultOf, type Running, type Task } from './task.ts';
+import { TYPES } from './types.ts';
+
+/**
+ * Cuts the next part of the audience into rosters, and gives the checkpoint. No batch is released before its
+ * roster is in a stored checkpoint, so a run that breaks off leaves only rosters that the next one overwrites.
+ */
+export async function expand(services: Running, task: Task): Promise<Partial<Task>> {
+  try {
+    return { ...(await cutRosters(services, task)), round: undefined, retryAt: undefined };
+  } catch (error) {
+    if (error instanceof Problem) return abandon(error.message);
+    logError('expansion_failed', error, { tenant: task.tenant, id: task.id });
+    const { round = 0, retries = 0 } = task;
+    const delay = retryDelay('transactional', round);
+    if (delay === undefined) return abandon(faultOf(error));
+    return { round: round + 1, retries: retries + 1, retryAt: Date.now() + delay, lastError: faultOf(error) };
+  }
+}
+
+const abandon = (lastError: string): Partial<Task> => ({
+  expanded: true,
+  abandoned: true,
+  round: undefined,
+  retryAt: undefined,
+  lastError,
+});
+
+async function cutRosters(services: Running, task: Task): Promise<Partial<Task>> {
+  const deadline = performance.now() + RUN_MS;
+  let { cursor, total = 0, batches = 0 } = task;
+  let left: Recipient[] = [];
+  for (let last = false; !last; ) {
+    const page = await nextPage(services, task, cursor);
+    cursor = page.cursor;
+    total += page.recipients.length;
+    last = !cursor || performance.now() > deadline;
+
+    const found = left.concat(page.recipients);
+    const count = Math[last ? 'ceil' : 'floor'](found.length / BATCH_SIZE);
+    const save = (index: number) => {
+      const recipients = found.slice(index * BATCH_SIZE, (index + 1) * BATCH_SIZE);
+      return saveRoster(services.main, task, batches + index, recipients, page.dense);
+    };
+    // Every write must have ended before the lease does, or a late one could overwrite the next run's.
+    await pMap(shards(count), save, { concurrency: 16, stopOnError: false }).catch(({ errors }: AggregateError) =>
+      Promise.reject(errors[0]),
+    );
+    batches += count;
+    left = found.slice(count * BATCH_SIZE);
+  }
+  return { cursor, total, batches, expanded: cursor ? undefined : true };
+}
+
+async function nextPage(services: Running, task: Task, cursor: string | undefined): Promise<RecipientPage> {
+  const brief = await briefOf(services.main, task);
+  if (brief.audience) return readAudience(services, task.tenant, brief.audience, cursor);
+  const recipients = TYPES[task.type]?.recipients;
+  if (!recipients) throw new Error(`A task of the type ${task.type} needs an audience`);
+  return recipients({ services, task, brief }, cursor);
+}

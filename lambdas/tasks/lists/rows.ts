@@ -1,0 +1,96 @@
+import { userId } from '../../contract/fields.ts';
+import { readEmail, readPhone } from '../../directory/addresses.ts';
+import { check, invalid, Problem } from '../../platform/problem.ts';
+import type { Recipient } from '../recipients.ts';
+import { ENCODING_ADVICE, type Header, roleOf } from './header.ts';
+import type { Part } from './parts.ts';
+import type { CsvRecord } from './records.ts';
+
+export interface RowRules {
+  header: Header;
+  /** Where a phone number with no country code is. */
+  region?: string;
+  /** Some of the file was not UTF-8, and was replaced before it reached Belfry. */
+  mangled?: boolean;
+}
+
+/** A batch's rows are stored as one item. */
+const MAX_ROW_BYTES = 3000;
+
+/** A long number as Excel shows and saves it, with its last digits lost. */
+const ROUNDED = /^[+-]?\d([.,]\d+)?E\+\d+$/i;
+const EXCEL_ERROR = /^#(N\/A|REF!|VALUE!|DIV\/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#{2,})$/;
+/** What U+FFFD and UTF-8 look like once they have been saved again under another charset. */
+const GARBLED = /[\ufffd\0]|锟斤拷|ï¿½|â€|[ÂÃ][\x80-\xbf]|[ä-é][\x80-\xbf]{2}/;
+/** Two bytes of another charset are, now and then, valid UTF-8 by chance. */
+const TWO_BYTES = /[\x80-\u07ff]/;
+
+/** Sorts records into recipients and rejections. `firstRow` is the number of the first record. */
+export function readRows(records: CsvRecord[], firstRow: number, rules: RowRules): Part {
+  const part: Part = { accepted: [], rejected: [] };
+  const columns = rules.header.names.map((name) => ({ name, role: roleOf(name) }));
+  for (const [index, record] of records.entries()) {
+    const row = firstRow + index;
+    if (row <= rules.header.row) continue;
+    try {
+      if ('fault' in record) throw invalid(`The row ${record.fault}.`);
+      const cells = record.cells.map(cellText);
+      // Files that were joined together repeat their header.
+      const isHeader = () => columns.every(({ name }, column) => name === (cells[column] ?? ''));
+      if (cells.some(Boolean) && !isHeader()) part.accepted.push({ ...readRow(cells, columns, rules), row });
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      part.rejected.push({ row, reason: error.message.slice(0, 400) });
+    }
+  }
+  return part;
+}
+
+/** `="007"` is how an export keeps Excel from reading a number. */
+const cellText = (cell: string) =>
+  cell
+    .trim()
+    .replace(/^="([^"]*)"$/, '$1')
+    .replace(/\r\n?/g, '\n');
+
+function readRow(
+  cells: string[],
+  columns: { name: string; role?: string }[],
+  { region, mangled }: RowRules,
+): Recipient {
+  const width = columns.findLastIndex(({ name }) => name) + 1;
+  if (cells.length < width || cells.slice(width).some(Boolean)) {
+    const advice = cells.length < width ? '' : ' Put quotes around a cell that holds the delimiter.';
+    throw invalid(`The row has ${cells.length} cells, and the header ${width}.${advice}`);
+  }
+  if (Buffer.byteLength(JSON.stringify(cells)) > MAX_ROW_BYTES)
+    throw invalid(`The row is over ${MAX_ROW_BYTES} bytes.`);
+
+  const recipient: Recipient = { user: '' };
+  for (const [index, { name, role }] of columns.entries()) {
+    const cell = cells[index] ?? '';
+    if (!name) continue;
+    requireIntact(name, cell, mangled);
+    if (role === 'user') recipient.user = cell.replace(/^[\u200b\u200e\u200f]+|[\u200b\u200e\u200f]+$/g, '');
+    else if (!role) recipient.cells = [...(recipient.cells ?? []), cell];
+    else if (cell) {
+      const address = role === 'email' ? readEmail(cell) : readPhone(cell.replace(/^'/, ''), region);
+      recipient.addresses = { ...recipient.addresses, [role]: address };
+    }
+  }
+  if (!recipient.user) throw invalid('user_id: is empty');
+  if (recipient.user.includes('\n')) throw invalid('user_id: runs over several lines; is a quote out of place?');
+  check(userId, recipient.user, 'user_id');
+  return recipient;
+}
+
+function requireIntact(name: string, cell: string, mangled?: boolean): void {
+  if (GARBLED.test(cell)) throw invalid(`${name}: has garbled characters. ${ENCODING_ADVICE}`);
+  if (mangled && TWO_BYTES.test(cell)) throw invalid(`${name}: may be garbled, as other rows are. ${ENCODING_ADVICE}`);
+  if (EXCEL_ERROR.test(cell)) throw invalid(`${name}: holds the spreadsheet error ${cell}`);
+  if (ROUNDED.test(cell)) {
+    throw invalid(
+      `${name}: ${cell} is a number that a spreadsheet has rounded. Format the column as text and enter it again.`,
+    );
+  }
+}

@@ -1,0 +1,34 @@
+import { chainsOf } from '../contract/scenes.ts';
+import { OUTSIDE_CHANNELS } from '../contract/vocabulary.ts';
+import { accountsFor } from '../delivery/accounts.ts';
+import { RESERVED } from '../delivery/gates.ts';
+import { loadSettings } from '../directory/tenants.ts';
+import type { Table } from '../platform/table.ts';
+import { MINUTE } from '../platform/time.ts';
+import { loadScene } from '../scenes/catalog.ts';
+import { BATCH_SIZE } from './batch.ts';
+import type { Tally } from './tally.ts';
+import type { Task } from './task.ts';
+
+/** About half of the writes that a new on-demand table takes, which leaves the rest to orders. */
+export const DEFAULT_PER_MINUTE = 30_000;
+
+/** The milliseconds to allow for each recipient, so that rows are written no faster than they can be sent. */
+export async function paceOf(main: Table, task: Task, tally: Tally): Promise<number> {
+  const [settings, scene] = await Promise.all([
+    loadSettings(main, task.tenant),
+    loadScene(main, task.tenant, task.version),
+  ]);
+  const firsts = chainsOf(scene.channels).map(([first]) => first?.channel);
+  const providers = OUTSIDE_CHANNELS.map(async (channel) => {
+    // Not everyone has an address or wants the channel, and the rows so far say how many do.
+    const share = tally.written ? tally[channel] / tally.written : Number(firsts.includes(channel));
+    const [account] = share ? await accountsFor(main, settings, channel) : [];
+    return account ? ((account.perMinute ?? account.provider.perMinute) * (1 - RESERVED)) / share : Infinity;
+  });
+  // Batches take their turns under the throttle themselves. This only keeps them from crowding it.
+  const throttles = (task.lane === 'marketing' ? [settings.tenant, settings.shared] : []).map(({ marketing }) =>
+    Math.max(BATCH_SIZE, marketing?.perMinute ?? Infinity),
+  );
+  return MINUTE / Math.min(task.perMinute ?? DEFAULT_PER_MINUTE, ...throttles, ...(await Promise.all(providers)));
+}

@@ -1,0 +1,128 @@
+import { taskKey } from '../delivery/halts.ts';
+import { retryDelay } from '../delivery/policy.ts';
+import { loadSettings } from '../directory/tenants.ts';
+import { handOn } from '../inbox/hand-on.ts';
+import { isOutside } from '../inbox/row.ts';
+import { claimChore, earliest, finishChore } from '../platform/chores.ts';
+import { logError } from '../platform/log.ts';
+import type { Key } from '../platform/table.ts';
+import { HOUR, MINUTE, SECOND } from '../platform/time.ts';
+import { loadScene } from '../scenes/catalog.ts';
+import { type Batch, failed, isFinal, isUnwritten, loadRoster, packResults, resultsOf, skipped } from './batch.ts';
+import { followRows } from './follow-rows.ts';
+import type { Entry, Run } from './run.ts';
+import { briefOf, faultOf, isStopped, type Running, type Task } from './task.ts';
+import { TYPES } from './types.ts';
+import { writeRows } from './write-rows.ts';
+
+/** Takes each recipient of a batch as far as it can go now, and records where they all stand. */
+export async function runBatch(services: Running, key: Key, hops: number): Promise<void> {
+  const claim = await claimChore<Batch>(services.main, key);
+  if (!claim) return;
+  const { chore: batch, interrupted } = claim;
+  // Read under the lease: an order given after this wakes the batch again.
+  const task = await services.main.get<Task>(taskKey(batch.tenant, batch.task));
+  if (!task) return finishChore(services, batch, () => ({}), { hops });
+
+  const run = await prepare(services, task, batch);
+  try {
+    await advance(run, interrupted || Boolean(batch.unsure), hops);
+  } catch (error) {
+    run.faults.push(error);
+  }
+  if (run.faults.length) logError('batch_failed', run.faults[0], { id: task.id, batch: batch.number });
+  const record = conclude(run);
+  await finishChore(services, batch, () => record, { hops: hops + 1, prompt: batch.number === 0 });
+}
+
+async function prepare(services: Running, task: Task, batch: Batch): Promise<Run> {
+  const { main } = services;
+  const [{ recipients, dense }, brief, settings, scene] = await Promise.all([
+    loadRoster(main, task, batch.number),
+    briefOf(main, task),
+    loadSettings(main, task.tenant),
+    loadScene(main, task.tenant, task.version),
+  ]);
+  const results = resultsOf(batch);
+  const retrying = (batch.retryOrders ?? 0) < (task.retryOrders ?? 0) && !isStopped(task);
+  const entries = recipients.map((recipient, position): Entry => {
+    const repeated = recipients.findIndex(({ user }) => user === recipient.user) < position;
+    const result = results[position] ?? (repeated ? skipped('duplicate') : { state: 'waiting' });
+    return { recipient, result: retrying && result.state === 'failed' ? { state: 'again' } : result };
+  });
+  return { services, task, brief, settings, scene, batch, dense, entries, created: [], writes: [], faults: [] };
+}
+
+/** `unsure` says that a row may have been written without the batch knowing. */
+async function advance(run: Run, unsure: boolean, hops: number): Promise<void> {
+  const { services, task, entries } = run;
+  const recalling = task.halt === 'recalled';
+  const mayHaveRow = ({ result }: Entry) => (result.state === 'waiting' ? unsure : recalling || !isFinal(result));
+  await followRows(run, entries.filter(mayHaveRow));
+
+  const unwritten = entries.filter(({ result, row }) => !row && isUnwritten(result));
+  const ended = isStopped(task) ? task.halt : (task.expiresAt ?? Infinity) <= Date.now() && 'expired';
+  if (ended) for (const entry of unwritten) entry.result = skipped(ended);
+  else if (!task.halt && unwritten.length) await writeRows(run, unwritten);
+
+  await handOn(services, run.writes, hops + 1);
+  const fresh = entries.flatMap(({ result, row }) => (row && isUnwritten(result) ? row : []));
+  if (fresh.length) await TYPES[task.type]?.afterRows?.(run, fresh);
+  // Only now is nothing more owed to these rows. After a fault above, the next run finds them and does it again.
+  for (const entry of entries) entry.result = entry.next ?? entry.result;
+}
+
+function conclude(run: Run): Partial<Batch> {
+  const { task, batch, entries, faults, turn } = run;
+  const now = Date.now();
+  const fault = faults.length ? faultOf(faults[0]) : undefined;
+  const round = batch.round ?? 0;
+  // Whatever the lane, the first retries come within seconds: most faults of the store are that short.
+  const delay = fault && retryDelay('transactional', round, run.scene.retries);
+  if (fault && !delay) {
+    for (const entry of entries) if (isUnwritten(entry.result)) entry.result = failed('retries_used_up', fault);
+  }
+
+  const packed = packResults(entries.map(({ result }) => result));
+  const deliveries = entries.flatMap(({ row }) => row?.deliveries.filter(isOutside) ?? []);
+  const retrying = deliveries.filter(({ status, round }) => status === 'pending' && round);
+  const looks = packed.states === batch.states ? (batch.looks ?? 0) + 1 : 0;
+  const failure = entries.findLast(({ next }) => next?.state === 'failed')?.next?.reason;
+  const error = fault ?? failure ?? (retrying[0] && `${retrying[0].channel}: ${retrying[0].reason}`);
+  const recalled = task.halt === 'recalled' && !fault;
+  const owing = fault && (task.halt === 'recalled' || !entries.every(({ result }) => isFinal(result)));
+
+  const sends = { ...batch.sends };
+  for (const { channel, status } of run.created.flatMap((row) => row.deliveries.filter(isOutside))) {
+    if (status === 'pending') sends[channel] = (sends[channel] ?? 0) + 1;
+  }
+  return {
+    ...packed,
+    ...{ sends, written: (batch.written ?? 0) + run.created.length, looks, turn, ranAt: now },
+    round: delay ? round + 1 : undefined,
+    faults: (batch.faults ?? 0) + (delay ? 1 : 0),
+    unsure: fault ? true : undefined,
+    deliveryRetries: Math.max(batch.deliveryRetries ?? 0, ...deliveries.map((each) => each.round ?? 0)),
+    retryAt: earliest(delay ? now + delay : undefined, ...retrying.map(({ nextAt }) => nextAt)),
+    error: error ? { at: now, text: error } : batch.error,
+    retryOrders: task.retryOrders,
+    recalled: recalled || batch.recalled,
+    at:
+      task.halt === 'paused'
+        ? undefined
+        : owing
+          ? now + (delay || HOUR)
+          : earliest(turn?.at, lookAgain(entries, looks)),
+  };
+}
+
+/** When half of the rows still being sent will have had their next attempt, and later each time that nothing has changed. */
+function lookAgain(entries: Entry[], looks: number): number | undefined {
+  const now = Date.now();
+  const times = entries
+    .filter(({ result }) => result.state === 'sending')
+    .map(({ row }) => earliest(...(row?.deliveries ?? []).map(({ nextAt }) => nextAt)) ?? now)
+    .sort((a, b) => a - b);
+  const median = times[Math.floor((times.length - 1) / 2)];
+  return median && Math.max(now, median) + Math.min(2 ** looks * SECOND, 2 * MINUTE);
+}

@@ -1,0 +1,69 @@
+import { Cron } from 'croner';
+import { loadSettings } from '../directory/tenants.ts';
+import { retainedUntil } from '../intake/rows.ts';
+import { briefKey, startTask } from '../intake/start-task.ts';
+import { finishChore, type Queueing } from '../platform/chores.ts';
+import { fingerprint } from '../platform/ids.ts';
+import { invalid, orProblem, Problem } from '../platform/problem.ts';
+import { iso } from '../platform/time.ts';
+import { currentScene } from '../scenes/catalog.ts';
+import { briefOf, type Running, type Task } from './task.ts';
+
+type Timetable = { cron: string; timezone: string };
+type Span = Pick<Task, 'sendAt' | 'expiresAt'>;
+
+/** The first run after now that falls within the schedule's span. */
+export function nextRunOf({ cron, timezone }: Timetable, { sendAt = 0, expiresAt = Infinity }: Span) {
+  const next = new Cron(cron, { timezone }).nextRun(new Date(Math.max(Date.now(), sendAt - 1)))?.getTime();
+  return next !== undefined && next < expiresAt ? next : undefined;
+}
+
+export function checkSchedule(timetable: Timetable, span: Span): Task['schedule'] {
+  if (!/^([^\s:]+\s+){4}[^\s:]+$/.test(timetable.cron.trim())) {
+    throw invalid('cron: must have five fields (minute, hour, day, month, weekday), as in "0 9 * * MON"');
+  }
+  let nextRunAt: number | undefined;
+  try {
+    nextRunAt = nextRunOf(timetable, span);
+  } catch (error) {
+    throw invalid(`cron: ${(error as Error).message.replace(/^CronPattern: /, '')}`);
+  }
+  if (nextRunAt === undefined) throw invalid(`cron: never comes round${span.expiresAt ? ' before expiresAt' : ''}`);
+  return { ...timetable, nextRunAt };
+}
+
+/** Starts the run that is due. Runs that were missed, in an outage, are made up for by this one. */
+export async function runSchedule(services: Running, task: Task, queueing: Queueing): Promise<void> {
+  const { schedule, halt } = task;
+  if (!schedule) return;
+  const change: Partial<Task> = {};
+  let { nextRunAt } = schedule;
+  if (!halt && nextRunAt !== undefined && nextRunAt <= Date.now()) {
+    const at = nextRunAt;
+    const result = await orProblem(() => startRun(services, task, at));
+    change.lastError = result instanceof Problem ? `The run of ${iso(at)} was refused: ${result.message}` : undefined;
+    nextRunAt = nextRunOf(schedule, task);
+  }
+  if (halt === 'cancelled' || nextRunAt === undefined) {
+    Object.assign(change, { finishedAt: Date.now(), ttl: retainedUntil(services.retention) });
+    await services.main.update(briefKey(task.tenant, task.id), { set: { ttl: change.ttl } });
+  }
+  const progress = { ...change, schedule: { ...schedule, nextRunAt }, at: halt ? undefined : nextRunAt };
+  await finishChore(services, task, ({ orders }) => (orders === task.orders ? progress : {}), queueing);
+}
+
+/** Each run takes the scene as it then is, and has a key of its own. */
+async function startRun(services: Running, task: Task, at: number): Promise<void> {
+  const { main } = services;
+  const [settings, { audience, message, key }] = await Promise.all([
+    loadSettings(main, task.tenant),
+    briefOf(main, task),
+  ]);
+  await startTask(services, {
+    ...{ id: fingerprint(task.id, at), type: 'send', by: 'schedule', subject: task.id },
+    ...{ settings, audience, name: task.name, perMinute: task.perMinute },
+    scene: await currentScene(main, settings, task.scene),
+    message: { ...message, expiresAt: undefined },
+    key: `${key}@${at}`,
+  });
+}

@@ -1,0 +1,62 @@
+import { taskKey } from '../delivery/halts.ts';
+import { type Brief, briefKey, type TaskHead } from '../intake/start-task.ts';
+import { cache } from '../platform/cache.ts';
+import { notFound } from '../platform/problem.ts';
+import type { Needs } from '../platform/services.ts';
+import type { Item, Table } from '../platform/table.ts';
+import { lapsed } from '../platform/time.ts';
+import type { Tally } from './tally.ts';
+
+export type Running = Needs<'main' | 'inbox' | 'queues' | 'sockets' | 'files' | 'retention'>;
+
+export interface Task extends TaskHead {
+  startedAt?: number;
+  finishedAt?: number;
+
+  /** Where the expansion of the audience goes on, and what it has found so far. */
+  cursor?: string;
+  total?: number;
+  batches?: number;
+  expanded?: true;
+  /** The expansion failed for good, so some of the audience is in no batch. */
+  abandoned?: true;
+  /** Of the expansion: faults in all and in a row, and when it tries again. */
+  retries?: number;
+  round?: number;
+  retryAt?: number;
+  lastError?: string;
+
+  /** Batches below `released` may exist. Those below `visited` do, and have been told of the latest order. */
+  released?: number;
+  visited?: number;
+  /** The earliest time for the next batch. */
+  paceAt?: number;
+  /** How many orders (resume, cancel, recall, retry) it has been given, and how many of them were retries. */
+  orders?: number;
+  retryOrders?: number;
+
+  /** The groups of batches that are final, and their sum. */
+  closed?: { groups: number[]; tally: Tally };
+  /** The sum of all batches at the last run. */
+  tally?: Tally;
+}
+
+export const isStopped = ({ halt }: Task) => halt === 'cancelled' || halt === 'recalled';
+
+export async function loadTask(main: Table, tenant: string, id: string): Promise<Task> {
+  const task = await main.get<Task>(taskKey(tenant, id));
+  if (!task || lapsed(task)) throw notFound('task');
+  return task;
+}
+
+const briefs = cache<Brief>({ max: 50 });
+
+export const briefOf = (main: Table, { pk, tenant, id, createdAt }: Task): Promise<Brief> =>
+  briefs(`${pk}#${createdAt}`, async () => {
+    const item = await main.get<Item & { brief: string }>(briefKey(tenant, id));
+    if (!item) throw new Error(`The brief of the task ${id} is missing`);
+    return JSON.parse(item.brief);
+  });
+
+/** An error's message can quote what it choked on, so only its name is shown. */
+export const faultOf = (error: unknown): string => `Belfry could not finish a step: ${(error as Error).name}`;

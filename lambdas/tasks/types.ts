@@ -1,0 +1,32 @@
+import type { TaskAction, TaskTypeName } from '../contract/tasks.ts';
+import type { User } from '../directory/users.ts';
+import type { Row } from '../inbox/row.ts';
+import type { Brief } from '../intake/start-task.ts';
+import type { RecipientPage } from './recipients.ts';
+import type { Running, Task } from './task.ts';
+
+export interface TaskContext {
+  services: Running;
+  task: Task;
+  brief: Brief;
+}
+
+/** What sets a type of task apart from a plain send. A crash can repeat any of these, so each must be idempotent. */
+export interface TaskType {
+  /** The next recipients of a task that has no audience. */
+  recipients?(context: TaskContext, cursor: string | undefined): Promise<RecipientPage>;
+  /** The sort key of each recipient's row, in place of one made from the scene and the key. */
+  rowName?(context: TaskContext): string;
+  /**
+   * Runs before a batch writes these rows, and may edit them. Each has its content, and none has been opened.
+   * A row whose key turns out to be taken is not written.
+   */
+  beforeRows?(context: TaskContext, recipients: { user: User; row: Row }[]): Promise<void>;
+  /** Runs with the rows that a batch has written, or has found written after a crash, before it counts them. */
+  afterRows?(context: TaskContext, rows: Row[]): Promise<void>;
+  refuses?: TaskAction[];
+}
+
+export const TYPES: Partial<Record<TaskTypeName, TaskType>> = {
+  schedule: { refuses: ['recall', 'retry'] },
+};
