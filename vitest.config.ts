@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-const ON_THE_STACK = ['test/{browser,flows,faults}/**/*.test.ts'];
+const ON_THE_STACK = ['test/{browser,clients,flows,faults}/**/*.test.ts'];
 
 export default defineConfig({
   test: {

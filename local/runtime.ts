@@ -42,6 +42,8 @@ export interface RuntimeOptions {
   /** When false, schedules fire and TTLs expire only in `advance`, so a test sees no work that it did not cause. */
   ticking?: boolean;
   onLog?(line: LogLine): void;
+  /** Sees each answer of the HTTP API. */
+  onAnswer?(request: WireRequest, reply: Reply): void;
 }
 
 export type Runtime = Awaited<ReturnType<typeof assemble>>;
@@ -175,7 +177,12 @@ async function assemble(options: RuntimeOptions, cleanups: Cleanups) {
     },
     close: () => unwind(cleanups),
   };
-  route = (request) => front.handle(request) ?? (request.url.startsWith('/_local/') ? controls : httpApi)(request);
+  route = (request) => front.handle(request) ?? (request.url.startsWith('/_local/') ? controls : api)(request);
+  async function api(request: WireRequest): Promise<Reply> {
+    const reply = await httpApi(request);
+    options.onAnswer?.(request, reply);
+    return reply;
+  }
   const controls = (request: WireRequest) => control(runtime, request);
   return runtime;
 }

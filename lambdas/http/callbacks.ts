@@ -39,6 +39,8 @@ export const callbackRoutes = [
       access: 'open',
       params: z.object({ owner: z.string().max(64), channel: outsideChannel, account: z.string().max(64) }),
       query: z.looseObject({}),
+      accepts: method === 'POST' ? ['*/*'] : undefined,
+      produces: ['*/*'],
       async handle(services, { params, request }) {
         // Providers sign the URL that they were given, whatever host name the request has by now.
         const { pathname, search } = new URL(request.url);
@@ -58,6 +60,7 @@ export const callbackRoutes = [
     summary: 'Ask before unsubscribing. It changes nothing, because mail scanners follow links.',
     access: 'open',
     query: link,
+    produces: ['text/html'],
     async handle(services, { query, request }) {
       const [, , category] = await readSubscription(services, query.token);
       return page(
@@ -73,6 +76,7 @@ export const callbackRoutes = [
     summary: 'Unsubscribe with one click (RFC 8058)',
     access: 'open',
     query: link,
+    produces: ['text/html'],
     async handle(services, { query, request }) {
       await unsubscribe(services, query.token);
       return page(request, ({ done }) => `<h1>${done}</h1>`);

@@ -38,6 +38,10 @@ export interface Route<
   query?: Q;
   /** Without one, the handler may read the request's body itself. */
   body?: B;
+  /** The media types of a body that the handler reads itself. */
+  accepts?: string[];
+  /** The media types of a `Response` that the handler makes itself. */
+  produces?: string[];
   /** @default 1 MiB */
   maxBytes?: number;
   /** @default 200, or 204 with no `response` */

@@ -6,8 +6,10 @@ import { inboxRoutes } from './inbox.ts';
 import { keyRoutes } from './keys.ts';
 import { listRoutes } from './lists.ts';
 import { notificationRoutes } from './notifications.ts';
+import { schemaRoutes } from './openapi.ts';
 import { operationRoutes } from './operations.ts';
 import { refusedEventRoutes } from './refused-events.ts';
+import type { AnyRoute } from './route.ts';
 import { sceneRoutes } from './scenes.ts';
 import { sendRoutes } from './send.ts';
 import { taskRoutes } from './tasks.ts';
@@ -17,6 +19,7 @@ import { userRoutes } from './users.ts';
 
 /** What the default route's function serves. */
 export const adminRoutes = [
+  ...schemaRoutes((): AnyRoute[] => allRoutes),
   ...tenantRoutes,
   ...keyRoutes,
   ...userRoutes,

@@ -2,6 +2,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, expect, inject, onTestFinis
 import { WebSocket } from 'ws';
 import type { Call, Interceptor } from '../../local/aws/front.ts';
 import { type Runtime, type RuntimeOptions, startRuntime } from '../../local/runtime.ts';
+import { conformanceTo } from './conformance.ts';
 
 /** Picks calls: `function` is any part of the logical id, `input` any part of the input as JSON. */
 export type CallMatch =
@@ -23,9 +24,15 @@ export interface UseOptions extends RuntimeOptions {
 export function useRuntime({ allowDenials, ...options }: UseOptions = {}) {
   let runtime: Runtime;
   let logsBefore = 0;
+  const departures = new Set<string>();
 
   beforeAll(async () => {
-    runtime = await startRuntime({ assembly: inject('assembly'), ticking: false, ...options });
+    const departure = inject('openapi') && conformanceTo(inject('openapi'));
+    function onAnswer(request, reply) {
+      const found = departure?.(request, reply);
+      if (found) departures.add(found);
+    }
+    runtime = await startRuntime({ assembly: inject('assembly'), ticking: false, onAnswer, ...options });
   });
   afterAll(() => runtime?.close());
   beforeEach(({ onTestFailed }) => {
@@ -38,7 +45,10 @@ export function useRuntime({ allowDenials, ...options }: UseOptions = {}) {
   afterEach(() => {
     runtime.standIns.reset();
     const denied = runtime.denied.splice(0);
+    const departed = [...departures];
+    departures.clear();
     if (!allowDenials) expect(denied).toEqual([]);
+    expect(departed).toEqual([]);
   });
 
   function untilTestEnds(undo: () => void) {

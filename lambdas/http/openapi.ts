@@ -1,0 +1,130 @@
+import { STATUS_CODES } from 'node:http';
+import * as z from 'zod';
+import manifest from '../../package.json' with { type: 'json' };
+import { EventDetail, StatusEvent } from '../contract/notifications.ts';
+import { ProblemDetails } from '../contract/problems.ts';
+import { SCOPES } from '../contract/tenants.ts';
+import { components, standalone } from './json-schemas.ts';
+import { type Route, routesUsing } from './route.ts';
+
+type Declared = Omit<Route, 'handle'>;
+type Convert = ReturnType<typeof components>['of'];
+
+const GatewayError = z.object({ message: z.string() }).describe('From API Gateway itself, such as a throttle.');
+
+const bearer = (description: string) => ({ type: 'http', scheme: 'bearer', description });
+const header = (name: string, description: string) => ({ name, in: 'header', description, schema: { type: 'string' } });
+const capitalized = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
+const resourceOf = (path: string) => /^\/v1\/([^/]+)/.exec(path)?.[1] ?? 'schemas';
+
+/** `GET /v1/tasks/{id}/failures` is `getTasksByIdFailures`. */
+function operationId({ method, path }: Declared): string {
+  const words = path.replace('/v1', '').replaceAll('{', 'by-').split(/\W+/);
+  return method.toLowerCase() + words.map(capitalized).join('');
+}
+
+function parameters(place: 'path' | 'query', fields?: z.ZodType) {
+  const { properties = {}, required = [] } = fields ? standalone(fields) : {};
+  return Object.entries(properties).map(([name, field]) => {
+    const { description, ...schema } = field as { description?: string };
+    return { name, in: place, required: required.includes(name), description, schema };
+  });
+}
+
+const mediaTypes = (types: string[] = []) =>
+  Object.fromEntries(types.map((type) => [type, type === 'application/json' ? {} : { schema: { type: 'string' } }]));
+
+function operation(route: Declared, convert: Convert) {
+  const { method, path, summary, access, shared, body, response, accepts, produces } = route;
+  const forTenant = SCOPES.some((scope) => scope === access);
+  const status = route.status ?? (response || produces ? 200 : 204);
+  const json = (schema?: z.ZodType) => schema && { 'application/json': { schema: convert(schema) } };
+  const use = (name: string) => ({ $ref: `#/components/parameters/${name}` });
+  const security = { open: [], user: [{ userToken: [] }], operator: [{ operatorKey: [] }] };
+  return {
+    operationId: operationId(route),
+    tags: [resourceOf(path)],
+    summary,
+    security: forTenant ? [{ apiKey: [access] }, { operatorKey: [] }] : security[access as keyof typeof security],
+    parameters: [
+      ...parameters('path', route.params),
+      ...parameters('query', route.query),
+      ...(forTenant ? [use(shared ? 'TenantOrAll' : 'Tenant')] : []),
+      ...(method === 'POST' && (forTenant || access === 'operator') ? [use('IdempotencyKey')] : []),
+    ],
+    requestBody: (body || accepts) && {
+      required: !body?.safeParse({}).success,
+      content: { ...mediaTypes(accepts), ...json(body) },
+    },
+    responses: {
+      [status]: {
+        description: STATUS_CODES[status],
+        content: (response || produces) && { ...mediaTypes(produces), ...json(response) },
+      },
+      default: { $ref: '#/components/responses/Refusal' },
+    },
+  };
+}
+
+/** The OpenAPI 3.1 document of a route table, made from the schemas that check its requests. */
+export function describeApi(routes: Declared[], url: string) {
+  const used = routes.flatMap(({ body, response }) => [body ?? [], response ?? []].flat());
+  const { named, of } = components([...used, ProblemDetails, GatewayError, EventDetail, StatusEvent]);
+  const paths = [...Map.groupBy(routes, ({ path }) => path)].map(([path, list]) => [
+    path,
+    Object.fromEntries(list.map((route) => [route.method.toLowerCase(), operation(route, of)])),
+  ]);
+  return {
+    openapi: '3.1.0',
+    info: { title: 'Belfry', version: manifest.version, description: manifest.description },
+    servers: [{ url }],
+    paths: Object.fromEntries(paths),
+    components: {
+      schemas: named,
+      parameters: {
+        Tenant: header('Belfry-Tenant', 'The tenant that the operator acts for. An API key names its own.'),
+        TenantOrAll: header('Belfry-Tenant', 'The tenant that the operator acts for, or `*` for all of them.'),
+        IdempotencyKey: header('Idempotency-Key', 'A repeat with the same key creates nothing more.'),
+      },
+      responses: {
+        Refusal: {
+          description: 'The call failed. After a 429 or a 5xx, repeat it with the same key.',
+          content: {
+            'application/problem+json': { schema: of(ProblemDetails) },
+            'application/json': { schema: of(GatewayError) },
+          },
+        },
+      },
+      securitySchemes: {
+        apiKey: bearer("A tenant's API key. The `admin` scope includes `send` and `read`."),
+        operatorKey: bearer("The deployment's operator key."),
+        userToken: bearer("A user's token, from POST /v1/tokens."),
+      },
+    },
+  };
+}
+
+const route = routesUsing<'apiUrl'>();
+
+/** `allRoutes` is called late, because these two are among them. */
+export function schemaRoutes(allRoutes: () => Declared[]) {
+  let document: object | undefined;
+  const open = { method: 'GET', access: 'open', response: z.looseObject({}) } as const;
+  return [
+    route({
+      ...open,
+      path: '/openapi.json',
+      summary: 'Read this API as an OpenAPI 3.1 document',
+      async handle({ apiUrl }) {
+        document ??= describeApi(allRoutes(), apiUrl);
+        return { ...document };
+      },
+    }),
+    route({
+      ...open,
+      path: '/event.schema.json',
+      summary: "Read the JSON Schema of an event's `Detail`",
+      handle: async () => ({ title: 'The Detail of an event for Belfry', ...standalone(EventDetail) }),
+    }),
+  ];
+}
