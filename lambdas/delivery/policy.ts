@@ -19,8 +19,6 @@ import {
 } from './chains.ts';
 import type { Outcome, Receipt } from './providers/provider.ts';
 
-export { retryDelay, waitUntil };
-
 const ATTEMPTS_KEPT = 60;
 
 export type Result = Outcome | { kind: 'provider_down' };

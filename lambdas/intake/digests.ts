@@ -55,7 +55,7 @@ export async function gather(services: Digesting, context: Context, user: User, 
       await inbox.update(digest, {
         set: { rev: newRev() },
         more: expr`ADD #members ${new Set([sk])}, #memberBytes ${Buffer.byteLength(row.data ?? '')} REMOVE #signal`,
-        condition: expr`#hold = ${'collecting'} AND #memberBytes < ${MAX_BYTES} AND (attribute_not_exists(#members) OR size(#members) < ${MAX_MEMBERS})`,
+        condition: expr`#hold = ${'collecting'} AND #memberBytes < ${MAX_BYTES} AND (attribute_not_exists(#members) OR (size(#members) < ${MAX_MEMBERS} AND NOT contains(#members, ${sk})))`,
       });
       continue;
     }

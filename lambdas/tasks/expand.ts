@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { retryDelay } from '../delivery/policy.ts';
+import { retryDelay } from '../delivery/chains.ts';
 import { RUN_MS } from '../platform/chores.ts';
 import { shards } from '../platform/ids.ts';
 import { logError } from '../platform/log.ts';

@@ -1,5 +1,6 @@
+import { waitUntil } from '../delivery/chains.ts';
 import { TASK_PAUSED } from '../delivery/halts.ts';
-import { cancelDeliveries, restart, waitUntil } from '../delivery/policy.ts';
+import { cancelDeliveries, restart } from '../delivery/policy.ts';
 import { type Row, statusOf } from '../inbox/row.ts';
 import { stepsOf } from '../inbox/steps.ts';
 import { changeRow } from '../inbox/writes.ts';

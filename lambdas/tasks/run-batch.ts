@@ -1,5 +1,5 @@
+import { retryDelay } from '../delivery/chains.ts';
 import { taskKey } from '../delivery/halts.ts';
-import { retryDelay } from '../delivery/policy.ts';
 import { loadSettings } from '../directory/tenants.ts';
 import { handOn } from '../inbox/hand-on.ts';
 import { isOutside } from '../inbox/row.ts';

@@ -119,7 +119,7 @@ export function advanceTo(belfry, time) {
   return belfry.advance(((ahead + 86_400_000) % 86_400_000) / 1000);
 }
 
-/** Moves the clock just past the start of a minute, so that a test has all of one rate window. */
-export const nextMinute = (belfry) => belfry.advance(60.05 - (belfry.runtime.now() % 60_000) / 1000);
+/** Moves the clock just past the start of a minute, so that a test has a whole rate window. Queue delays round up. */
+export const nextMinute = (belfry) => belfry.advance(62 - (belfry.runtime.now() % 60_000) / 1000);
 
 export const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
