@@ -11,6 +11,7 @@ const windows = process.platform === 'win32';
 const node = join(modules, 'node/bin', windows ? 'node.exe' : 'node');
 const COMMANDS = {
   start: [join(root, 'local/start.ts')],
+  bench: [join(root, 'test/bench/main.ts')],
   test: [join(modules, 'vitest/vitest.mjs'), 'run'],
 };
 
@@ -39,7 +40,7 @@ function install() {
 }
 
 const [name, ...rest] = process.argv.slice(2);
-if (!Object.hasOwn(COMMANDS, name)) fail('Usage: node local/launch.mjs start|test [arguments]');
+if (!Object.hasOwn(COMMANDS, name)) fail('Usage: node local/launch.mjs start|test|bench [arguments]');
 
 // A linked node_modules belongs to another checkout, and npm ci would empty it.
 const linked = lstatSync(modules, { throwIfNoEntry: false })?.isSymbolicLink();

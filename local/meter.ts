@@ -1,5 +1,5 @@
 /** US dollars for each unit, in us-east-1, on demand, in the first tier and with no free tier. */
-const PRICES = {
+export const PRICES = {
   dynamodb: { writeUnits: 0.625e-6, readUnits: 0.125e-6 },
   sqs: { billedRequests: 0.4e-6, fairRequests: 0.1e-6 },
   eventbridge: { billedEvents: 1e-6 },

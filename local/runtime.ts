@@ -19,7 +19,7 @@ import { createSqs } from './aws/sqs.ts';
 import { createStreams } from './aws/streams.ts';
 import { createWebSocketApi } from './aws/websocket-api.ts';
 import { createClock } from './clock.ts';
-import type { Cloud } from './cloud.ts';
+import type { Cloud, Probes } from './cloud.ts';
 import { control } from './controls.ts';
 import { openDatabase } from './database.ts';
 import { type LogLine, remember } from './journal.ts';
@@ -28,7 +28,7 @@ import { startStandIns } from './stand-ins/server.ts';
 import { readTemplate, resolveStack, type Template } from './template.ts';
 import { ConnectionLost, json, listen, type Reply, readBody, type WireRequest } from './wire.ts';
 
-export interface RuntimeOptions {
+export interface RuntimeOptions extends Probes {
   /** Where state is kept. Without it, everything is in memory. */
   dataDir?: string;
   /** @default any free port */
@@ -88,7 +88,16 @@ async function assemble(options: RuntimeOptions, cleanups: Cleanups) {
     options.onLog?.(line);
   };
   const meter = createMeter();
-  const cloud: Cloud = { stack, database, clock, meter, log, iam: createIam(stack), closing: closer.signal };
+  const cloud: Cloud = {
+    stack,
+    database,
+    clock,
+    meter,
+    log,
+    iam: createIam(stack),
+    closing: closer.signal,
+    probes: options,
+  };
 
   const streams = createStreams(cloud);
   const dynamodb = createDynamoDb(cloud, streams);

@@ -43,15 +43,18 @@ export function createDynamoDb(cloud: Cloud, streams: Streams) {
     const returnsOnFailure = input.ReturnValuesOnConditionCheckFailure === 'ALL_OLD';
     let existing: Item | undefined;
     let page: Item[] | undefined;
+    /** Notes units against the partition last looked at. */
+    let charge = (_: 'read' | 'write', units: number) => units;
 
     // The store that dynalite expects. It answers at once, so nothing comes between a write's read and its put.
     const space = (name: string, indexName = '') => {
       const table = find(name);
       const write = (key: string, item: Item | undefined, done: Callback) => {
         if (indexName) return done();
+        charge = (kind, units) => table.charge('', key, kind, units);
         try {
           const indexUnits = table.write(key, existing, item);
-          usage.writeUnits += writeUnits(existing, item) + indexUnits;
+          usage.writeUnits += charge('write', writeUnits(existing, item)) + indexUnits;
           usage.indexWriteUnits += indexUnits;
           usage.itemWrites++;
           if (item && !existing) usage.itemsCreated++;
@@ -66,12 +69,14 @@ export function createDynamoDb(cloud: Cloud, streams: Streams) {
         del: (key: string, done: Callback) => write(key, undefined, done),
         get(key: string, done: Callback) {
           existing = table.get(key);
+          charge = (kind, units) => table.charge('', key, kind, units);
           const { ConsistentRead } = input.RequestItems?.[name] ?? input;
-          if (READS.includes(action)) usage.readUnits += readUnits([existing], ConsistentRead);
+          if (READS.includes(action)) usage.readUnits += charge('read', readUnits([existing], ConsistentRead));
           // Only a query that fetches whole items through a local index can find one gone.
           done(null, action === 'Query' ? (existing ?? {}) : existing);
         },
         createValueStream(range: Range) {
+          charge = (kind, units) => table.charge(indexName, range.gt ?? range.gte ?? '', kind, units);
           page = table.read(indexName, range, input.ExclusiveStartKey);
           return Readable.from(page);
         },
@@ -89,14 +94,14 @@ export function createDynamoDb(cloud: Cloud, streams: Streams) {
         if (name.endsWith('Expression') && value.length > 4096) throw validationError(`${name} is larger than 4 KB`);
       }
       const output = await execute<{ ScannedCount?: number }>(action, input, store);
-      if (page) usage.readUnits += readUnits(page.slice(0, output.ScannedCount), input.ConsistentRead);
+      if (page) usage.readUnits += charge('read', readUnits(page.slice(0, output.ScannedCount), input.ConsistentRead));
       return awsJson(output);
     } catch (error) {
       const { statusCode, body } = error as Refusal;
       if (!body) throw error;
       if (!body.__type.endsWith('ConditionalCheckFailedException')) return awsJson(body, statusCode);
       usage.failedConditions++;
-      usage.writeUnits += writeUnits(existing, input.Item);
+      usage.writeUnits += charge('write', writeUnits(existing, input.Item));
       const Item = returnsOnFailure ? existing : undefined;
       return awsJson({ ...body, Item }, statusCode);
     }

@@ -7,6 +7,8 @@ import { AwsError, errorReply, notImplemented, type Operation, type Service } fr
 export interface Call {
   /** The function's logical id. */
   function: string;
+  /** The same object for all the calls of one instance. */
+  instance: object;
   /** The service's signing name, such as `dynamodb` or `ses`; `provider` for anything sent with `fetch`. */
   service: string;
   /** Such as `PutItem`; for a provider, such as `POST api.twilio.com/2010-04-01/…`. */
@@ -58,7 +60,7 @@ export function createFront(cloud: Cloud, functions: Functions, standIns: string
         return operation.run();
       };
       const { action, input } = operation;
-      const call = { function: caller.function, service, action, input, kill: caller.kill };
+      const call = { function: caller.function, instance: caller, service, action, input, kill: caller.kill };
       return await interceptors.reduceRight<() => Promise<Reply>>(
         (proceed, each) => () => each(call, proceed),
         () => run().catch(refuse),

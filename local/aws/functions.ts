@@ -18,7 +18,11 @@ interface FunctionProps {
 }
 
 export type Outcome = { ok: true; value: unknown } | { ok: false; error: string };
-type Report = { ready: true } | { log: string; stream: string } | { result: string } | { error: string };
+type Report =
+  | { ready: true }
+  | { log: string; stream: string }
+  | { result: string; cpuMs: number; heapBytes: number }
+  | { error: string };
 
 /** An execution environment: one thread, one access key, one invocation at a time. */
 export interface Instance {
@@ -114,6 +118,8 @@ export function createFunctions(cloud: Cloud, endpoints: Record<string, string>,
         watch();
       } else if ('error' in report) finish({ ok: false, error: report.error });
       else if (Buffer.byteLength(report.result) <= MAX_PAYLOAD_BYTES) {
+        const { cpuMs, heapBytes } = report;
+        cloud.probes.onInvocation?.({ instance, function: name, memoryMb: MemorySize, cpuMs, heapBytes });
         finish({ ok: true, value: JSON.parse(report.result) });
       } else finish({ ok: false, error: 'The response is larger than 6 MB' });
     });

@@ -2,6 +2,7 @@
 import { Socket } from 'node:net';
 import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
+import { getHeapStatistics } from 'node:v8';
 import { parentPort, workerData } from 'node:worker_threads';
 
 const { path, handler, arn, timeoutMs, offset } = workerData;
@@ -75,8 +76,11 @@ parentPort.on('message', async ({ event, requestId }) => {
     memoryLimitInMB: env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE,
     getRemainingTimeInMillis: () => deadline - RealDate.now(),
   };
+  const before = process.threadCpuUsage();
   try {
-    parentPort.postMessage({ result: JSON.stringify((await run(JSON.parse(event), context)) ?? null) });
+    const result = JSON.stringify((await run(JSON.parse(event), context)) ?? null);
+    const { user, system } = process.threadCpuUsage(before);
+    parentPort.postMessage({ result, cpuMs: (user + system) / 1000, heapBytes: getHeapStatistics().used_heap_size });
   } catch (error) {
     parentPort.postMessage({ error: inspect(error) });
   }

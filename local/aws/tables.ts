@@ -24,7 +24,7 @@ const pick = (item: Item, names: string[]) =>
   Object.fromEntries(names.filter((name) => item[name]).map((name) => [name, item[name]])) as Item;
 
 /** A table's rows in SQLite. An item, its index entries and its stream record are written together or not at all. */
-export function openTable({ database, clock }: Cloud, streams: Streams, resource: Resource<TableDefinition>) {
+export function openTable({ database, clock, probes }: Cloud, streams: Streams, resource: Resource<TableDefinition>) {
   const { name } = resource;
   const definition = { ...resource.props, TableName: name };
   try {
@@ -66,6 +66,15 @@ export function openTable({ database, clock }: Cloud, streams: Streams, resource
     return { key: indexKey(item, index), item: projected };
   }
 
+  /** A local index shares its table's partitions. `key` is a storage key, whose second part is the partition key. */
+  function charge(indexName: string, key: string, kind: 'read' | 'write', units: number): number {
+    if (!probes.onCapacity || !units) return units;
+    const index = definition.GlobalSecondaryIndexes?.some((each) => each.IndexName === indexName) ? indexName : '';
+    const partition = Buffer.from(key.split('/')[1] ?? '', 'hex').toString();
+    probes.onCapacity({ table: name, index, partition, kind, units });
+    return units;
+  }
+
   function reindex(before?: Item, after?: Item): number {
     let total = 0;
     for (const index of indexes) {
@@ -73,7 +82,7 @@ export function openTable({ database, clock }: Cloud, streams: Streams, resource
       const units = indexWriteUnits(old, next);
       if (old && old.key !== next?.key) remove.run(index.IndexName, old.key);
       if (next && units) replace.run(index.IndexName, next.key, JSON.stringify(next.item), null);
-      total += units;
+      total += charge(index.IndexName, (next ?? old)?.key ?? '', 'write', units);
     }
     return total;
   }
@@ -107,6 +116,7 @@ export function openTable({ database, clock }: Cloud, streams: Streams, resource
 
   return {
     definition,
+    charge,
     write,
     get(key: string): Item | undefined {
       const row = select.get(key);

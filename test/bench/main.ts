@@ -1,0 +1,24 @@
+import { cpus } from 'node:os';
+import { bill } from './bill.ts';
+import { cold } from './cold.ts';
+import { cpu } from './cpu.ts';
+import { inbox } from './inbox.ts';
+import { table } from './report.ts';
+
+const PARTS = { bill, cpu, cold, inbox };
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !Object.hasOwn(PARTS, name));
+if (unknown) {
+  console.error(`There is no part named ${unknown}. Choose from ${Object.keys(PARTS).join(', ')}.`);
+  process.exit(2);
+}
+
+const lines = [];
+for (const name of asked.length ? asked : Object.keys(PARTS)) {
+  console.error(`Measuring ${name}...`);
+  lines.push(...(await PARTS[name]()));
+}
+console.log(
+  `${table(lines)}\n\nDollars are estimates. ${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}.`,
+);
