@@ -84,10 +84,11 @@ function retryOrGiveUp(row: Row, last: Delivery, retries: number | undefined, no
 /** The chain needs nothing more from its other members. One that is calling a provider ends by itself. */
 export function satisfy(row: Row, winner: Delivery, reason = NOT_NEEDED): void {
   for (const each of chainOf(row, winner)) {
-    if (each === winner || each.reached) continue;
+    if (each === winner) continue;
     if (each.status === 'final_failed') each.status = 'failed';
     if (each.status !== 'standby' && each.status !== 'pending') continue;
     if (each.channel === 'in_app') settle(each, 'delivered');
+    else if (each.reached) settle(each, 'sent');
     else if (each.attempts?.length) settle(each, 'failed', each.attempts.at(-1)?.outcome);
     else settle(each, 'skipped', reason);
   }

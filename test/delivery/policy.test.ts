@@ -97,7 +97,7 @@ function notification({ lane, retries, chain, blocked = [], devices = 1 }) {
 const attemptsOf = (row) =>
   row.deliveries.flatMap(({ channel, attempts = [] }) => attempts.map((each) => ({ ...each, channel })));
 
-test('after any story a member stands by only while another has a step, and the chain ends in a final state', () => {
+test('after any story a member stands by only while another has a step, and the chain ends in a final state', async () => {
   const property = fc.property(setups(), anyStory, fc.constantFrom(...OUTCOMES), (setup, events, outcome) => {
     const { row, play, runOut } = notification(setup);
     for (const event of events) {
@@ -116,10 +116,10 @@ test('after any story a member stands by only while another has a step, and the 
       expect(row.deliveries.map(({ status }) => status)).not.toContain('failed');
     return true;
   });
-  fc.assert(property, RUNS);
+  await fc.assert(property, RUNS);
 });
 
-test('no provider is called after a cancel, or for a person whom the chain has reached', () => {
+test('no provider is called after a cancel, or for a person whom the chain has reached', async () => {
   const property = fc.property(setups(fc.constant(undefined)), anyStory, (setup, events) => {
     const { claims, play, runOut } = notification(setup);
     events.forEach(play);
@@ -135,10 +135,10 @@ test('no provider is called after a cancel, or for a person whom the chain has r
     }
     return true;
   });
-  fc.assert(property, RUNS);
+  await fc.assert(property, RUNS);
 });
 
-test('the receipts of one send give the same status in any order, however often they come', () => {
+test('the receipts of one send give the same status in any order, however often they come', async () => {
   const kinds = fc.array(fc.constantFrom(...RECEIPTS), { minLength: 1, maxLength: 5 });
   const property = fc.property(fc.constantFrom('sms', 'email'), kinds, (channel, list) => {
     const after = (order) => {
@@ -149,7 +149,7 @@ test('the receipts of one send give the same status in any order, however often 
     };
     expect(after([...list.toReversed(), ...list.toSorted()])).toBe(after(list));
   });
-  fc.assert(property, { ...RUNS, numRuns: 500 });
+  await fc.assert(property, { ...RUNS, numRuns: 500 });
 });
 
 test('a failed receipt for one of two devices leaves the push sent, and one for both moves the chain on', () => {

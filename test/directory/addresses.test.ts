@@ -36,7 +36,7 @@ const numbers = fc.oneof(
 const spaced = (national, gap) => [national.slice(0, 3), national.slice(3, 6), national.slice(6)].join(gap);
 const gaps = fc.constantFrom('', ' ', '-', '.', '\u2011', '\u3000');
 
-test('a number with its country code reads the same in every region, however it is typed', () => {
+test('a number with its country code reads the same in every region, however it is typed', async () => {
   const prefix = fc.constantFrom(
     (code) => `+${code} `,
     (code) => `00${code}`,
@@ -54,10 +54,10 @@ test('a number with its country code reads the same in every region, however it 
       expect(readPhone(paste(begin(code) + spaced(national, gap)), region)).toBe(`+${code}${national}`);
     },
   );
-  fc.assert(property, RUNS);
+  await fc.assert(property, RUNS);
 });
 
-test("a number without one takes the tenant's region, once", () => {
+test("a number without one takes the tenant's region, once", async () => {
   const property = fc.property(
     numbers,
     gaps,
@@ -67,23 +67,23 @@ test("a number without one takes the tenant's region, once", () => {
       expect(readPhone(paste((coded ? code : trunk) + spaced(national, gap)), region)).toBe(`+${code}${national}`);
     },
   );
-  fc.assert(property, RUNS);
+  await fc.assert(property, RUNS);
 });
 
-test('an email address comes out unchanged from any wrapping', () => {
+test('an email address comes out unchanged from any wrapping', async () => {
   const address = fc.stringMatching(/^[A-Za-z0-9_'+-]{1,12}(\.[a-z]{1,5})?@[a-z]{1,10}\.(com|co\.uk)$/);
   const wrap = fc.constantFrom(
     (text) => text,
     (text) => `Li, Wei <${text}>`,
     (text) => `mailto:${text}`,
   );
-  fc.assert(
+  await fc.assert(
     fc.property(address, wrap, pasted, (text, around, paste) => readEmail(paste(around(text))) === text),
     RUNS,
   );
 });
 
-test('any text is refused with a reason, or gives an address that reads as itself', () => {
+test('any text is refused with a reason, or gives an address that reads as itself', async () => {
   const text = fc.string({
     unit: fc.constantFrom(...'0123456789+ ()ab@.<>,;\n例%', '.com', 'a@b', '+86138'),
     maxLength: 14,
@@ -98,7 +98,7 @@ test('any text is refused with a reason, or gives an address that reads as itsel
     }
     return read(address, 'US') === address && /^[!-~]+$/.test(address) && !/[<>,;]/.test(address);
   });
-  fc.assert(property, { ...RUNS, numRuns: 5000 });
+  await fc.assert(property, { ...RUNS, numRuns: 5000 });
 });
 
 test.each([

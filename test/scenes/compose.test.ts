@@ -10,11 +10,11 @@ const html = (source, data = {}) => compose({ templates: { email: { html: source
 const unescaped = (value) =>
   value.replace(/&(lt|gt|quot|#39|amp);/g, (_, name) => ({ lt: '<', gt: '>', quot: '"', '#39': "'", amp: '&' })[name]);
 
-test('any text arrives exactly, and in HTML never as markup', () => {
+test('any text arrives exactly, and in HTML never as markup', async () => {
   const awkward = fc.string({
     unit: fc.oneof(fc.constantFrom(...`<>&"'{}%$\\`), fc.string({ unit: 'grapheme', maxLength: 2 })),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(awkward, (v) => {
       expect(text('[{{ v }}|${v}|{{ v | raw }}]', { v })).toBe(`[${v}|${v}|${v}]`);
       for (const source of ['{{ v }}', '{{ v | escape }}', '{% assign w = v %}{{ w }}']) {

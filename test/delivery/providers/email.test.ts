@@ -46,8 +46,8 @@ describe.each(['ses', 'sendgrid'])('%s', (name) => {
   });
 });
 
-test('any display name gives one ASCII mailbox from which the name can be read back', () => {
-  fc.assert(
+test('any display name gives one ASCII mailbox from which the name can be read back', async () => {
+  await fc.assert(
     fc.property(
       fc.oneof(fc.string({ minLength: 1 }), fc.string({ unit: 'grapheme', minLength: 1, size: 'medium' })),
       (name) => {

@@ -29,8 +29,8 @@ describe.each(['jpush', 'fcm'])('%s', (name) => {
   });
 });
 
-test('any text is cut to the longest run of whole characters that fits', () => {
-  fc.assert(
+test('any text is cut to the longest run of whole characters that fits', async () => {
+  await fc.assert(
     fc.property(fc.string({ unit: 'grapheme', size: 'medium' }), fc.integer({ min: 3, max: 120 }), (text, bytes) => {
       const fits = (candidate) => Buffer.byteLength(candidate) <= bytes;
       const cuts = [...new Intl.Segmenter().segment(text)].map(({ index }) => `${text.slice(0, index)}…`);
