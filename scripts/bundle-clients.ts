@@ -16,7 +16,7 @@ export async function bundleClients(outdir: string): Promise<void> {
   await Promise.all([
     build({
       ...FOR_BROWSERS,
-      entryPoints: ['clients/console/main.tsx', 'clients/console/console.css', 'clients/console/index.html'],
+      entryPoints: ['clients/console/main.tsx', 'clients/console/console.css', 'clients/console/*.html'],
       outdir: join(outdir, 'console'),
       format: 'esm',
       splitting: true,

@@ -22,11 +22,26 @@ const consoleHeaders = (connectsTo: string[]) => ({
     "style-src 'self'",
     "img-src 'self' data:",
     `connect-src ${["'self'", ...connectsTo].join(' ')}`,
+    "frame-src 'self'",
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
   ].join('; '),
 });
+
+/** The blank page that the console writes an email into. An email needs its inline styles and images, and no more. */
+const EMAIL_FRAME_HEADERS = {
+  ...consoleHeaders([]),
+  'content-security-policy': [
+    'sandbox allow-same-origin',
+    "default-src 'none'",
+    "style-src 'unsafe-inline'",
+    'img-src https: data:',
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'self'",
+  ].join('; '),
+};
 
 /** Answers with the files in a folder. `connectsTo` lists the other origins that the console may call. */
 export function serveFiles(folder: string, connectsTo: string[]) {
@@ -40,6 +55,7 @@ export function serveFiles(folder: string, connectsTo: string[]) {
         etag: `W/"${createHash('sha256').update(plain).digest('base64url').slice(0, 22)}"`,
         vary: 'accept-encoding',
         ...(name.startsWith('console') ? consoleHeaders(connectsTo) : ELEMENT_HEADERS),
+        ...(name.endsWith('email-frame.html') && EMAIL_FRAME_HEADERS),
       };
       return [`/${name.replaceAll('\\', '/')}`, { plain, gzipped: gzipSync(plain, { level: 9 }), headers }];
     }),

@@ -1,0 +1,82 @@
+import type { Page } from '../../lambdas/contract/fields.ts';
+import { endSession, type Session, session } from './session.ts';
+import { t } from './words/translate.ts';
+
+/** What the API said was wrong. */
+export class Refusal extends Error {
+  readonly status: number;
+  readonly code?: string;
+
+  constructor(status: number, problem: { code?: string; detail?: string }) {
+    super(problem.detail ?? t('The server answered with status {status}.', { status }));
+    this.status = status;
+    this.code = problem.code;
+  }
+}
+
+export type Query = Record<string, string | number | undefined>;
+type Credentials = Pick<Session, 'key'> & Partial<Session>;
+
+export function withQuery(path: string, query: Query = {}): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== '');
+  const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
+  return search ? `${path}?${search}` : path;
+}
+
+/** A path whose variable parts stay single segments, whatever was typed into the address bar. */
+export const path = (fixed: TemplateStringsArray, ...parts: string[]) =>
+  String.raw(fixed, ...parts.map(encodeURIComponent));
+
+export async function reach(url: string, init: RequestInit): Promise<Response> {
+  const response = await fetch(url, init).catch(() => {
+    throw new Error(t('The server could not be reached. Check your connection and try again.'));
+  });
+  if (response.ok) return response;
+  throw new Refusal(response.status, await response.json().catch(() => ({})));
+}
+
+export async function request(
+  url: string,
+  init: RequestInit & { headers?: Record<string, string> } = {},
+  as: Credentials | undefined = session,
+): Promise<Response> {
+  const headers = {
+    authorization: `Bearer ${as?.key}`,
+    ...(as?.tenant && { 'belfry-tenant': as.tenant }),
+    ...init.headers,
+  };
+  try {
+    return await reach(url, { ...init, headers });
+  } catch (error) {
+    if (error instanceof Refusal && error.status === 401 && as === session)
+      endSession(new Error(t('Your key has expired or was revoked. Sign in again.')));
+    throw error;
+  }
+}
+
+export const get = async <T>(url: string, query?: Query): Promise<T> => (await request(withQuery(url, query))).json();
+
+export async function getAll<T>(url: string, cursor?: string): Promise<T[]> {
+  const page = await get<Page<T>>(url, { limit: 100, cursor });
+  return page.cursor ? [...page.items, ...(await getAll<T>(url, page.cursor))] : page.items;
+}
+
+/** The idempotency keys of calls that may or may not have worked, so that pressing the button again doubles nothing. */
+const unsettled = new Map<string, string>();
+
+export async function send<T = void>(
+  method: 'POST' | 'PUT' | 'PATCH' | 'DELETE',
+  url: string,
+  value: object = {},
+  as = session,
+): Promise<T> {
+  const body = method === 'DELETE' ? undefined : JSON.stringify(value);
+  const call = JSON.stringify([as?.tenant, method, url, body]);
+  const key = unsettled.get(call) ?? crypto.randomUUID();
+  unsettled.set(call, key);
+  const headers = { 'content-type': 'application/json', 'idempotency-key': key };
+  const response = await request(url, { method, headers, body }, as);
+  const answer = response.status === 204 ? undefined : await response.json();
+  unsettled.delete(call);
+  return answer;
+}

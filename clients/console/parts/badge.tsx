@@ -1,0 +1,19 @@
+import { STATES, type State, type Tone } from '../words/terms.ts';
+import { t } from '../words/translate.ts';
+
+export const Badge = ({ tone = 'plain', children }: { tone?: Tone; children: string }) => (
+  <span class={`badge ${tone}`}>{children}</span>
+);
+
+export function StateBadge({ state }: { state: State }) {
+  const [phrase, tone] = STATES[state];
+  return <Badge tone={tone}>{t(phrase)}</Badge>;
+}
+
+export const Badges = ({ of }: { of: string[] }) => (
+  <span class="badges">
+    {of.map((text) => (
+      <Badge key={text}>{text}</Badge>
+    ))}
+  </span>
+);

@@ -1,0 +1,61 @@
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import { t } from '../words/translate.ts';
+import { Icon, type IconName } from './icon.tsx';
+import { toast } from './toasts.tsx';
+
+interface Props {
+  /** While its promise is open the button is busy, and a rejection is shown. */
+  onClick(): unknown;
+  tone?: 'primary' | 'danger' | 'quiet';
+  icon?: IconName;
+  /** The name for a screen reader, where the text alone does not say what the button acts on. */
+  label?: string;
+  disabled?: boolean;
+  children?: ComponentChildren;
+}
+
+export function Button({ onClick, tone, icon, label, disabled, children }: Props) {
+  const [busy, setBusy] = useState(false);
+  async function press() {
+    if (busy) return;
+    setBusy(true);
+    try {
+      await onClick();
+    } catch (error) {
+      toast((error as Error).message, 'bad');
+    }
+    setBusy(false);
+  }
+  return (
+    <button
+      type="button"
+      class={`button ${tone ?? ''} ${children ? '' : 'square'}`}
+      aria-label={label}
+      title={children ? undefined : label}
+      aria-busy={busy}
+      disabled={disabled}
+      onClick={press}
+    >
+      {icon && <Icon name={icon} />}
+      {children}
+    </button>
+  );
+}
+
+export const NewLink = ({ href, children }: { href: string; children: string }) => (
+  <a class="button primary" href={href}>
+    <Icon name="plus" />
+    {children}
+  </a>
+);
+
+export function Copyable({ text }: { text: string }) {
+  const copy = () => navigator.clipboard.writeText(text).then(() => toast(t('Copied')));
+  return (
+    <div class="copyable">
+      <code>{text}</code>
+      <Button onClick={copy}>{t('Copy')}</Button>
+    </div>
+  );
+}

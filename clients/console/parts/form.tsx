@@ -1,0 +1,55 @@
+import type { ComponentChildren } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { Fault } from './states.tsx';
+
+interface Props {
+  /** What it throws is shown above the button, and everything typed stays. */
+  onSubmit(): unknown;
+  submit: string;
+  danger?: boolean;
+  disabled?: boolean;
+  /** Stands before the submit button. */
+  secondary?: ComponentChildren;
+  inline?: boolean;
+  children?: ComponentChildren;
+}
+
+export function Form({ onSubmit, submit, danger, disabled, secondary, inline, children }: Props) {
+  const [state, setState] = useState<{ busy?: boolean; error?: Error }>({});
+  const foot = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (state.error) foot.current?.scrollIntoView({ block: 'nearest' });
+  }, [state.error]);
+
+  async function run(event: Event) {
+    event.preventDefault();
+    if (state.busy) return;
+    setState({ busy: true });
+    try {
+      await onSubmit();
+      setState({});
+    } catch (error) {
+      setState({ error: error as Error });
+    }
+  }
+
+  return (
+    <form class={inline ? 'inline' : 'stack'} onSubmit={run}>
+      {children}
+      <div class="form-foot" ref={foot}>
+        {state.error && <Fault error={state.error} />}
+        <div class="actions">
+          {secondary}
+          <button
+            type="submit"
+            class={`button primary ${danger ? 'danger' : ''}`}
+            aria-busy={state.busy}
+            disabled={disabled}
+          >
+            {submit}
+          </button>
+        </div>
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,50 @@
+import type * as z from 'zod';
+import type { Page } from '../../../lambdas/contract/fields.ts';
+import type { UserView } from '../../../lambdas/contract/users.ts';
+import { get, send } from '../api.ts';
+import { go } from '../location.ts';
+import { t } from '../words/translate.ts';
+import { FormDialog } from './dialog.tsx';
+import { readObject, TextField, useValues } from './fields.tsx';
+
+export type UserRecord = z.output<typeof UserView>;
+
+export const findUser = async (id: string) => (await get<Page<UserRecord>>('/v1/users', { id })).items[0];
+
+export function UserDialog({ user }: { user?: UserRecord }) {
+  const { id = '', email = '', phone = '', wechatOpenId = '', locale = '', timezone = '' } = user ?? {};
+  const before = { email, phone, wechatOpenId, locale, timezone };
+  const [values, bind] = useValues({ id, ...before, attributes: JSON.stringify(user?.attributes ?? {}, null, 2) });
+
+  async function save() {
+    const id = user?.id ?? values.id.trim();
+    if (!user && (await findUser(id))) throw new Error(t('A user with this id exists already.'));
+    // The API merges, so only what changed is sent, and null clears.
+    const changed = (Object.keys(before) as (keyof typeof before)[]).filter((name) => values[name] !== before[name]);
+    const fields = Object.fromEntries(changed.map((name) => [name, values[name].trim() || null]));
+    const cleared = Object.fromEntries(Object.keys(user?.attributes ?? {}).map((name) => [name, null]));
+    const attributes = { ...cleared, ...readObject(t('Attributes'), values.attributes) };
+    await send('POST', '/v1/users', { users: [{ id, ...fields, attributes }] });
+    go('users', id);
+  }
+
+  return (
+    <FormDialog title={user ? t('Edit user') : t('New user')} submit={t('Save')} run={save} done={t('Saved')}>
+      <div class="pairs">
+        <TextField label={t('User id')} required readOnly={Boolean(user)} {...bind('id')} />
+        <TextField label={t('Email address')} {...bind('email')} />
+        <TextField label={t('Phone')} {...bind('phone')} />
+        <TextField label={t('WeChat OpenID')} {...bind('wechatOpenId')} />
+        <TextField label={t('Locale')} placeholder="zh-CN" {...bind('locale')} />
+        <TextField label={t('Time zone')} placeholder="Asia/Shanghai" {...bind('timezone')} />
+      </div>
+      <TextField
+        label={t('Attributes')}
+        hint={t('JSON. Audiences and templates can use them.')}
+        rows={4}
+        code
+        {...bind('attributes')}
+      />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,118 @@
+import { useState } from 'preact/hooks';
+import { LANES, PRIORITIES } from '../../../lambdas/contract/vocabulary.ts';
+import { CheckField, NumberField, SelectField, TextField } from '../parts/fields.tsx';
+import { Card } from '../parts/layout.tsx';
+import { readList } from '../words/format.ts';
+import { termOptions } from '../words/terms.ts';
+import { t } from '../words/translate.ts';
+import { Chains } from './chains.tsx';
+import type { Editing } from './draft.ts';
+
+export const Routing = ({ draft, change, isNew }: Editing & { isNew: boolean }) => (
+  <Card title={t('Routing')}>
+    {isNew && (
+      <TextField
+        label={t('Code')}
+        hint={t('What your servers call it, such as order:paid.')}
+        required
+        code
+        value={draft.code}
+        onChange={(code) => change({ code })}
+      />
+    )}
+    <div class="pairs">
+      <SelectField
+        label={t('Lane')}
+        options={termOptions(LANES)}
+        value={draft.lane}
+        onChange={(lane) => change({ lane })}
+      />
+      <TextField label={t('Category')} required value={draft.category} onChange={(category) => change({ category })} />
+    </div>
+    <fieldset>
+      <legend>{t('Channels')}</legend>
+      <Chains value={draft.chains} onChange={(chains) => change({ chains })} />
+    </fieldset>
+  </Card>
+);
+
+export function Rules({ draft, change }: Editing) {
+  const { trigger = {}, digest = {}, userLimit } = draft;
+  const [cancels, setCancels] = useState(draft.cancels?.join(', ') ?? '');
+  const triggerField = (name: keyof typeof trigger, label: string) => (
+    <TextField
+      label={label}
+      code
+      value={trigger[name] ?? ''}
+      onChange={(text) => change({ trigger: { ...trigger, [name]: text } })}
+    />
+  );
+  function changeCancels(text: string) {
+    setCancels(text);
+    change({ cancels: readList(text) });
+  }
+  return (
+    <details class="card">
+      <summary>{t('Limits, triggers and digests')}</summary>
+      <div class="stack">
+        <CheckField
+          label={t('Critical')}
+          hint={t('Ignores preferences, quiet hours and the user limit.')}
+          value={draft.critical}
+          onChange={(on) => change({ critical: on || undefined })}
+        />
+        <CheckField
+          label={t('No limit per user')}
+          value={userLimit === false}
+          onChange={(on) => change({ userLimit: on ? false : undefined })}
+        />
+        <div class="pairs">
+          {userLimit !== false && (
+            <NumberField
+              label={t('Limit per user, a minute')}
+              placeholder="5"
+              max={300}
+              value={userLimit}
+              onChange={(limit) => change({ userLimit: limit })}
+            />
+          )}
+          <NumberField
+            label={t('Retries')}
+            placeholder="10"
+            min={0}
+            max={10}
+            value={draft.retries}
+            onChange={(retries) => change({ retries })}
+          />
+          <SelectField
+            label={t('Priority')}
+            options={termOptions(PRIORITIES)}
+            value={draft.priority ?? 'normal'}
+            onChange={(priority) => change({ priority })}
+          />
+          <TextField label={t('Scenes that it cancels')} code value={cancels} onChange={changeCancels} />
+          {triggerField('event', t('Another event that starts it'))}
+          {triggerField('to', t('Path to the recipients in the data'))}
+          {triggerField('tenant', t('Path to their tenant in the data'))}
+          <NumberField
+            label={t('Digest window, in seconds')}
+            value={digest.windowSeconds}
+            onChange={(windowSeconds) => change({ digest: { ...digest, windowSeconds } })}
+          />
+          <TextField
+            label={t('Or a daily digest at')}
+            type="time"
+            value={digest.dailyAt ?? ''}
+            onChange={(dailyAt) => change({ digest: { ...digest, dailyAt } })}
+          />
+          <TextField
+            label={t('Path to group digests by')}
+            code
+            value={digest.key ?? ''}
+            onChange={(key) => change({ digest: { ...digest, key } })}
+          />
+        </div>
+      </div>
+    </details>
+  );
+}

@@ -1,0 +1,89 @@
+import type { FunctionComponent } from 'preact';
+import type { IconName } from './parts/icon.tsx';
+import { Announcement, NewAnnouncement } from './views/announcement.tsx';
+import { Announcements } from './views/announcements.tsx';
+import { AuditLog } from './views/audit-log.tsx';
+import { DeadLetters } from './views/dead-letters.tsx';
+import { Failures } from './views/failures.tsx';
+import { Keys } from './views/keys.tsx';
+import { NewNotice } from './views/new-notice.tsx';
+import { NewTask } from './views/new-task.tsx';
+import { Notice } from './views/notice.tsx';
+import { Notices } from './views/notices.tsx';
+import { Overview } from './views/overview.tsx';
+import { Providers } from './views/providers.tsx';
+import { RefusedEvents } from './views/refused-events.tsx';
+import { NewScene, Scene } from './views/scene.tsx';
+import { Scenes } from './views/scenes.tsx';
+import { Search } from './views/search.tsx';
+import { Settings } from './views/settings.tsx';
+import { Suppressions } from './views/suppressions.tsx';
+import { Task } from './views/task.tsx';
+import { Tasks } from './views/tasks.tsx';
+import { Tenants } from './views/tenants.tsx';
+import { Timeline } from './views/timeline.tsx';
+import { User } from './views/user.tsx';
+import { Users } from './views/users.tsx';
+import type { PlainPhrase } from './words/translate.ts';
+
+export interface Section {
+  name: PlainPhrase;
+  icon: IconName;
+  /** At `#/<section>`. */
+  index: FunctionComponent;
+  /** At `#/<section>/<id>`. */
+  item?: FunctionComponent<{ id: string }>;
+  /** At `#/<section>?new`. */
+  create?: FunctionComponent;
+  /** It has something to show for `*`. */
+  shared?: true;
+  operatorOnly?: true;
+}
+
+export const GROUPS: [heading: PlainPhrase, sections: Record<string, Section>][] = [
+  [
+    'Monitor',
+    {
+      overview: { name: 'Overview', icon: 'chart', index: Overview, shared: true },
+      notifications: { name: 'Notifications', icon: 'search', index: Search, item: Timeline },
+    },
+  ],
+  [
+    'Send',
+    {
+      scenes: { name: 'Scenes', icon: 'layers', index: Scenes, item: Scene, create: NewScene, shared: true },
+      announcements: {
+        name: 'Announcements',
+        icon: 'megaphone',
+        index: Announcements,
+        item: Announcement,
+        create: NewAnnouncement,
+        shared: true,
+      },
+      notices: { name: 'Notices', icon: 'signed', index: Notices, item: Notice, create: NewNotice, shared: true },
+      tasks: { name: 'Tasks', icon: 'send', index: Tasks, item: Task, create: NewTask },
+    },
+  ],
+  [
+    'Recover',
+    {
+      failures: { name: 'Failures', icon: 'alert', index: Failures },
+      'refused-events': { name: 'Refused events', icon: 'refused', index: RefusedEvents, shared: true },
+      'dead-letters': { name: 'Dead letters', icon: 'tray', index: DeadLetters, shared: true, operatorOnly: true },
+    },
+  ],
+  [
+    'Manage',
+    {
+      users: { name: 'Users', icon: 'user', index: Users, item: User },
+      suppressions: { name: 'Suppressions', icon: 'ban', index: Suppressions, shared: true },
+      providers: { name: 'Providers', icon: 'plug', index: Providers, shared: true },
+      keys: { name: 'API keys', icon: 'key', index: Keys },
+      audit: { name: 'Audit log', icon: 'clock', index: AuditLog, shared: true },
+      settings: { name: 'Settings', icon: 'sliders', index: Settings },
+      tenants: { name: 'Tenants', icon: 'building', index: Tenants, shared: true, operatorOnly: true },
+    },
+  ],
+];
+
+export const SECTIONS = new Map(GROUPS.flatMap(([, sections]) => Object.entries(sections)));

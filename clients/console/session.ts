@@ -1,0 +1,32 @@
+import { redraw } from './redraw.ts';
+
+export interface Session {
+  key: string;
+  operator: boolean;
+  /** The tenant acted for. The operator's may be `*`. */
+  tenant: string;
+}
+
+// Session storage ends with the tab, and no other tab can read it.
+const STORED_AS = 'belfry.console.session';
+
+export let session: Session | undefined = JSON.parse(sessionStorage.getItem(STORED_AS) ?? 'null') ?? undefined;
+
+/** Why the last sign-in failed or the last session ended, for the sign-in page to show. */
+export let signedOutBy: Error | undefined;
+
+export function startSession(next: Session): void {
+  [session, signedOutBy] = [next, undefined];
+  sessionStorage.setItem(STORED_AS, JSON.stringify(next));
+  redraw();
+}
+
+export function endSession(cause?: Error): void {
+  [session, signedOutBy] = [undefined, cause];
+  sessionStorage.removeItem(STORED_AS);
+  redraw();
+}
+
+export function actFor(tenant: string): void {
+  if (session) startSession({ ...session, tenant });
+}

@@ -1,0 +1,140 @@
+import type { Page as PageOf } from '../../../lambdas/contract/fields.ts';
+import { ALL_TENANTS, OUTSIDE_CHANNELS, type OutsideChannel } from '../../../lambdas/contract/vocabulary.ts';
+import { get, send } from '../api.ts';
+import { useLoad } from '../loading.ts';
+import { type Account, AccountDialog, type Accounts, type Provider } from '../parts/account-dialog.tsx';
+import { StateBadge } from '../parts/badge.tsx';
+import { Button, Copyable } from '../parts/button.tsx';
+import { act, confirm, inform, openDialog } from '../parts/dialog.tsx';
+import { Card, Page } from '../parts/layout.tsx';
+import { Loaded, Note } from '../parts/states.tsx';
+import { Table } from '../parts/table.tsx';
+import { session } from '../session.ts';
+import { formatNumber } from '../words/format.ts';
+import { term } from '../words/terms.ts';
+import { t } from '../words/translate.ts';
+
+const urlOf = (channel: OutsideChannel) => `/v1/channels/${channel}/accounts`;
+export const loadAccounts = (channel: OutsideChannel) => get<Accounts>(urlOf(channel));
+const isInherited = ({ shared }: Accounts) => shared && session?.tenant !== ALL_TENANTS;
+
+const showReceiptUrl = (url: string) =>
+  inform(
+    t('Receipt URL'),
+    <>
+      <p>{t("Enter this in the provider's console, so that it reports deliveries and bounces. Keep it secret.")}</p>
+      <Copyable text={url} />
+    </>,
+  );
+
+function ChannelAccounts({ channel, providers }: { channel: OutsideChannel; providers: Provider[] }) {
+  const loading = useLoad(() => loadAccounts(channel));
+  const inherited = loading.data && isInherited(loading.data) && loading.data.accounts.length > 0;
+
+  /** A rate that is the provider's default stays unset, and so follows that default. */
+  const asInput = ({ id, provider, settings = {}, perMinute }: Accounts['accounts'][number]): Account => ({
+    ...{ id, provider, settings },
+    perMinute: perMinute === providers.find(({ name }) => name === provider)?.perMinute ? undefined : perMinute,
+  });
+
+  /** The API takes the whole list, so it is read again first, lest a colleague's change be undone. */
+  async function change(edit: (accounts: Account[]) => Account[]) {
+    const current = await loadAccounts(channel);
+    const accounts = edit(isInherited(current) ? [] : current.accounts.map(asInput));
+    return accounts.length ? send('PUT', urlOf(channel), { accounts }) : send('DELETE', urlOf(channel));
+  }
+
+  const add = () =>
+    openDialog(
+      <AccountDialog
+        providers={providers}
+        warning={inherited ? t("An account of your own replaces all of the operator's on this channel.") : undefined}
+        save={(added) => change((list) => [...list, added])}
+      />,
+    );
+  const edit = (account: Account) =>
+    openDialog(
+      <AccountDialog
+        providers={providers}
+        account={account}
+        save={(edited) => change((list) => list.map((each) => (each.id === edited.id ? edited : each)))}
+      />,
+    );
+  const promote = (id: string) =>
+    act(
+      change((list) => list.toSorted((a, b) => Number(b.id === id) - Number(a.id === id))),
+      t('Saved'),
+    );
+  const remove = (id: string) =>
+    confirm({
+      title: t('Remove {name}?', { name: id }),
+      text: t('Its secrets are deleted, and nothing more is sent through it.'),
+      submit: t('Remove'),
+      danger: true,
+      run: () => change((list) => list.filter((each) => each.id !== id)),
+      done: t('Removed'),
+    });
+
+  const actions = (account: Accounts['accounts'][number]) => (
+    <>
+      {account !== loading.data?.accounts[0] && <Button onClick={() => promote(account.id)}>{t('Try first')}</Button>}
+      {account.receiptUrl && (
+        <Button onClick={() => showReceiptUrl(account.receiptUrl ?? '')}>{t('Receipt URL')}</Button>
+      )}
+      <Button onClick={() => edit(asInput(account))}>{t('Edit')}</Button>
+      <Button tone="danger" onClick={() => remove(account.id)}>
+        {t('Remove')}
+      </Button>
+    </>
+  );
+
+  return (
+    <Card
+      title={term(channel)}
+      actions={
+        <Button icon="plus" onClick={add}>
+          {t('Add an account')}
+        </Button>
+      }
+    >
+      {inherited && <Note>{t("These are the operator's shared accounts.")}</Note>}
+      <Loaded from={loading}>
+        {({ accounts }) => (
+          <div class="even-columns">
+            <Table
+              label={term(channel)}
+              rows={accounts}
+              columns={[
+                [t('Account'), ({ id }) => <strong>{id}</strong>],
+                [t('Provider'), ({ provider }) => provider],
+                [t('Messages a minute'), ({ perMinute }) => formatNumber(perMinute)],
+                [t('Health'), ({ health }) => <StateBadge state={health} />],
+              ]}
+              actions={inherited ? undefined : actions}
+              empty={<p class="muted">{t('No provider account is set up for this channel.')}</p>}
+            />
+          </div>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+export function Providers() {
+  const providers = useLoad(() => get<PageOf<Provider>>('/v1/providers'));
+  return (
+    <Page title={t('Providers')} hint={t('Accounts are tried from the top. When one fails, the next takes over.')}>
+      <Loaded from={providers}>
+        {({ items }) =>
+          OUTSIDE_CHANNELS.map((channel) => (
+            <ChannelAccounts
+              key={channel}
+              channel={channel}
+              providers={items.filter((each) => each.channel === channel)}
+            />
+          ))
+        }
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,100 @@
+import type * as z from 'zod';
+import type { TenantView } from '../../../lambdas/contract/tenants.ts';
+import { get, path, send } from '../api.ts';
+import { useLoad } from '../loading.ts';
+import { act } from '../parts/dialog.tsx';
+import { CheckField, TextField, useValues } from '../parts/fields.tsx';
+import { Form } from '../parts/form.tsx';
+import { Card, Page } from '../parts/layout.tsx';
+import { Loaded } from '../parts/states.tsx';
+import { session } from '../session.ts';
+import { readList } from '../words/format.ts';
+import { t } from '../words/translate.ts';
+
+type Tenant = z.output<typeof TenantView>;
+
+function SettingsForm({ tenant }: { tenant: Tenant }) {
+  const { name = '', region = '', locale = '', timezone = '', statusEvents = false } = tenant;
+  const [values, bind] = useValues({
+    ...{ name, region, locale, timezone, statusEvents },
+    sources: tenant.sources.join('\n'),
+    identities: tenant.identities.join('\n'),
+  });
+  const operator = session?.operator;
+
+  function save() {
+    const own = {
+      name: values.name,
+      region: values.region.trim().toUpperCase() || undefined,
+      locale: values.locale.trim() || undefined,
+      timezone: values.timezone.trim() || undefined,
+      statusEvents: values.statusEvents,
+    };
+    const granted = { sources: readList(values.sources), identities: readList(values.identities) };
+    const saving = operator
+      ? send('PATCH', path`/v1/tenants/${tenant.id}`, { ...own, ...granted })
+      : send('PATCH', '/v1/tenant', own);
+    return act(saving, t('Saved'));
+  }
+
+  // The API can change these three but not clear them, so one that is set is required.
+  return (
+    <Form submit={t('Save')} onSubmit={save}>
+      <Card title={t('General')}>
+        <div class="pairs">
+          <TextField label={t('Name')} {...bind('name')} />
+          <TextField
+            label={t('Region')}
+            hint={t('For phone numbers with no country code, such as CN or US.')}
+            required={!!region}
+            {...bind('region')}
+          />
+          <TextField
+            label={t('Locale')}
+            hint={t('For users who have none.')}
+            placeholder="zh-CN"
+            required={!!locale}
+            {...bind('locale')}
+          />
+          <TextField
+            label={t('Time zone')}
+            hint={t('For users who have none.')}
+            placeholder="Asia/Shanghai"
+            required={!!timezone}
+            {...bind('timezone')}
+          />
+        </div>
+        <CheckField label={t('Put status events on the bus')} {...bind('statusEvents')} />
+      </Card>
+      <Card title={t('Granted by the operator')}>
+        <div class="pairs">
+          <TextField
+            label={t('Event sources')}
+            hint={t('EventBridge sources that may send as this tenant, one a line.')}
+            rows={3}
+            code
+            readOnly={!operator}
+            {...bind('sources')}
+          />
+          <TextField
+            label={t('Sending identities')}
+            hint={t('SES domains or addresses, and sns for SMS, one a line.')}
+            rows={3}
+            code
+            readOnly={!operator}
+            {...bind('identities')}
+          />
+        </div>
+      </Card>
+    </Form>
+  );
+}
+
+export function Settings() {
+  const tenant = useLoad(() => get<Tenant>('/v1/tenant'));
+  return (
+    <Page title={t('Settings')}>
+      <Loaded from={tenant}>{(data) => <SettingsForm tenant={data} />}</Loaded>
+    </Page>
+  );
+}

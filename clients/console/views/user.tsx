@@ -1,0 +1,109 @@
+import { CHANNELS, type Channel } from '../../../lambdas/contract/vocabulary.ts';
+import { send } from '../api.ts';
+import { useLoad } from '../loading.ts';
+import { linkTo } from '../location.ts';
+import { Badge, Badges, StateBadge } from '../parts/badge.tsx';
+import { Button } from '../parts/button.tsx';
+import { act, confirm, openDialog } from '../parts/dialog.tsx';
+import { Card, Facts, Page, when } from '../parts/layout.tsx';
+import { NotificationTable } from '../parts/notification-table.tsx';
+import { Empty, Loaded } from '../parts/states.tsx';
+import { findUser, UserDialog, type UserRecord } from '../parts/user-dialog.tsx';
+import { term } from '../words/terms.ts';
+import { t } from '../words/translate.ts';
+
+function Actions({ user }: { user: UserRecord }) {
+  const setActive = (active: boolean) => send('POST', '/v1/users', { users: [{ id: user.id, active }] });
+  const deactivate = () =>
+    confirm({
+      title: t('Deactivate {name}?', { name: user.id }),
+      text: t('Nothing more is sent to this user, and their inbox closes until they are active again.'),
+      submit: t('Deactivate'),
+      danger: true,
+      run: () => setActive(false),
+      done: t('Saved'),
+    });
+  return (
+    <>
+      <Button onClick={() => openDialog(<UserDialog user={user} />)}>{t('Edit')}</Button>
+      {user.active ? (
+        <Button tone="danger" onClick={deactivate}>
+          {t('Deactivate')}
+        </Button>
+      ) : (
+        <Button onClick={() => act(setActive(true), t('Saved'))}>{t('Activate')}</Button>
+      )}
+    </>
+  );
+}
+
+function choices(switches: Partial<Record<Channel, boolean>>) {
+  const chosen = CHANNELS.filter((channel) => channel in switches);
+  if (!chosen.length) return t('No changes');
+  return (
+    <span class="badges">
+      {chosen.map((each) => (
+        <Badge key={each} tone={switches[each] ? 'good' : 'warn'}>
+          {t(switches[each] ? '{channel} on' : '{channel} off', { channel: term(each) })}
+        </Badge>
+      ))}
+    </span>
+  );
+}
+
+function Profile({ user }: { user: UserRecord }) {
+  const { channels, categories, quietHours } = user.preferences;
+  const attributes = Object.entries(user.attributes).map(([name, value]) => `${name}: ${value}`);
+  return (
+    <>
+      <div class="pairs">
+        <Card title={t('Profile')}>
+          <Facts
+            of={[
+              [t('Status'), <StateBadge state={user.active ? 'active' : 'inactive'} />],
+              [t('Email address'), user.email],
+              [t('Phone'), user.phone],
+              [t('WeChat OpenID'), user.wechatOpenId],
+              [t('Push devices'), user.pushTokens.length],
+              [t('Locale'), user.locale],
+              [t('Time zone'), user.timezone],
+              [t('Attributes'), attributes.length > 0 && <Badges of={attributes} />],
+              [t('Created'), when(user.createdAt)],
+              [t('Last seen'), when(user.lastSeenAt)],
+            ]}
+          />
+        </Card>
+        <Card title={t('Preferences')} hint={t('As the user has set them.')}>
+          <Facts
+            of={[
+              [
+                t('Quiet hours'),
+                quietHours ? `${quietHours.from}–${quietHours.to} ${quietHours.timezone ?? ''}` : t('None'),
+              ],
+              [t('All categories'), choices(channels)],
+            ]}
+          />
+          <Facts of={Object.entries(categories).map(([name, switches]) => [name, choices(switches)])} />
+        </Card>
+      </div>
+      <Card title={t('Latest notifications')}>
+        <NotificationTable
+          path="/v1/notifications"
+          query={{ user: user.id }}
+          empty={<Empty icon="bell" title={t('Nothing has been sent yet')} />}
+        />
+      </Card>
+    </>
+  );
+}
+
+export function User({ id }: { id: string }) {
+  const found = useLoad(async () => (await findUser(id)) ?? null, id);
+  return (
+    <Page title={id} back={[linkTo('users'), t('Users')]} actions={found.data && <Actions user={found.data} />}>
+      <Loaded from={found}>
+        {(user) => (user ? <Profile user={user} /> : <Empty icon="user" title={t('There is no such user.')} />)}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,17 @@
+import { globSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { CHINESE } from '../../clients/console/words/chinese.ts';
+
+const blanksIn = (phrase: string) => new Set(phrase.match(/\{\w+\}/g));
+
+test('each translation has the same blanks as its English', () => {
+  for (const [english, chinese] of Object.entries(CHINESE))
+    expect(blanksIn(chinese), english).toEqual(blanksIn(english));
+});
+
+test('no translation is left over from a phrase that has gone', () => {
+  const files = globSync('clients/console/**/*.{ts,tsx}').filter((file) => !file.endsWith('chinese.ts'));
+  const source = files.map((file) => readFileSync(file, 'utf8')).join();
+  const isUsed = (phrase) => source.includes(`'${phrase}'`) || source.includes(`"${phrase}"`);
+  expect(Object.keys(CHINESE).filter((phrase) => !isUsed(phrase))).toEqual([]);
+});
