@@ -13,6 +13,7 @@ const COMMANDS = {
   start: [join(root, 'local/start.ts')],
   bench: [join(root, 'test/bench/main.ts')],
   test: [join(modules, 'vitest/vitest.mjs'), 'run'],
+  faults: [join(root, 'test/faults/main.ts')],
 };
 
 function fail(message) {
@@ -40,7 +41,7 @@ function install() {
 }
 
 const [name, ...rest] = process.argv.slice(2);
-if (!Object.hasOwn(COMMANDS, name)) fail('Usage: node local/launch.mjs start|test|bench [arguments]');
+if (!Object.hasOwn(COMMANDS, name)) fail('Usage: node local/launch.mjs start|test|bench|faults [arguments]');
 
 // A linked node_modules belongs to another checkout, and npm ci would empty it.
 const linked = lstatSync(modules, { throwIfNoEntry: false })?.isSymbolicLink();

@@ -41,6 +41,8 @@ export interface RuntimeOptions extends Probes {
   maxInstances?: number;
   /** When false, schedules fire and TTLs expire only in `advance`, so a test sees no work that it did not cause. */
   ticking?: boolean;
+  /** How many milliseconds the clock of a function's next instance is off by. */
+  clockSkew?(functionName: string): number;
   onLog?(line: LogLine): void;
   /** Sees each answer of the HTTP API. */
   onAnswer?(request: WireRequest, reply: Reply): void;
@@ -114,7 +116,7 @@ async function assemble(options: RuntimeOptions, cleanups: Cleanups) {
 
   // S3 has an origin of its own, so that a browser meets the bucket's CORS rules as it does on AWS.
   const endpoints = { AWS_ENDPOINT_URL: origin, AWS_ENDPOINT_URL_S3: (await serve(0)).origin };
-  const functions = createFunctions(cloud, endpoints, maxInstances);
+  const functions = createFunctions(cloud, endpoints, maxInstances, options.clockSkew);
   cleanups.push(functions.close, () => closer.abort());
   const httpApi = createHttpApi(cloud, functions);
   const sockets = createWebSocketApi(cloud, functions, server);
@@ -160,6 +162,7 @@ async function assemble(options: RuntimeOptions, cleanups: Cleanups) {
     queues: queues.all,
     intercept: front.intercept,
     tapStream: streams.tap,
+    tapQueues: queues.tap,
     /** Loses every stream record until the returned function is called. */
     dropStream: () => streams.tap(() => []),
     now: clock.now,

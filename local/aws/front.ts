@@ -16,6 +16,8 @@ export interface Call {
   input: unknown;
   /** Ends the calling instance at once, as a crash would. */
   kill(): Promise<void>;
+  /** Makes `proceed` carry out this input instead. For services that speak JSON. */
+  rewrite(input: object): void;
 }
 
 /**
@@ -47,20 +49,27 @@ export function createFront(cloud: Cloud, functions: Functions, standIns: string
     }
   }
 
-  async function dispatch(service: string, caller: Instance | undefined, read: () => Operation): Promise<Reply> {
+  async function dispatch(
+    service: string,
+    caller: Instance | undefined,
+    read: (body?: Buffer) => Operation,
+  ): Promise<Reply> {
     const refuse = (error: unknown) => {
       if (error instanceof AwsError) return errorReply(service, error);
       throw error;
     };
     try {
-      const operation = read();
+      let operation = read();
       if (!caller) return await operation.run();
       const run = async () => {
         authorize(service, caller, operation);
         return operation.run();
       };
       const { action, input } = operation;
-      const call = { function: caller.function, instance: caller, service, action, input, kill: caller.kill };
+      const rewrite = (changed: object) => {
+        operation = read(Buffer.from(JSON.stringify(changed)));
+      };
+      const call = { function: caller.function, instance: caller, service, action, input, kill: caller.kill, rewrite };
       return await interceptors.reduceRight<() => Promise<Reply>>(
         (proceed, each) => () => each(call, proceed),
         () => run().catch(refuse),
@@ -102,10 +111,10 @@ export function createFront(cloud: Cloud, functions: Functions, standIns: string
       const [scope, region = '', name = ''] = CREDENTIAL.exec(signature ?? '') ?? [];
       if (!scope) return undefined;
       const caller = functions.byAccessKey(scope.slice(scope.indexOf('=') + 1, scope.indexOf('/')));
-      return dispatch(name, caller, () => {
+      return dispatch(name, caller, (body = request.body) => {
         const service = services[name];
         if (!service) throw notImplemented(name);
-        return service({ ...request, region, hops: caller?.hops ?? 0 });
+        return service({ ...request, body, region, hops: caller?.hops ?? 0 });
       });
     },
   };

@@ -48,7 +48,12 @@ const INIT_TIMEOUT_MS = 60_000;
 const PLATFORM_LOG_BYTES = 280;
 
 /** Runs the template's functions in worker threads that start on demand and are then reused. */
-export function createFunctions(cloud: Cloud, endpoints: Record<string, string>, maxInstances: number) {
+export function createFunctions(
+  cloud: Cloud,
+  endpoints: Record<string, string>,
+  maxInstances: number,
+  clockSkew = (_: string) => 0,
+) {
   const { stack, meter } = cloud;
   const instances = new Map<string, Instance>();
 
@@ -60,7 +65,14 @@ export function createFunctions(cloud: Cloud, endpoints: Record<string, string>,
     const worker = new Worker(join(import.meta.dirname, 'instance.mjs'), {
       execArgv: [],
       resourceLimits: { maxOldGenerationSizeMb: MemorySize },
-      workerData: { path, handler, arn, timeoutMs: Timeout * 1000, offset: cloud.clock.offset },
+      workerData: {
+        path,
+        handler,
+        arn,
+        timeoutMs: Timeout * 1000,
+        offset: cloud.clock.offset,
+        skewMs: clockSkew(name),
+      },
       env: {
         ...props.Environment?.Variables,
         ...endpoints,

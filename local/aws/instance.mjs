@@ -5,13 +5,13 @@ import { inspect } from 'node:util';
 import { getHeapStatistics } from 'node:v8';
 import { parentPort, workerData } from 'node:worker_threads';
 
-const { path, handler, arn, timeoutMs, offset } = workerData;
+const { path, handler, arn, timeoutMs, offset, skewMs } = workerData;
 const { env } = process;
 const RealDate = Date;
 
 function followClock() {
   const ahead = () => Number(Atomics.load(offset, 0));
-  const now = () => RealDate.now() + ahead();
+  const now = () => RealDate.now() + ahead() + skewMs;
   globalThis.Date = new Proxy(RealDate, {
     construct: (target, args, newTarget) => Reflect.construct(target, args.length ? args : [now()], newTarget),
     get: (target, name) => (name === 'now' ? now : target[name]),

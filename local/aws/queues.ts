@@ -24,6 +24,9 @@ export interface Message extends Content {
   receives: number;
 }
 
+/** Decides when a message shows, in seconds: never, later than it asked, or once for each of several delays. */
+export type QueueTap = (queue: string, body: string, delaySeconds: number) => number[];
+
 type Row = { id: string; content: string; sentAt: number; receives: number };
 
 export type Queues = ReturnType<typeof createQueues>;
@@ -52,6 +55,8 @@ export function createQueues({ stack, database, clock, meter }: Cloud) {
     sql.prepare(`SELECT count(turn) AS visible, count(*) FILTER (WHERE turn IS NULL AND receives > 0) AS inFlight,
     count(*) FILTER (WHERE turn IS NULL AND receives = 0) AS delayed FROM messages WHERE queue = ?`);
 
+  let tap: QueueTap | undefined;
+
   function open({ name, arn, ref: url, props }: Resource<QueueProps>) {
     const { VisibilityTimeout = 30, MessageRetentionPeriod = 4 * 86_400, RedrivePolicy } = props;
     const lastTurns = new Map<string, number>();
@@ -71,8 +76,10 @@ export function createQueues({ stack, database, clock, meter }: Cloud) {
       for (const listener of listeners) listener();
     }
     function send(content: Content, { id = randomUUID() as string, delaySeconds = 0, sentAt = clock.now() } = {}) {
-      const turn = delaySeconds ? null : nextTurn(content.group ?? '');
-      insert.run(id, name, JSON.stringify(content), sentAt, clock.now() + delaySeconds * 1000, turn);
+      for (const [copy, delay] of (tap?.(name, content.body, delaySeconds) ?? [delaySeconds]).entries()) {
+        const turn = delay ? null : nextTurn(content.group ?? '');
+        insert.run(copy ? randomUUID() : id, name, JSON.stringify(content), sentAt, clock.now() + delay * 1000, turn);
+      }
       notify();
     }
 
@@ -138,6 +145,9 @@ export function createQueues({ stack, database, clock, meter }: Cloud) {
   return {
     all,
     byArn,
+    tap(next?: QueueTap): void {
+      tap = next;
+    },
     /** Meters one request, whether a function or AWS itself makes it. */
     bill(action: string, messages: Content[] = []): void {
       const bytes = messages.reduce((sum, { body }) => sum + Buffer.byteLength(body), 0);

@@ -46,6 +46,8 @@ export interface StandIns {
    * `script({ to: 'tok-busy' }, 'unavailable')` is one 503 for one device.
    */
   script(match: Match, ...answers: Scripted[]): void;
+  /** Answers every send that no script matches. */
+  decide(answer: (item: SentItem) => Scripted): void;
   /** Makes the access tokens that WeChat or FCM has issued invalid. */
   revokeTokens(provider: 'wechat' | 'fcm'): void;
   /**

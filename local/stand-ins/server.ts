@@ -42,6 +42,7 @@ export async function startStandIns({ putEvent, now = Date.now }: StandInOptions
   const published: Published[] = [];
   const modes = new Map<string, Mode>();
   let scripts: { match: Match; answer: Scripted }[] = [];
+  let decide: ((item: SentItem) => Scripted) | undefined;
   const at = () => new Date(now()).toISOString();
 
   // Within a channel, this is the demo accounts' failover order.
@@ -66,7 +67,7 @@ export async function startStandIns({ putEvent, now = Date.now }: StandInOptions
     const index = scripts.findIndex(({ match }) =>
       Object.entries(match).every(([field, value]) => item[field as keyof Match] === value),
     );
-    return (index >= 0 && scripts.splice(index, 1)[0]?.answer) || 'ok';
+    return (index >= 0 && scripts.splice(index, 1)[0]?.answer) || (decide?.(item) ?? 'ok');
   }
 
   async function answer(call: Call): Promise<Response | 'hang' | 'drop'> {
@@ -111,6 +112,9 @@ export async function startStandIns({ putEvent, now = Date.now }: StandInOptions
     },
     setProviderMode: (provider, mode) => void modes.set(named(provider).name, mode),
     script: (match, ...answers) => void scripts.push(...answers.map((answer) => ({ match, answer }))),
+    decide(answer) {
+      decide = answer;
+    },
     revokeTokens: (provider) => named(provider).revokeTokens?.(),
     async sendReceipt(item, kind, receiptUrl = '') {
       const receipt = named(item.provider).receipt?.(item, kind, receiptUrl);
@@ -124,6 +128,7 @@ export async function startStandIns({ putEvent, now = Date.now }: StandInOptions
     reset() {
       modes.clear();
       scripts = [];
+      decide = undefined;
     },
     demoAccounts(tenant) {
       const accounts: ReturnType<StandIns['demoAccounts']> = { email: [], sms: [], app_push: [], mini_program: [] };

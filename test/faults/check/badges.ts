@@ -1,0 +1,22 @@
+import { isDeepStrictEqual } from 'node:util';
+import { ledgerOf } from '../workload/ledger.ts';
+import type { Evidence, TenantEvidence } from './observe.ts';
+
+const idsOf = (items) => items.map(({ id }) => id);
+const unreadIn = (items) => items.filter(({ read }) => !read);
+
+export function* countsEqualLists({ ledger }: Evidence, tenant: TenantEvidence) {
+  for (const { user, open, unread, count } of tenant.inboxes) {
+    if (!isDeepStrictEqual(idsOf(unread), idsOf(unreadIn(open)))) {
+      yield `the unread list of ${user} in ${tenant.id} is not the unread part of the inbox`;
+    }
+    for (const badge of [...ledgerOf(ledger, tenant.id, user).badges, { count, items: open }]) {
+      const listed = unreadIn(badge.items);
+      const groups = [...Map.groupBy(listed, ({ category }) => category)];
+      const categories = Object.fromEntries(groups.map(([name, items]) => [name, items.length]));
+      if (badge.count.unread !== listed.length || !isDeepStrictEqual(badge.count.categories, categories)) {
+        yield `${user} in ${tenant.id} had the count ${JSON.stringify(badge.count)} and the list ${JSON.stringify(categories)}`;
+      }
+    }
+  }
+}

@@ -1,0 +1,69 @@
+import pMap from 'p-map';
+import type { SentItem } from '../../../local/stand-ins/stand-in.ts';
+import { type Tenant, titleOf, tokenFor, USERS } from '../workload/cast.ts';
+import type { Ledger } from '../workload/ledger.ts';
+import type { Plan } from '../workload/plan.ts';
+import type { World } from '../world.ts';
+
+/** All that the checker knows: the plan, the public API's answers and what the stand-ins accepted. */
+export interface Evidence {
+  plan: Plan;
+  ledger: Ledger;
+  tenants: TenantEvidence[];
+  sent: SentItem[];
+}
+
+export type TenantEvidence = Awaited<ReturnType<typeof observeTenant>>;
+
+const SIDE_BY_SIDE = { concurrency: 4 };
+
+export async function observeTenant(world: World, tenant: Tenant, plan: Plan, ledger: Ledger) {
+  const { id, api, accounts } = tenant;
+  const inboxes = await pMap(USERS, (user) => observeInbox(world, tenant, user), SIDE_BY_SIDE);
+  const found = await pMap(plan.sends, (send) => notificationsOf(tenant, send, ledger), SIDE_BY_SIDE);
+  const known = new Set(found.flat().map((each) => each.id));
+  // Digests and the rows of large sends have no key of their own, so the inbox leads to them.
+  const others = inboxes
+    .flatMap(({ open, archived }) => [...open, ...archived])
+    .filter((item) => item.kind === 'notification' && !known.has(item.id));
+  const rest = await statusesOf(tenant, others);
+
+  const foreign = ledger.accepted.filter((each) => each.tenant !== id).slice(0, 5);
+  return {
+    id,
+    accounts,
+    inboxes,
+    notifications: [...found.flat(), ...rest],
+    failures: await api.list('/v1/failures'),
+    refused: await api.list('/v1/refused-events'),
+    /** The statuses with which this tenant's key is answered for other tenants' notifications. */
+    trespasses: await pMap(foreign, async (each) => (await api('GET', `/v1/notifications/${each.id}`)).status),
+  };
+}
+
+async function observeInbox(world: World, tenant: Tenant, user: string) {
+  const api = world.as(await tokenFor(tenant, user));
+  return {
+    user,
+    // Small pages, so that cursors are part of the test.
+    open: await api.list('/v1/inbox', { limit: 10 }),
+    archived: await api.list('/v1/inbox', { state: 'archived' }),
+    unread: await api.list('/v1/inbox', { state: 'unread' }),
+    count: await api.ok('GET', '/v1/inbox/count'),
+  };
+}
+
+async function statusesOf({ api }: Tenant, items: { id: string }[]) {
+  const ids = new Set(items.map(({ id }) => id));
+  const answers = await pMap(ids, (id) => api('GET', `/v1/notifications/${id}`), SIDE_BY_SIDE);
+  return answers.filter(({ status }) => status === 200).map(({ body }) => body);
+}
+
+/** A cancelled notification has lost its title, so each gets the one that it was sent with. */
+async function notificationsOf(tenant: Tenant, { key, namedBy }: Plan['sends'][number], { accepted }: Ledger) {
+  const found = namedBy === 'header' ? [] : await tenant.api.list('/v1/notifications', { bizId: key });
+  const promised = accepted.filter((each) => each.tenant === tenant.id && each.key === key);
+  const unlisted = promised.filter(({ id }) => !found.some((each) => each.id === id));
+  const all = [...found, ...(await statusesOf(tenant, unlisted))];
+  return all.map((each) => ({ title: titleOf(tenant.id, each.scene, key), ...each, key }));
+}

@@ -1,0 +1,25 @@
+import { countsEqualLists } from './badges.ts';
+import type { Evidence } from './observe.ts';
+import { sendsMatchTheRecord } from './sends.ts';
+import { actionsLast, eachEventIsInOneDigest, nothingIsDoubled, nothingIsLost } from './stored.ts';
+import { nothingCrossesTenants } from './tenants.ts';
+
+const PROPERTIES = {
+  lost: nothingIsLost,
+  doubled: nothingIsDoubled,
+  undone: actionsLast,
+  sends: sendsMatchTheRecord,
+  badge: countsEqualLists,
+  digests: eachEventIsInOneDigest,
+  tenants: nothingCrossesTenants,
+};
+
+export interface Violation {
+  property: keyof typeof PROPERTIES;
+  detail: string;
+}
+
+export const check = (evidence: Evidence): Violation[] =>
+  Object.entries(PROPERTIES).flatMap(([property, find]) =>
+    evidence.tenants.flatMap((tenant) => [...find(evidence, tenant)].map((detail) => ({ property, detail }))),
+  );

@@ -1,0 +1,14 @@
+import { expect, inject, test } from 'vitest';
+import { temporaryFolder } from '../support/folder.ts';
+import { runSeed } from './run.ts';
+
+test.concurrent.for([
+  { without: 'first-write', only: ['message duplicated'], property: 'sends', detail: /accepted \d, and \d are sent/ },
+  { without: 'claim', only: ['message duplicated'], property: 'sends', detail: /accepted \d, and \d are sent/ },
+  { without: 'sweeper', only: ['message dropped'], property: 'lost', detail: /is still pending/ },
+])('without the $without guard the checker fails', { timeout: 900_000 }, async (each, { onTestFinished }) => {
+  const { without, only, property, detail } = each;
+  const folder = temporaryFolder(onTestFinished);
+  const { violations } = await runSeed({ seed: 1, rounds: 2, folder, assembly: inject('assembly'), without, only });
+  expect(violations).toContainEqual({ property, detail: expect.stringMatching(detail) });
+});

@@ -1,0 +1,65 @@
+import pMap from 'p-map';
+import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
+import { temporaryFolder } from '../support/folder.ts';
+import { check } from './check/properties.ts';
+import { KINDS } from './kinds.ts';
+import { type Run, runSeed } from './run.ts';
+
+const SEEDS = [1, 2, 3];
+const ROUNDS = 3;
+/** Matters only on a machine that is busy with other things. */
+const PATIENCE_MS = 900_000;
+
+const runs: Record<number, Run> = {};
+const cleanups = [];
+
+beforeAll(async () => {
+  const run = async (seed) => {
+    const folder = temporaryFolder((cleanup) => cleanups.push(cleanup));
+    runs[seed] = await runSeed({ seed, rounds: ROUNDS, folder, assembly: inject('assembly') });
+  };
+  await pMap(SEEDS, run);
+}, PATIENCE_MS);
+afterAll(() => cleanups.map((cleanup) => cleanup()));
+
+test.for(SEEDS)('under the faults of seed %i every promise holds', (seed) => {
+  expect(runs[seed].violations, `npm run faults -- --seed ${seed} --rounds ${ROUNDS}`).toEqual([]);
+});
+
+test('between them the seeds inject every kind of fault', () => {
+  const kinds = new Set(Object.values(runs).flatMap(({ faults }) => faults.map(({ kind }) => kind)));
+  expect(KINDS.filter((kind) => !kinds.has(kind))).toEqual([]);
+});
+
+describe('the checker objects when the evidence is changed so that', () => {
+  const inboxWith = ({ tenants }, text) =>
+    tenants[0].inboxes.find(({ open }) => open.some(({ title }) => title.includes(text)));
+  const itemWith = (evidence, text) => inboxWith(evidence, text).open.find(({ title }) => title.includes(text));
+
+  const changes = {
+    'an item is missing': ['lost', (evidence) => inboxWith(evidence, '/order').open.splice(0)],
+    'a refused event is gone': ['lost', ({ tenants }) => tenants[0].refused.splice(0)],
+    'an item is there twice': [
+      'doubled',
+      (evidence) => inboxWith(evidence, '/order').open.push(itemWith(evidence, '/order')),
+    ],
+    'providers got everything twice': ['sends', ({ sent }) => sent.push(...structuredClone(sent))],
+    'providers got nothing': ['sends', ({ sent }) => sent.splice(0)],
+    'a count is one too high': ['badge', ({ tenants }) => tenants[0].inboxes[0].count.unread++],
+    'a digest lacks an event': [
+      'digests',
+      (evidence) => Object.assign(itemWith(evidence, '/likes'), { title: 'acme/likes' }),
+    ],
+    "an item has another tenant's text": [
+      'tenants',
+      (evidence) => Object.assign(itemWith(evidence, '/order'), { body: 'bolt.k000' }),
+    ],
+  };
+
+  test.for(Object.keys(changes))('%s', (name) => {
+    const [property, change] = changes[name];
+    const evidence = structuredClone(runs[SEEDS[0]].evidence);
+    change(evidence);
+    expect(check(evidence).map((violation) => violation.property)).toContain(property);
+  });
+});

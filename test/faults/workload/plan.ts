@@ -1,0 +1,104 @@
+import { type Dice, dice } from '../dice.ts';
+import { labelOf, SCENES, scenesStartedBy, TENANTS, USERS } from './cast.ts';
+
+export interface Send {
+  key: string;
+  round: number;
+  event: string;
+  users: string[];
+  /** What names it, and so keeps its repeats out. */
+  namedBy: 'bizId' | 'dedupeKey' | 'header';
+  via: 'http' | 'bus' | 'bus with lane';
+  inSeconds?: number;
+}
+
+export interface Action {
+  name: 'read' | 'unread' | 'archive' | 'snooze' | 'delete' | 'read-all' | 'cancel';
+  scene: string;
+  key: string;
+}
+
+/** What every tenant does side by side, before the clock moves on. */
+export interface Round {
+  sends: Send[];
+  /** Each is one user's actions, in order. */
+  visits: { user: string; actions: Action[] }[];
+  /** The key of an event for a user who does not exist. */
+  badEvent: string;
+  poison: string[];
+  retryFailures: boolean;
+  thenSeconds: number;
+}
+
+export type Plan = ReturnType<typeof planFor>;
+
+const EVENTS = ['note', 'order', 'order', 'refund', 'report', 'coupon', 'coupon', 'likes', 'likes', 'likes'];
+const ACTIONS = ['read', 'read', 'unread', 'archive', 'snooze', 'delete', 'read-all', 'cancel'] as const;
+const POISON = [
+  'not JSON',
+  'null',
+  '[]',
+  '{"job":"send"',
+  '{"job":"unheard of"}',
+  '{"job":"send","row":{"pk":"nobody","sk":"nothing"},"channel":"fax","hops":0}',
+  '{"job":"release","row":{}}',
+  '{"job":"due","item":{"pk":"unheard of#acme","sk":"nothing"}}',
+  '{"source":"acme","detail":null}',
+];
+
+/** The whole workload of a seed. It does not depend on anything that happens in the run. */
+export function planFor(seed: number, length: number) {
+  const roll = dice(seed, 'plan');
+  let keys = 0;
+  const nextKey = () => `k${String(keys++).padStart(3, '0')}`;
+  const sends: Send[] = [];
+
+  const rounds = Array.from({ length }, (_, round): Round => {
+    const visits = round ? roll.some(USERS, 2).map((user) => planVisit(roll, user, sends)) : [];
+    const fresh = Array.from({ length: 7 }, () => planSend(roll, nextKey(), round));
+    sends.push(...fresh);
+    const repeats = roll.some(sends, 3).map((send) => (send.namedBy === 'header' ? send : { ...send, via: via(roll) }));
+    return {
+      sends: [...fresh, ...repeats],
+      visits,
+      badEvent: nextKey(),
+      poison: roll.some(POISON, 2),
+      retryFailures: roll.odds(0.4),
+      thenSeconds: roll.pick([65, 100, 130, 370]),
+    };
+  });
+
+  /** A fault that costs seconds is tied to an order of its own, which nothing cancels, so that it is sure to happen. */
+  function doomedOrder(): string {
+    const [key, round] = [nextKey(), roll.between(0, length - 1)];
+    const send: Send = { key, round, event: 'order', users: [roll.pick(USERS)], namedBy: 'bizId', via: via(roll) };
+    sends.push(send);
+    rounds[round].sends.splice(roll.between(0, 7), 0, send);
+    return labelOf(roll.pick(TENANTS), key);
+  }
+  const kills = [{ label: doomedOrder(), nth: roll.between(1, 5), after: roll.odds(0.5) }];
+  return { rounds, sends, kills, timeOuts: [doomedOrder()] };
+}
+
+const via = (roll: Dice) => roll.pick(['http', 'http', 'bus', 'bus', 'bus with lane'] as const);
+
+function planSend(roll: Dice, key: string, round: number): Send {
+  const event = roll.pick(EVENTS);
+  // Digests go to two users only, so that their events meet.
+  const users = SCENES[event].digest
+    ? roll.some(USERS.slice(0, 2), roll.between(1, 2))
+    : roll.some(USERS, roll.pick([1, 1, 1, 2, 3]));
+  const namedBy = roll.pick(['bizId', 'bizId', 'bizId', 'dedupeKey', 'header'] as const);
+  const inSeconds = roll.odds(0.2) ? roll.pick([30, 200, 900]) : undefined;
+  return { key, round, event, users, namedBy, via: namedBy === 'header' ? 'http' : via(roll), inSeconds };
+}
+
+function planVisit(roll: Dice, user: string, earlier: Send[]) {
+  const own = earlier.filter(({ users, event }) => users.includes(user) && !SCENES[event].digest);
+  const actions = Array.from({ length: own.length && 3 }, (): Action => {
+    const { key, event, namedBy } = roll.pick(own);
+    const name = roll.pick(ACTIONS.filter((each) => each !== 'cancel' || namedBy !== 'header'));
+    return { name, key, scene: roll.pick(scenesStartedBy(event)) };
+  });
+  return { user, actions };
+}

@@ -1,0 +1,68 @@
+import pMap from 'p-map';
+import type { World } from '../world.ts';
+import { labelOf, SCENES, type Tenant } from './cast.ts';
+import { type Ledger, openLedger } from './ledger.ts';
+import type { Plan, Round, Send } from './plan.ts';
+import { visit } from './visit.ts';
+
+export interface Stage {
+  world: World;
+  ledger: Ledger;
+  round: number;
+  /** Some seconds after the round began, in RFC 3339. */
+  time(inSeconds: number): string;
+  atEnd(cleanup: () => void): void;
+}
+
+/** Runs the plan with faults on. Every call is repeated until it is answered, so all of the plan is accepted. */
+export async function play(world: World, tenants: Tenant[], { rounds }: Plan): Promise<Ledger> {
+  const ledger = openLedger();
+  const cleanups: (() => void)[] = [];
+  await world.storm(true);
+  for (const [round, work] of rounds.entries()) {
+    const now = await world.command('now');
+    const time = (inSeconds: number) => new Date(now + inSeconds * 1000).toISOString();
+    const stage: Stage = { world, ledger, round, time, atEnd: (cleanup) => cleanups.push(cleanup) };
+    await Promise.all([
+      ...tenants.map((tenant) => playRound(stage, tenant, work)),
+      ...work.poison.map((body, index) => world.command('poison', `poison ${round}.${index}`, body)),
+    ]);
+    await world.command('advance', work.thenSeconds);
+    for (const cleanup of cleanups.splice(0)) cleanup();
+  }
+  await world.storm(false);
+  return ledger;
+}
+
+function playRound(stage: Stage, tenant: Tenant, { sends, visits, badEvent, retryFailures }: Round) {
+  const { id } = tenant;
+  const bad = { tenant: id, to: 'nobody', bizId: badEvent, data: { label: labelOf(id, badEvent) } };
+  return Promise.all([
+    pMap(sends, (each) => send(stage, tenant, each), { concurrency: 4 }),
+    ...visits.map((each) => visit(stage, tenant, each)),
+    stage.world.putEvent(id, 'note', bad),
+    retryFailures && retryAll(tenant),
+  ]);
+}
+
+async function send({ world, ledger, time }: Stage, { id: tenant, api }: Tenant, planned: Send): Promise<void> {
+  const { key, event, users, namedBy, via, inSeconds } = planned;
+  const message = {
+    to: users,
+    data: { label: labelOf(tenant, key) },
+    sendAt: inSeconds && time(inSeconds),
+    ...(namedBy !== 'header' && { [namedBy]: key }),
+  };
+  if (via !== 'http') {
+    await world.putEvent(tenant, event, { tenant, ...message, lane: via === 'bus' ? undefined : SCENES[event].lane });
+    return;
+  }
+  const headers = namedBy === 'header' ? { 'idempotency-key': key } : {};
+  const { notifications } = await api.ok('POST', '/v1/notifications', { scene: event, ...message }, headers);
+  ledger.accepted.push(...notifications.map(({ id }) => ({ tenant, key, id })));
+}
+
+/** A 409 is fine: an earlier try, whose answer was lost, has done it. */
+async function retryAll({ api }: Tenant): Promise<void> {
+  for (const { id } of await api.list('/v1/failures')) await api('POST', `/v1/notifications/${id}/retry`);
+}

@@ -1,0 +1,52 @@
+import { isDeepStrictEqual } from 'node:util';
+import { WebSocket } from 'ws';
+import { type Tenant, titleOf, tokenFor } from './cast.ts';
+import { type Expectation, ledgerOf } from './ledger.ts';
+import type { Round } from './plan.ts';
+import type { Stage } from './play.ts';
+
+const RESULTS: Record<string, Expectation> = {
+  read: { shelf: 'open', read: true },
+  unread: { shelf: 'open', read: false },
+  archive: { shelf: 'archived', read: true },
+  snooze: { shelf: 'open', read: false },
+  delete: { shelf: 'deleted' },
+};
+
+/** One user works through their inbox while more arrives, and looks at the badge after each action. */
+export async function visit(stage: Stage, tenant: Tenant, { user, actions }: Round['visits'][number]): Promise<void> {
+  const { world, round, time } = stage;
+  const own = ledgerOf(stage.ledger, tenant.id, user);
+  const token = await tokenFor(tenant, user);
+  const api = world.as(token);
+  // A socket only hints, so one that a fault keeps from opening is not tried again.
+  const socket = new WebSocket(`${(await world.addresses()).wsUrl}?token=${token}`).on('error', () => undefined);
+  socket.on('message', (frame) => own.announced.push(...[JSON.parse(String(frame)).id ?? []].flat()));
+  stage.atEnd(() => socket.terminate());
+
+  let items = await api.list('/v1/inbox');
+  for (const { name, scene, key } of actions) {
+    const title = titleOf(tenant.id, scene, key);
+    const item = items.find((each) => each.title === title);
+    if (name === 'read-all') {
+      await api.ok('POST', '/v1/inbox/read-all', {});
+      own.clearedIn = round;
+      // A snoozed item may or may not have come back in time.
+      for (const each of Object.values(own.expected)) if (each.read === false) each.read = undefined;
+      for (const each of items.filter(({ kind }) => kind !== 'notice')) own.expected[each.title] = { ...RESULTS.read };
+    } else if (name === 'cancel') {
+      await tenant.api.ok('POST', '/v1/notifications/cancel', { scene, bizId: key, to: user });
+      own.expected[title] = { shelf: 'cancelled' };
+    } else if (item) {
+      const body = name === 'snooze' ? { until: time(300) } : undefined;
+      await (name === 'delete'
+        ? api.ok('DELETE', `/v1/inbox/${item.id}`)
+        : api.ok('POST', `/v1/inbox/${item.id}/${name}`, body));
+      own.expected[title] = { ...RESULTS[name] };
+    }
+    const before = await api.list('/v1/inbox');
+    const count = await api.ok('GET', '/v1/inbox/count');
+    items = await api.list('/v1/inbox');
+    if (isDeepStrictEqual(before, items)) own.badges.push({ count, items });
+  }
+}
