@@ -62,10 +62,15 @@ export class Api extends Construct {
         ...server,
         QUEUES: queues.operate(),
         MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete', 'index:lookup', 'index:second'),
-        INBOX_TABLE: storage.inbox('get', 'put', 'update', 'index:feed', 'index:lookup', 'index:second'),
+        INBOX_TABLE: storage.inbox('get', 'query', 'put', 'update', 'index:feed', 'index:lookup', 'index:second'),
         SOCKET_CALLBACK_URL: sockets.manage('POST', 'DELETE'),
         SOCKET_URL: { value: sockets.url },
-        BUCKET: storage.files.use({ uploads: ['read', 'write'], lists: ['read', 'write'] }),
+        BUCKET: storage.files.use({
+          uploads: ['read', 'write'],
+          lists: ['read', 'write'],
+          exports: ['read', 'write'],
+          archive: ['read'],
+        }),
         API_URL: { value: this.url },
       },
     });

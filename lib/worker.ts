@@ -30,7 +30,12 @@ export class Worker extends Construct {
       access: {
         MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete', 'index:lookup'),
         INBOX_TABLE: storage.inbox('get', 'put', 'update', 'index:lookup', 'index:second'),
-        BUCKET: storage.files.use({ uploads: ['read', 'delete'], lists: ['read', 'write'] }),
+        BUCKET: storage.files.use({
+          uploads: ['read', 'delete'],
+          lists: ['read', 'write'],
+          exports: ['write'],
+          archive: ['write'],
+        }),
         QUEUES: queues.send(),
         RETENTION_DAYS: retention,
         SOCKET_CALLBACK_URL: sockets.manage('POST'),

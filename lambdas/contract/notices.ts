@@ -83,7 +83,6 @@ export const Recipient = z.object({
   late: z.boolean(),
   taskId: z.string().describe('The send that first included them.'),
   notificationId: z.string().optional().describe('Shows their outside channels at GET /v1/notifications/{id}.'),
-  reason: z.string().optional().describe('Why it was not delivered.'),
   expandedAt: timestamp,
   deliveredAt: timestamp.optional(),
   readAt: timestamp.optional(),

@@ -15,3 +15,6 @@ export type ContentType = (typeof CONTENT_TYPES)[number];
 
 /** The operator keeps the scenes and provider accounts that all tenants share under this name. */
 export const ALL_TENANTS = '*';
+
+/** What stands for the scene of an announcement and of a notice. No scene's code can begin this way. */
+export const [ANNOUNCEMENT_SCENE, NOTICE_SCENE] = ['_announcement', '_notice'];

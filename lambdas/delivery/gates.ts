@@ -1,6 +1,7 @@
 import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
 import type { Settings } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
+import { awaitsAck } from '../inbox/audit.ts';
 import { findReadTime } from '../inbox/marks.ts';
 import { type Delivery, givesWay, type Row, type Turn, tenantOf } from '../inbox/row.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
@@ -59,6 +60,8 @@ export async function passGates(
   const user = sending.user && { ...sending.user, ...row.addresses };
   const { tenant } = settings;
   if ((row.expiresAt ?? Infinity) <= Date.now()) return skip('expired');
+  if (row.reminds && !awaitsAck((await inbox.get<Row>({ pk: row.pk, sk: row.reminds })) ?? {}))
+    return skip('not_pending');
   const halt = await haltOf(main, row);
   // Resuming the task wakes it sooner.
   if (halt === 'paused') return { stop: 'wait', reason: TASK_PAUSED, until: Date.now() + HOUR };

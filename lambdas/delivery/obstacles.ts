@@ -1,5 +1,5 @@
 import type { Route } from '../contract/scenes.ts';
-import type { OutsideChannel } from '../contract/vocabulary.ts';
+import { NOTICE_SCENE, type OutsideChannel } from '../contract/vocabulary.ts';
 import { timezoneOf } from '../directory/locales.ts';
 import { choiceOf } from '../directory/preferences.ts';
 import type { Tenant } from '../directory/tenants.ts';
@@ -15,6 +15,7 @@ const hasAddress = (user: User, channel: OutsideChannel) =>
 /** Why this user must not, or cannot, get this scene on this channel. */
 export function obstacleTo(user: User | undefined, scene: Scene, { channel, optIn }: Route): string | undefined {
   if (!user?.active) return 'user_inactive';
+  if (channel === 'in_app' && scene.code === NOTICE_SCENE) return undefined;
   if (!scene.critical) {
     const choice = choiceOf(user, scene.category, channel);
     if (choice === false) return 'opted_out';

@@ -3,6 +3,7 @@ import { broadcast } from '../inbox/broadcast.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { runList } from '../tasks/lists/import.ts';
+import { runRound } from '../tasks/notices/run-round.ts';
 import { runBatch } from '../tasks/run-batch.ts';
 import { runTask } from '../tasks/run-task.ts';
 
@@ -19,6 +20,7 @@ const RUNNERS: Record<string, Runner> = {
   batch: runBatch,
   list: runList,
   announcements: broadcast,
+  round: runRound,
   retry: continueRetry,
 };
 

@@ -5,6 +5,7 @@ import { channelRoutes } from './channels.ts';
 import { inboxRoutes } from './inbox.ts';
 import { keyRoutes } from './keys.ts';
 import { listRoutes } from './lists.ts';
+import { noticeRoutes } from './notices.ts';
 import { notificationRoutes } from './notifications.ts';
 import { schemaRoutes } from './openapi.ts';
 import { operationRoutes } from './operations.ts';
@@ -26,6 +27,7 @@ export const adminRoutes = [
   ...sceneRoutes,
   ...notificationRoutes,
   ...announcementRoutes,
+  ...noticeRoutes,
   ...taskRoutes,
   ...listRoutes,
   ...topicRoutes,

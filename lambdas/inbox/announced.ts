@@ -1,3 +1,4 @@
+import { ANNOUNCEMENT_SCENE } from '../contract/vocabulary.ts';
 import { localeFor } from '../directory/locales.ts';
 import type { Session } from '../directory/tokens.ts';
 import type { Needs } from '../platform/services.ts';
@@ -35,7 +36,7 @@ export async function announcedTo(
 function untouchedRow(session: Session, announcement: Announcement): Row {
   const { sk, owner, needAck, priority, publishAt = 0, keptUntil = 0 } = announcement;
   return {
-    ...{ pk: partitionOf(session), sk, user: session.user.id, scene: 'announcement', lane: 'system', priority },
+    ...{ pk: partitionOf(session), sk, user: session.user.id, scene: ANNOUNCEMENT_SCENE, lane: 'system', priority },
     category: categoryOf(announcement),
     createdAt: publishAt,
     inbox: { state: 'flagged', at: publishAt },

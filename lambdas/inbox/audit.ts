@@ -3,7 +3,7 @@ import { lookAgainAt } from '../platform/due.ts';
 import type { Needs } from '../platform/services.ts';
 import { epochSeconds } from '../platform/time.ts';
 import { type Facts, post } from './ledger.ts';
-import { type Audit, handleIn, isAnnouncementId, type Row, tenantOf } from './row.ts';
+import { handleIn, isAnnouncementId, type Row } from './row.ts';
 import { changeRow } from './writes.ts';
 
 export const awaitsAck = ({ audit }: Pick<Row, 'audit'>): boolean =>
@@ -22,24 +22,19 @@ export function startRetention(row: Row): void {
   if (row.audit?.keepFor) row.ttl = epochSeconds(Date.now() + row.audit.keepFor);
 }
 
-export function factsOf(row: Row, audit: Audit): Facts {
-  const { readAt, dismissedAt, acknowledgedAt, deadline = Infinity, remindedAt, taskId, expandedAt } = audit;
+export function factsOf(row: Row): Facts {
+  const { readAt, dismissedAt, acknowledgedAt, deadline = Infinity, remindedAt } = row.audit ?? {};
   const facts = { handle: handleIn(row), readAt, dismissedAt, acknowledgedAt };
   if (isAnnouncementId(row.sk)) return { ...facts, ttl: row.ttl };
-  return {
-    ...facts,
-    ...{ tenant: tenantOf(row), user: row.user, taskId, expandedAt, deliveredAt: row.createdAt, remindedAt },
-    late: (acknowledgedAt ?? 0) > deadline || undefined,
-  };
+  return { ...facts, deliveredAt: row.createdAt, remindedAt, late: (acknowledgedAt ?? 0) > deadline || undefined };
 }
 
 /** Brings the sender's ledger up to a row. The row stays due until this has run, so a crash only delays it. */
 export async function recordRow({ main, inbox }: Needs<'main' | 'inbox'>, row: Row | undefined): Promise<void> {
   if (!row?.audit?.recordAt) return;
-  const { audit } = row;
-  await post(main, { owner: audit.owner, id: row.sk }, [factsOf(row, audit)]);
+  await post(main, { owner: row.audit.owner, id: row.sk }, [factsOf(row)]);
   const recorded = (now: Row) =>
-    isDeepStrictEqual(factsOf(now, now.audit ?? audit), factsOf(row, audit)) &&
+    isDeepStrictEqual(factsOf(now), factsOf(row)) &&
     Object.assign(now, { audit: { ...now.audit, recordAt: undefined } });
   await changeRow(inbox, row, recorded);
 }

@@ -17,7 +17,6 @@ export interface Facts {
   tenant?: string;
   user?: string;
   taskId?: string;
-  reason?: string;
   expandedAt?: number;
   deliveredAt?: number;
   readAt?: number;

@@ -42,6 +42,8 @@ export interface Row extends Item, Due {
 
   inbox?: InboxState;
   audit?: Audit;
+  /** On the outside sends of a reminder: the id of its notice. */
+  reminds?: string;
   deliveries: Delivery[];
   failedAt?: number;
   duplicates?: number;
@@ -75,8 +77,6 @@ export interface Audit {
   recordAt?: number;
 
   /** The rest is for notices alone. */
-  taskId?: string;
-  expandedAt?: number;
   deadline?: number;
   remindedAt?: number;
   closedAt?: number;

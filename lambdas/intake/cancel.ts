@@ -4,6 +4,7 @@ import { releaseContent } from '../inbox/content.ts';
 import { handleIn, type Row, rowKey, tenantOf } from '../inbox/row.ts';
 import { businessPartition, changeRow, createRow } from '../inbox/writes.ts';
 import { fingerprint } from '../platform/ids.ts';
+import { Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key, Table } from '../platform/table.ts';
 import { lapsed } from '../platform/time.ts';
@@ -43,6 +44,7 @@ export function takeBack(row: Row): boolean {
 
 /** Stops a notification and takes it out of the inbox. What a provider has already taken cannot come back. */
 export async function recall({ main, inbox }: Tables, row: Row): Promise<Row> {
+  if (row.audit) throw new Problem('conflict', 'is_notice', 'A notice cannot be recalled. Close it instead.');
   const written = await changeRow(inbox, row, takeBack);
   if (row.ref) await releaseContent(main, row, row.ref);
   return written?.row ?? row;

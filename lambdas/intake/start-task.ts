@@ -36,6 +36,8 @@ export interface NewTask {
   subject?: string;
   /** For its type's own use. */
   details?: Record<string, unknown>;
+  /** Sent to all tenants, none of which may stop it. */
+  operatorOnly?: true;
   perMinute?: number;
   schedule?: { cron: string; timezone: string; nextRunAt?: number };
 }
@@ -44,7 +46,9 @@ export interface NewTask {
 export type Brief = Pick<NewTask, 'audience' | 'message' | 'key' | 'details'> & { columns?: string[] };
 
 /** A task as it is first stored. The engine adds its progress. */
-export interface TaskHead extends Chore, Pick<NewTask, 'id' | 'type' | 'name' | 'subject' | 'perMinute' | 'schedule'> {
+export interface TaskHead
+  extends Chore,
+    Pick<NewTask, 'id' | 'type' | 'name' | 'subject' | 'operatorOnly' | 'perMinute' | 'schedule'> {
   tenant: string;
   scene: string;
   version: string;
@@ -107,7 +111,16 @@ export async function startTask(services: Needs<'main' | 'queues' | 'retention'>
   const secondKey = schedule ? schedulePartition(tenant) : subject && subjectPartition(tenant, subject);
   const head: TaskHead = {
     ...taskKey(tenant, id),
-    ...{ id, tenant, type, name: task.name, subject, perMinute: task.perMinute, schedule },
+    ...{
+      id,
+      tenant,
+      type,
+      name: task.name,
+      subject,
+      operatorOnly: task.operatorOnly,
+      perMinute: task.perMinute,
+      schedule,
+    },
     ...{ scene: scene.code, version: scene.version, lane: scene.lane, bizId: message.bizId },
     ...{ createdAt, sendAt, expiresAt: message.expiresAt, ttl },
     ...{ lookupKey: taskPartitions(tenant)[shardOf(id, SHARDS)], lookupOrder: order },

@@ -8,6 +8,10 @@ export interface Files {
   /** Gives undefined if there is no such file. */
   describe(path: FilePath): Promise<{ bytes: number; etag?: string } | undefined>;
   delete(path: FilePath): Promise<void>;
+  /** A file written in parts, numbered from 1. Each gives its etag, and all but the last must be 5 MiB or more. */
+  beginUpload(path: FilePath, contentType: string): Promise<string>;
+  uploadPart(path: FilePath, upload: string, number: number, body: Uint8Array): Promise<string | undefined>;
+  finishUpload(path: FilePath, upload: string, parts: { etag?: string }[]): Promise<void>;
   /** Whoever holds such a link can use it with no other credential, for `seconds`. */
   uploadUrl(path: FilePath, seconds: number): Promise<string>;
   downloadUrl(path: FilePath, seconds: number, fileName: string): Promise<string>;
@@ -41,6 +45,19 @@ export const openFiles = (Bucket: string): Files => ({
   async delete(Key) {
     const { sdk, client } = await s3();
     await client.send(new sdk.DeleteObjectCommand({ Bucket, Key }));
+  },
+  async beginUpload(Key, ContentType) {
+    const { sdk, client } = await s3();
+    return String((await client.send(new sdk.CreateMultipartUploadCommand({ Bucket, Key, ContentType }))).UploadId);
+  },
+  async uploadPart(Key, UploadId, PartNumber, Body) {
+    const { sdk, client } = await s3();
+    return (await client.send(new sdk.UploadPartCommand({ Bucket, Key, UploadId, PartNumber, Body }))).ETag;
+  },
+  async finishUpload(Key, UploadId, parts) {
+    const { sdk, client } = await s3();
+    const Parts = parts.map(({ etag }, index) => ({ ETag: etag, PartNumber: index + 1 }));
+    await client.send(new sdk.CompleteMultipartUploadCommand({ Bucket, Key, UploadId, MultipartUpload: { Parts } }));
   },
   async uploadUrl(Key, expiresIn) {
     const { sdk, client } = await s3();

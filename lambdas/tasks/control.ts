@@ -36,6 +36,9 @@ export async function controlTask(
 ): Promise<Task> {
   const edit = async (task: Task | undefined) => {
     if (!task || lapsed(task)) throw notFound('task');
+    if (task.operatorOnly && by !== 'operator') {
+      throw new Problem('forbidden', 'forbidden', 'Only the operator controls what was sent to all tenants.');
+    }
     if (TYPES[task.type]?.refuses?.includes(action)) {
       throw new Problem('conflict', 'wrong_task_type', `A task of the type ${task.type} takes no ${action}.`);
     }

@@ -1,7 +1,9 @@
 import type { TaskAction, TaskTypeName } from '../contract/tasks.ts';
+import type { Settings } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
 import type { Row } from '../inbox/row.ts';
 import type { Brief } from '../intake/start-task.ts';
+import { noticeTask } from './notices/rows.ts';
 import type { RecipientPage } from './recipients.ts';
 import type { Running, Task } from './task.ts';
 
@@ -19,14 +21,15 @@ export interface TaskType {
   rowName?(context: TaskContext): string;
   /**
    * Runs before a batch writes these rows, and may edit them. Each has its content, and none has been opened.
-   * A row whose key turns out to be taken is not written.
+   * A row whose key turns out to be taken is not written, nor one for which it gives a reason to skip it.
    */
-  beforeRows?(context: TaskContext, recipients: { user: User; row: Row }[]): Promise<void>;
+  beforeRows?(context: TaskContext & { settings: Settings }, recipients: { user: User; row: Row }[]): Promise<(string | undefined)[]>;
   /** Runs with the rows that a batch has written, or has found written after a crash, before it counts them. */
   afterRows?(context: TaskContext, rows: Row[]): Promise<void>;
   refuses?: TaskAction[];
 }
 
 export const TYPES: Partial<Record<TaskTypeName, TaskType>> = {
+  notice: noticeTask,
   schedule: { refuses: ['recall', 'retry'] },
 };

@@ -46,7 +46,7 @@ export async function writeRows(run: Run, entries: Entry[]): Promise<void> {
 
   const common = renderer(services, part);
   const dataOf = brief.columns?.length ? columnReader(scene, brief.columns) : undefined;
-  const recipients: { entry: Entry; user: User; row: Row }[] = [];
+  const rendered: { entry: Entry; user: User; row: Row }[] = [];
   await forEachEntry(run, candidates, ({ entry, user, key, cancelled }) => {
     const { cells = [], addresses } = entry.recipient;
     const render = dataOf ? renderer(services, part, { ...brief.message.data, ...dataOf(cells) }) : common;
@@ -55,11 +55,15 @@ export async function writeRows(run: Run, entries: Entry[]): Promise<void> {
       task: { id: task.id, batch: batch.number },
       addresses: cancelled ? undefined : addresses,
     };
-    recipients.push({ entry, user, row: Object.assign(render(key, user, cancelled), own) });
+    rendered.push({ entry, user, row: Object.assign(render(key, user, cancelled), own) });
   });
-  if (!recipients.length) return;
+  if (!rendered.length) return;
 
-  await TYPES[task.type]?.beforeRows?.(run, recipients);
+  const skips = await TYPES[task.type]?.beforeRows?.(run, rendered);
+  const recipients = rendered.filter(({ entry }, index) => {
+    if (skips?.[index]) entry.next = skipped(skips[index]);
+    return !entry.next;
+  });
   if (!scene.digest)
     await shareAcrossTask(
       run,

@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { handleOf } from '../../lambdas/directory/users.ts';
 import { presenceKey } from '../../lambdas/inbox/presence.ts';
+import { json } from '../../local/wire.ts';
 import { useBelfry } from '../support/belfry.ts';
+import { seed } from '../support/seed.ts';
 
 const belfry = useBelfry();
 
@@ -211,6 +213,24 @@ test('alerts go out at 100 sockets a second', async () => {
   const now = entries.filter(({ DelaySeconds }) => !DelaySeconds).flatMap((each) => JSON.parse(each.MessageBody).rows);
   expect(now).toHaveLength(4);
   await expect.poll(() => sockets.map(({ frames }) => frames.length)).toEqual(sockets.map(() => 1));
+});
+
+test('an alert to more sockets than one run can pace goes on from the table, and reaches each user once', async () => {
+  const { shop, announce } = await setUp();
+  const sockets = Object.fromEntries(users(50).map(({ id }) => [id, belfry.runtime.now()]));
+  const online = users(2500).map(({ id }) => ({ ...presenceKey(shop.id, handleOf(shop.id, id)), sockets }));
+  await seed(belfry.runtime, online);
+  const alerted = [];
+  belfry.intercept({ function: 'Worker', action: 'SendMessageBatch', input: 'alert' }, async ({ input }) => {
+    alerted.push(...input.Entries.flatMap(({ MessageBody }) => JSON.parse(MessageBody).rows.map(({ pk }) => pk)));
+    return json({ Successful: [], Failed: [] }, 200, 'application/x-amz-json-1.0');
+  });
+  await announce('Sale');
+  await belfry.idle();
+  expect(alerted.length).toBeLessThan(2000);
+  await belfry.advance(1000);
+  await belfry.advance(1000);
+  expect([alerted.length, new Set(alerted).size]).toEqual([2500, 2500]);
 });
 
 test("the operator's announcement reaches every tenant, and a tenant's own no other", async () => {
