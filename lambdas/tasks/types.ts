@@ -23,7 +23,10 @@ export interface TaskType {
    * Runs before a batch writes these rows, and may edit them. Each has its content, and none has been opened.
    * A row whose key turns out to be taken is not written, nor one for which it gives a reason to skip it.
    */
-  beforeRows?(context: TaskContext & { settings: Settings }, recipients: { user: User; row: Row }[]): Promise<(string | undefined)[]>;
+  beforeRows?(
+    context: TaskContext & { settings: Settings },
+    recipients: { user: User; row: Row }[],
+  ): Promise<(string | undefined)[]>;
   /** Runs with the rows that a batch has written, or has found written after a crash, before it counts them. */
   afterRows?(context: TaskContext, rows: Row[]): Promise<void>;
   refuses?: TaskAction[];

@@ -3,6 +3,7 @@ import { handleOf } from '../../lambdas/directory/users.ts';
 import { presenceKey } from '../../lambdas/inbox/presence.ts';
 import { json } from '../../local/wire.ts';
 import { useBelfry } from '../support/belfry.ts';
+import { crashAfter, isInboxWrite, isWrite } from '../support/crashes.ts';
 import { seed } from '../support/seed.ts';
 
 const belfry = useBelfry();
@@ -10,7 +11,6 @@ const belfry = useBelfry();
 const DAY = 86_400;
 const scenes = { note: { lane: 'transactional', category: 'orders', templates: { in_app: { title: '{{ title }}' } } } };
 const users = (count) => Array.from({ length: count }, (_, index) => ({ id: `u${index}` }));
-const isWrite = ({ service, action }) => service === 'dynamodb' && /Put|Update|Delete|BatchWrite/.test(action);
 
 async function setUp(setup = {}) {
   const shop = await belfry.tenant({ users: users(3), scenes, ...setup });
@@ -148,20 +148,11 @@ test('40 users who read twice at once are counted once each', async () => {
   expect((await view(id)).counts.read).toBe(40);
 });
 
-test.each([0, 1, 2, 3])('a crash after write %i of a read still counts it once', async (crashAt) => {
+test.each([1, 2, 3, 4])('a crash after write %i of a read still counts it once', async (crashAt) => {
   const { user, announce, view } = await setUp();
   const id = await announce('Sale', { needAck: true });
-  let writes = 0;
-  const stop = belfry.intercept(
-    (call) => isWrite(call) && call.function.includes('HttpInbox'),
-    async (call, proceed) => {
-      const reply = await proceed();
-      if (writes++ === crashAt) call.kill();
-      return reply;
-    },
-  );
+  crashAfter(belfry, isInboxWrite, crashAt);
   expect((await user.api('POST', `/v1/inbox/${id}/read`)).status).toBeGreaterThanOrEqual(500);
-  stop();
   await belfry.advance(180);
   expect((await view(id)).counts).toEqual({ read: 1, dismissed: 0, acknowledged: 0 });
   await user.api.ok('POST', `/v1/inbox/${id}/ack`);

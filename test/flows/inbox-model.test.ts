@@ -146,7 +146,9 @@ async function play(steps) {
   }
 }
 
-test.each(fc.sample(script, { seed: 4, numRuns: 3 }).map(([arrivals, steps]) => [[...arrivals, ...steps]]))(
+const scripts = await Array.fromAsync(await fc.sample(script, { seed: 4, numRuns: 3 }));
+
+test.each(scripts.map(([arrivals, steps]) => [[...arrivals, ...steps]]))(
   'under random actions on all three kinds, the count, every list and the totals agree with a model (%#)',
   play,
   120_000,

@@ -6,13 +6,13 @@ import { entryKey } from '../../lambdas/inbox/ledger.ts';
 import { fingerprint } from '../../lambdas/platform/ids.ts';
 import { sdkOptions } from '../../local/client.ts';
 import { useBelfry } from '../support/belfry.ts';
+import { crashAfter, isInboxWrite } from '../support/crashes.ts';
 import { seed } from '../support/seed.ts';
 
 const belfry = useBelfry();
 
 const DAY = 86_400;
 const users = (count) => Array.from({ length: count }, (_, n) => ({ id: `u${n}`, email: `u${n}@example.com` }));
-const isWrite = ({ service, action }) => service === 'dynamodb' && /Put|Update/.test(action);
 
 function noticeAt(api, { id, taskId }) {
   const path = `/v1/notices/${id}`;
@@ -170,22 +170,13 @@ test('a reminder held by quiet hours is dropped if its user acknowledges meanwhi
   expect(shop.sent('email')).toMatchObject([{ to: 'u1@example.com' }]);
 });
 
-test.each([0, 1, 2])(
+test.each([1, 2, 3])(
   'after a crash at write %i of an acknowledgement, the audit catches up by itself',
   async (crashAt) => {
     const { notice, as } = await setUp();
     const user = await as('u0');
-    let writes = 0;
-    const stop = belfry.intercept(
-      (call) => isWrite(call) && call.function.includes('HttpInbox'),
-      async (call, proceed) => {
-        const reply = await proceed();
-        if (writes++ === crashAt) call.kill();
-        return reply;
-      },
-    );
+    crashAfter(belfry, isInboxWrite, crashAt);
     expect((await user.act('ack')).status).toBeGreaterThanOrEqual(500);
-    stop();
     await belfry.advance(180);
     const [{ acknowledgedAt }] = await user.inbox();
     expect(await notice.recipients('state=acknowledged')).toMatchObject([{ user: 'u0', acknowledgedAt }]);
@@ -195,22 +186,11 @@ test.each([0, 1, 2])(
 
 test('a send to 150 users that is killed at several points gives each one item, and exact totals and pages', async () => {
   const shop = await belfry.tenant({ users: users(150) });
-  const killAt = new Map([
-    ['tally#', [3, 90]],
-    ['ledger#', [40, 400]],
-    ['"audit"', [30]],
-  ]);
-  for (const [input, numbers] of killAt) {
-    let count = 0;
-    belfry.intercept({ function: 'Worker', action: 'PutItem', input }, async (call, proceed) => {
-      const reply = await proceed();
-      if (numbers[0] === ++count && numbers.shift()) call.kill();
-      return reply;
-    });
-  }
+  const crash = (input, ...numbers) => crashAfter(belfry, { function: 'Worker', action: 'PutItem', input }, ...numbers);
+  const crashes = [crash('tally#', 3, 90), crash('ledger#', 40, 400), crash('"audit"', 30)];
   const notice = await send(shop.api);
   for (let round = 0; round < 7; round++) await belfry.advance(400);
-  expect([...killAt.values()].flat()).toEqual([]);
+  expect(crashes.flat()).toEqual([]);
 
   const user = await shop.asUser('u7');
   const [item, ...others] = await user.inbox();

@@ -26,12 +26,12 @@ test.each(['alice', 'maria', '13800138000', 'a@example.com', '550e8400-e29b-41d4
   (cell) => expect(asText(cell)).toBe(cell),
 );
 
-test('any user id is one cell that is no formula, and comes back by taking off one apostrophe', () => {
+test('any user id is one cell that is no formula, and comes back by taking off one apostrophe', async () => {
   const id = fc.string({ unit: fc.constantFrom(...`=+-@'",;\t\r\n 01ea中`), minLength: 1 });
   const survives = (user) => {
     const [row, ...others] = parse(CSV_HEAD + csvOf([{ user }]), { bom: true, columns: true });
     expect([row.user_id.replace(/^'/, ''), others]).toEqual([user, []]);
     expect(row.user_id).not.toMatch(/^[\s=+@-]/);
   };
-  fc.assert(fc.property(id, survives), { seed: 1, numRuns: 500 });
+  await fc.assert(fc.property(id, survives), { seed: 1, numRuns: 500 });
 });
