@@ -146,7 +146,7 @@ async function play(steps) {
   }
 }
 
-const scripts = await Array.fromAsync(await fc.sample(script, { seed: 4, numRuns: 3 }));
+const scripts = await fc.sample(script, { seed: 4, numRuns: 3 });
 
 test.each(scripts.map(([arrivals, steps]) => [[...arrivals, ...steps]]))(
   'under random actions on all three kinds, the count, every list and the totals agree with a model (%#)',
