@@ -20,7 +20,6 @@ import { Empty, Loaded, Note } from '../parts/states.tsx';
 import { PagedTable } from '../parts/table.tsx';
 import { toast } from '../parts/toasts.tsx';
 import { session } from '../session.ts';
-import { explain } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 
 type Export = z.output<typeof NoticeExport>;
@@ -144,7 +143,6 @@ function Recipients({ notice: { id, totals }, url }: { notice: NoticeView; url: 
             (each) => (
               <>
                 <StateBadge state={each.state} /> {each.late && <Badge tone="warn">{t('Late')}</Badge>}
-                {each.reason && <small>{explain(each.reason)}</small>}
               </>
             ),
           ],
