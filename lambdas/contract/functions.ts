@@ -17,6 +17,8 @@ export const FUNCTIONS = {
   sweeper: [...TABLES, 'QUEUES'],
   /** One bundle, deployed once per channel and once for the marketing lane. */
   sender: SENDER,
+  /** Not part of the stack: a producer deploys it in its own. */
+  'producer-outbox': ['OUTBOX_TABLE', 'OUTBOX_BUS', 'OUTBOX_SOURCE', 'OUTBOX_DEAD_LETTERS'],
 } as const;
 
 export type FunctionName = keyof typeof FUNCTIONS;

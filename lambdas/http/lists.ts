@@ -25,6 +25,7 @@ export const listRoutes = [
     summary: 'Make a list from a CSV body. A bad row is reported, and stops no other.',
     access: 'send',
     query: ListOptions,
+    accepts: ['text/csv', 'application/octet-stream'],
     status: 201,
     response: ListView,
     async handle(services, { caller: { tenant }, query, request, idempotencyKey }) {

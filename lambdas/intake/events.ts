@@ -1,3 +1,4 @@
+import { MAX_EVENT_BYTES } from '../contract/bus.ts';
 import { tenantId } from '../contract/fields.ts';
 import { EventDetail } from '../contract/notifications.ts';
 import { ALL_TENANTS, type Lane } from '../contract/vocabulary.ts';
@@ -14,9 +15,6 @@ import { type Request, scenesStartedBy } from './route.ts';
 
 /** What to accept here: the scenes of some lanes, passing the rest on, or just the scenes that were passed on. */
 export type Choice = { lanes: readonly Lane[] } | { scenes: string[] };
-
-/** Far above the largest valid event, and small enough to store if it is refused. */
-const MAX_EVENT_BYTES = 256 * 1024;
 
 /** Takes one event from the bus. It ends accepted, passed on or stored as refused. */
 export async function takeEvent(services: Accepting, text: string, choice: Choice): Promise<void> {

@@ -1,3 +1,4 @@
+import type { PutEventsRequestEntry, PutEventsResultEntry } from '@aws-sdk/client-eventbridge';
 import { OWN_SOURCE } from '../contract/functions.ts';
 import type { StatusEvent } from '../contract/notifications.ts';
 import { CLIENT_OPTIONS, lazy } from './aws.ts';
@@ -14,19 +15,24 @@ const sns = lazy(async () => {
   return { client: new SNSClient(CLIENT_OPTIONS), PublishCommand };
 });
 
+/** Gives each entry's result, since a call that succeeds may still have failed some. */
+export async function putEvents(Entries: PutEventsRequestEntry[]): Promise<PutEventsResultEntry[]> {
+  const { client, PutEventsCommand } = await eventBridge();
+  return (await client.send(new PutEventsCommand({ Entries }))).Entries ?? [];
+}
+
 export const openBus =
   (EventBusName: string): PublishStatus =>
   async (events) => {
     for (let start = 0; start < events.length; start += 10) {
-      const { client, PutEventsCommand } = await eventBridge();
       const Entries = events.slice(start, start + 10).map((event) => ({
         EventBusName,
         Source: OWN_SOURCE,
         DetailType: `notification.${event.type}`,
         Detail: JSON.stringify(event),
       }));
-      const { FailedEntryCount } = await client.send(new PutEventsCommand({ Entries }));
-      if (FailedEntryCount) throw new Error('EventBridge refused part of a batch');
+      const results = await putEvents(Entries);
+      if (results.some(({ ErrorCode }) => ErrorCode)) throw new Error('EventBridge refused part of a batch');
     }
   };
 

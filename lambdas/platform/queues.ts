@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
+import { inBatches } from '../contract/batches.ts';
 import type { AnyQueueName, QueueName } from '../contract/functions.ts';
 import { CLIENT_OPTIONS, lazy } from './aws.ts';
 import type { Job } from './jobs.ts';
@@ -28,7 +29,6 @@ interface Entry {
   DelaySeconds: number;
 }
 
-const MAX_BATCH_BYTES = 1_000_000;
 const ROUNDS = 4;
 
 export const sqs = lazy(async () => {
@@ -50,14 +50,17 @@ export function openQueues(urlsJson: string): Queues {
     async send(dispatches) {
       const batches = [...Map.groupBy(dispatches, ({ queue }) => queue)].flatMap(([queue, list]) => {
         const url = urlOf(queue);
-        return inBatches(list.map(entryOf)).map((entries) => ({ url, entries }));
+        return inBatches(list.map(entryOf), ({ MessageBody }) => MessageBody).map((entries) => ({ url, entries }));
       });
       await pMap(batches, ({ url, entries }) => sendBatch(url, entries), { concurrency: 16 });
     },
   };
 }
 
-function entryOf({ job, group, at = 0 }: Dispatch): Entry {
+/** For a queue that is not one of the stack's. */
+export const sendText = (url: string, job: string) => sendBatch(url, [entryOf({ job, group: 'all' })]);
+
+function entryOf({ job, group, at = 0 }: Omit<Dispatch, 'queue'>): Entry {
   return {
     // JSON leaves these two characters raw, and SQS refuses them.
     MessageBody: (typeof job === 'string' ? job : JSON.stringify(job))
@@ -66,22 +69,6 @@ function entryOf({ job, group, at = 0 }: Dispatch): Entry {
     MessageGroupId: group,
     DelaySeconds: Math.min(900, Math.max(0, Math.ceil((at - Date.now()) / SECOND))),
   };
-}
-
-function inBatches(entries: Entry[]): Entry[][] {
-  const batches: Entry[][] = [];
-  let room = 0;
-  for (const entry of entries) {
-    const bytes = Buffer.byteLength(entry.MessageBody);
-    const open = batches.at(-1);
-    if (open && open.length < 10 && bytes <= room) open.push(entry);
-    else {
-      batches.push([entry]);
-      room = MAX_BATCH_BYTES;
-    }
-    room -= bytes;
-  }
-  return batches;
 }
 
 /** SQS can answer 200 and still have failed some of the entries. */

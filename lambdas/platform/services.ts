@@ -22,6 +22,10 @@ export interface Services {
   socketUrl: string;
   /** In milliseconds. */
   retention: number;
+  outbox: Table;
+  outboxBus: string;
+  outboxSource: string;
+  outboxDeadLetters: string;
 }
 
 export type Needs<K extends keyof Services> = Pick<Services, K>;
@@ -39,6 +43,10 @@ const OPENERS = {
   API_URL: ['apiUrl', String],
   SOCKET_URL: ['socketUrl', String],
   RETENTION_DAYS: ['retention', (days: string) => Number(days) * DAY],
+  OUTBOX_TABLE: ['outbox', openTable],
+  OUTBOX_BUS: ['outboxBus', String],
+  OUTBOX_SOURCE: ['outboxSource', String],
+  OUTBOX_DEAD_LETTERS: ['outboxDeadLetters', String],
 } as const satisfies Record<
   Variable<FunctionName>,
   { [K in keyof Services]: [K, (value: string) => Services[K]] }[keyof Services]

@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type * as audiences from '../../lambdas/contract/audiences.ts';
+import type { InboxItem } from '../../lambdas/contract/inbox.ts';
+import type * as lists from '../../lambdas/contract/lists.ts';
+import type * as notices from '../../lambdas/contract/notices.ts';
+import type * as tasks from '../../lambdas/contract/tasks.ts';
+import { endpoints, type Paging } from './endpoints.ts';
+import { BelfryError } from './error.ts';
+import type { CallOptions, ClientOptions, Request } from './http.ts';
+import { backOff, DEFAULT_RETRIES, type Input, type Json } from './wire.ts';
+
+export type Audience = Json<typeof audiences.Audience>;
+export type Task = tasks.TaskView;
+export type Notice = Json<typeof notices.NoticeView>;
+export type List = lists.ListView;
+
+type Id = [id: string];
+type Started = { id: string; taskId: string };
+type Export = Json<typeof notices.NoticeExport>;
+type Subscription = [topic: string, who: Json<typeof audiences.Subscribers>];
+type Subscribed = Json<typeof audiences.SubscriptionResult>;
+
+/** Up to this size a list is read within the call that posts it. */
+const POSTED_BYTES = 1024 * 1024;
+
+/** The calls that reach many users: tasks, lists, topics and notices. */
+export function bulkCalls(request: Request, { fetch: send = fetch, retries = DEFAULT_RETRIES }: ClientOptions) {
+  const { taking, bare, listing } = endpoints(request);
+  const getList = bare<Id, List>('GET /v1/lists/{id}');
+  const control = (action: tasks.TaskAction) => bare<Id, Task>(`POST /v1/tasks/{id}/${action}`);
+
+  async function putFile(url: string, body: BodyInit, signal?: AbortSignal): Promise<void> {
+    for (let repeat = 1; ; repeat++) {
+      const response = await send(url, { method: 'PUT', body, signal }).catch(() => signal?.throwIfAborted());
+      await response?.body?.cancel();
+      if (response?.ok) return;
+      if (repeat > retries || (response && response.status < 500)) {
+        const facts = { code: response ? 'unexpected_answer' : 'unreachable', status: response?.status };
+        throw new BelfryError(`S3 did not take the file (${response?.status ?? 'no answer'})`, facts);
+      }
+      await backOff(repeat, signal);
+    }
+  }
+
+  /** Resolves once the file has been read. A large one goes straight to S3. */
+  async function upload(csv: string | Uint8Array, about: Json<typeof lists.ListOptions> = {}, call: CallOptions = {}) {
+    const body = (typeof csv === 'string' ? Buffer.from(csv) : csv) as Uint8Array<ArrayBuffer>;
+    // As text/csv, API Gateway would decode it as UTF-8 whatever its encoding.
+    const contentType = 'application/octet-stream';
+    if (body.length <= POSTED_BYTES)
+      return request<List>('POST', '/v1/lists', { ...call, query: about, body, contentType });
+
+    const { id, uploadUrl } = await request<Json<typeof lists.ListUpload>>('POST', '/v1/lists/uploads', {
+      ...call,
+      body: about,
+    });
+    await putFile(uploadUrl, body, call.signal);
+    let list = await request<List>('POST', `/v1/lists/${id}/complete`, call);
+    while (list.status === 'processing') {
+      await sleep(500);
+      list = await getList(id, call);
+    }
+    if (list.status === 'failed') throw new BelfryError(list.error ?? '', { code: 'list_failed' });
+    return list;
+  }
+
+  return {
+    tasks: {
+      create: taking<[Input<typeof tasks.TaskRequest>], { id: string }>('POST /v1/tasks'),
+      get: bare<Id, Task>('GET /v1/tasks/{id}'),
+      list: listing<[query?: Paging & { type?: 'schedule'; subject?: string }], Task>('GET /v1/tasks'),
+      failures: listing<[...Id, query?: Paging & { state?: 'failed' | 'skipped' }], tasks.TaskFailure>(
+        'GET /v1/tasks/{id}/failures',
+      ),
+      pause: control('pause'),
+      resume: control('resume'),
+      cancel: control('cancel'),
+      recall: control('recall'),
+      retry: control('retry'),
+    },
+    previewAudience: taking<[{ audience: Audience }], Json<typeof audiences.AudiencePreview>>(
+      'POST /v1/audiences/preview',
+    ),
+    lists: {
+      upload,
+      get: getList,
+      rejections: listing<[...Id, query?: Paging], lists.Rejection>('GET /v1/lists/{id}/rejections'),
+    },
+    topics: {
+      subscribe: taking<Subscription, Subscribed>('POST /v1/topics/{topic}/subscribe'),
+      unsubscribe: taking<Subscription, Subscribed>('POST /v1/topics/{topic}/unsubscribe'),
+      subscribers: listing<[topic: string, query?: Paging], { user: string }>('GET /v1/topics/{topic}/subscribers'),
+    },
+    notices: {
+      create: taking<[Input<typeof notices.NewNotice>], Started>('POST /v1/notices'),
+      get: bare<Id, Notice>('GET /v1/notices/{id}'),
+      list: listing<[query?: Paging], Notice>('GET /v1/notices'),
+      pending: listing<[query: { user: string | number }], InboxItem>('GET /v1/notices/pending', false),
+      recipients: listing<[...Id, query?: Partial<notices.RecipientQuery>], notices.Recipient>(
+        'GET /v1/notices/{id}/recipients',
+      ),
+      addRecipients: taking<[...Id, who: { audience: Audience }], Started>('POST /v1/notices/{id}/recipients'),
+      remind: taking<[...Id, how?: Json<typeof notices.Reminder>], Notice>('POST /v1/notices/{id}/remind'),
+      close: bare<Id, Notice>('POST /v1/notices/{id}/close'),
+      startExport: bare<Id, Export>('POST /v1/notices/{id}/exports'),
+      getExport: bare<[...Id, exportId: string], Export>('GET /v1/notices/{id}/exports/{export}'),
+      checkArchive: bare<Id, Json<typeof notices.ArchiveCheck>>('GET /v1/notices/{id}/archive'),
+    },
+  };
+}
