@@ -110,6 +110,6 @@ export const sendgrid: Provider<'email', z.infer<typeof settings>, z.infer<typeo
       const { reference, email, sg_message_id } = event;
       return receipt ? { ...receipt, reference, messageId: sg_message_id?.split('.')[0], address: email } : [];
     });
-    return { receipts, reply: new Response(null, { status: 204 }) };
+    return { receipts, reply: new Response('ok') };
   },
 };
