@@ -33,17 +33,28 @@ export interface Run extends TaskContext {
   turn?: Turn;
 }
 
+const AT_ONCE = 25;
+/** Large batches take turns within an instance, which leaves half of the SDK's 50 sockets to its other jobs. */
+let line: Promise<unknown> = Promise.resolve();
+
 /** A recipient's own problem fails that recipient, and a fault leaves it for the batch's retry. Neither stops another. */
 export async function forEachEntry<T extends { entry: Entry }>(run: Run, items: T[], work: (item: T) => unknown) {
   const attempt = async (item: T) => {
     try {
+      // An instance that timed out is frozen, not ended, and may go on with this in a later invocation.
+      if (Date.now() > (run.batch.leasedUntil ?? 0)) throw new Error('The lease of the batch has run out');
       await work(item);
     } catch (error) {
       if (error instanceof Problem) item.entry.next = failed(error.code, error.message);
       else run.faults.push(error);
     }
   };
-  await pMap(items, attempt, { concurrency: 20 });
+  const all = () => pMap(items, attempt, { concurrency: AT_ONCE });
+  if (items.length <= AT_ONCE) await all();
+  else {
+    line = line.then(all);
+    await line;
+  }
 }
 
 export function keyFor(run: Run, user: string): Key {
