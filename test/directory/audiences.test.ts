@@ -8,7 +8,14 @@ const user = {
   topics: ['staff'],
   createdAt: Date.parse('2027-01-01T00:00:00Z'),
   lastSeenAt: Date.parse('2027-03-05T00:00:00Z'),
-  attributes: { type: 'vip', level: 9, points: '120', tags: ['tea', 'new'], paidAt: '2027-03-01T07:00:00+08:00', trial: false },
+  attributes: {
+    type: 'vip',
+    level: 9,
+    points: '120',
+    tags: ['tea', 'new'],
+    paidAt: '2027-03-01T07:00:00+08:00',
+    trial: false,
+  },
 };
 
 test.each([

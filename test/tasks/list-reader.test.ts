@@ -7,11 +7,14 @@ function read(file: string | Buffer, format: Format = {}, sliceBytes = Infinity)
   const bytes = Buffer.from(file);
   const all = { accepted: [], rejected: [] };
   for (let from: Position = { offset: 0, rows: 0 }, last = false; !last; ) {
-    last = from.offset + sliceBytes >= bytes.length;
-    const { part, to } = readSlice(bytes.subarray(from.offset, from.offset + sliceBytes), last, from, { region: 'CN', ...format });
+    const atEnd = from.offset + sliceBytes >= bytes.length;
+    const { part, to } = readSlice(bytes.subarray(from.offset, from.offset + sliceBytes), atEnd, from, {
+      region: 'CN',
+      ...format,
+    });
     all.accepted.push(...part.accepted);
     all.rejected.push(...part.rejected);
-    from = to;
+    [from, last] = [to, to.offset === bytes.length];
   }
   return all;
 }
@@ -30,6 +33,8 @@ test.each([
   ['empty rows and columns', `${CLEAN.replaceAll('\n', ',,\n,,,,\n\n')}`],
   ['spaces around quotes', 'user_id, phone, name\n "u1" , "13800138000", "Zoë"\n007, , 杭州 '],
   ['numbers kept as text', CLEAN.replace('007', '="007"').replace('13800138000', "'+86 138 0013 8000")],
+  ['a phone saved as a decimal', CLEAN.replace('13800138000', '13800138000.0')],
+  ['padding', CLEAN.replace('Zoë', 'Zoë\0\0')],
   ['the header repeated', CLEAN.replace('007', 'user_id,phone,name\n007')],
 ])('a file with %s reads like a clean one', (_, file) => {
   expect(withoutRows(read(file))).toEqual({
@@ -42,11 +47,12 @@ test.each([
 });
 
 test.each([
-  ['1.38E+10,,x', 'user_id: 1.38E+10 is a number that a spreadsheet has rounded'],
-  ['u,1.38E+10,x', 'phone: 1.38E+10 is a number that a spreadsheet has rounded'],
+  ['1.38E+10,,x', 'user_id: 1.38E+10 is a number that a spreadsheet has shortened'],
+  ['u,1.38E+10,x', 'phone: 1.38E+10 is a number that a spreadsheet has shortened'],
   ['u,,#N/A', 'name: holds the spreadsheet error'],
   ['u,,Zo\ufffd', 'name: has garbled characters'],
   ['u,,ZoÃ«', 'name: has garbled characters'],
+  ['u,,\u001b[32mZoë', 'name: has control characters'],
   ['u,12,x', 'phone: "12" is not a possible number'],
   [',,x', 'user_id: is empty'],
   ['u,', 'has 2 cells, and the header 3'],
@@ -56,7 +62,11 @@ test.each([
 ])('the bad row %# is reported by its number and stops nothing', (row, reason) => {
   const { accepted, rejected } = read(`Title\nuser_id,phone,name\na,,"two\nlines"\n${row}\nb,,"Bo"\nc,,5" nail\n`);
   expect(rejected).toEqual([{ row: 4, reason: expect.stringContaining(reason) }]);
-  expect(accepted.map(({ row, cells }) => [row, cells[0]])).toEqual([[3, 'two\nlines'], [5, 'Bo'], [6, '5" nail']]);
+  expect(accepted.map(({ row, cells }) => [row, cells[0]])).toEqual([
+    [3, 'two\nlines'],
+    [5, 'Bo'],
+    [6, '5" nail'],
+  ]);
 });
 
 test.each([
@@ -71,18 +81,37 @@ test.each([
 });
 
 test('once some bytes were replaced on the way, rows that are UTF-8 only by chance are rejected too', () => {
-  const gbk = Buffer.concat([Buffer.from('user_id,name\nu1,'), Buffer.from('c9bd', 'hex'), Buffer.from('\nu2,'), Buffer.from('babc', 'hex'), Buffer.from('\nu3,Ann')]);
-  expect(read(gbk.toString(), { mangled: true })).toMatchObject({ accepted: [{ user: 'u3' }], rejected: [{ row: 2 }, { row: 3 }] });
+  const gbk = Buffer.concat([
+    Buffer.from('user_id,name\nu1,'),
+    Buffer.from('c9bd', 'hex'),
+    Buffer.from('\nu2,'),
+    Buffer.from('babc', 'hex'),
+    Buffer.from('\nu3,Ann'),
+  ]);
+  expect(read(gbk.toString(), { mangled: true })).toMatchObject({
+    accepted: [{ user: 'u3' }],
+    rejected: [{ row: 2 }, { row: 3 }],
+  });
+});
+
+test('a file of many short lines is cut by lines, and loses none', () => {
+  expect(read(`user_id\r${'u\r'.repeat(20_005)}`).accepted.at(-1)).toEqual({ user: 'u', row: 20_006 });
 });
 
 test('any table comes back as it was written, wherever the slices are cut', () => {
   const cell = fc.string({ unit: fc.constantFrom(...'a杭👩,;"\n\t '), maxLength: 8 }).map((text) => text.trim());
   const table = fc.array(fc.tuple(cell, cell), { minLength: 1, maxLength: 30 });
-  const style = fc.record({ delimiter: fc.constantFrom(',', ';', '\t'), record_delimiter: fc.constantFrom('\n', '\r\n') });
+  const style = fc.record({
+    delimiter: fc.constantFrom(',', ';', '\t'),
+    record_delimiter: fc.constantFrom('\n', '\r\n'),
+  });
   const encoding = fc.constantFrom('utf-8', 'utf-16le');
   fc.assert(
     fc.property(table, style, encoding, fc.integer({ min: 100, max: 200 }), (rows, style, charset, slice) => {
-      const text = stringify([['user_id', 'a', 'b'], ...rows.map((cells, n) => [`u${n}`, ...cells])], { ...style, quoted_match: /\n/ });
+      const text = stringify([['user_id', 'a', 'b'], ...rows.map((cells, n) => [`u${n}`, ...cells])], {
+        ...style,
+        quoted_match: /\n/,
+      });
       expect(read(Buffer.from(`\ufeff${text}`, charset), { charset }, slice)).toEqual({
         accepted: rows.map((cells, n) => ({ user: `u${n}`, row: n + 2, cells })),
         rejected: [],

@@ -23,6 +23,8 @@ interface Import extends List, Format {
 }
 
 export const UPLOAD_SECONDS = 3600;
+/** Leaves time for one more slice within API Gateway's 30 seconds. */
+const POSTED_MS = 18_000;
 
 const uploadPath = ({ tenant, id }: List) => `uploads/${tenant}/${id}.csv` as const;
 
@@ -45,8 +47,8 @@ async function importSlice(files: Files, list: Import, read: (start: number, end
   await savePart(files, list, list.rejected.length, part);
   return {
     ...list,
-    status: end === bytes ? 'ready' : 'processing',
-    position: end === bytes ? undefined : to,
+    status: to.offset === bytes ? 'ready' : 'processing',
+    position: to.offset === bytes ? undefined : to,
     columns: to.header ? dataColumns(to.header) : [],
     accepted: list.accepted + part.accepted.length,
     rejected: [...list.rejected, part.rejected.length],
@@ -73,7 +75,12 @@ export async function importPosted(
       `API Gateway reads a text/csv body as UTF-8, which destroys ${list.charset}. ${ENCODING_ADVICE}`,
     );
   }
-  while (list.status !== 'ready') list = await importSlice(files, list, (start, end) => body.subarray(start, end));
+  for (const deadline = performance.now() + POSTED_MS; list.status !== 'ready'; ) {
+    if (performance.now() > deadline) {
+      throw new Problem('too_large', 'too_large', 'body: has too many rows for one call; use POST /v1/lists/uploads');
+    }
+    list = await importSlice(files, list, (start, end) => body.subarray(start, end));
+  }
   const { item } = await main.change<List>(list, (stored) => (stored ? undefined : list), { item: undefined });
   return item ?? list;
 }

@@ -21,7 +21,7 @@ const MAX_ROW_BYTES = 3000;
 const ROUNDED = /^[+-]?\d([.,]\d+)?E\+\d+$/i;
 const EXCEL_ERROR = /^#(N\/A|REF!|VALUE!|DIV\/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#{2,})$/;
 /** What U+FFFD and UTF-8 look like once they have been saved again under another charset. */
-const GARBLED = /[\ufffd\0]|锟斤拷|ï¿½|â€|[ÂÃ][\x80-\xbf]|[ä-é][\x80-\xbf]{2}/;
+const GARBLED = /\ufffd|锟斤拷|ï¿½|â€|[ÂÃ][\x80-\xbf]|[ä-é][\x80-\xbf]{2}/;
 /** Two bytes of another charset are, now and then, valid UTF-8 by chance. */
 const TWO_BYTES = /[\x80-\u07ff]/;
 
@@ -46,9 +46,10 @@ export function readRows(records: CsvRecord[], firstRow: number, rules: RowRules
   return part;
 }
 
-/** `="007"` is how an export keeps Excel from reading a number. */
+/** `="007"` is how an export keeps Excel from reading a number, and fixed-width exports pad with NUL. */
 const cellText = (cell: string) =>
   cell
+    .replace(/(?<!\0)\0+$/, '')
     .trim()
     .replace(/^="([^"]*)"$/, '$1')
     .replace(/\r\n?/g, '\n');
@@ -74,7 +75,7 @@ function readRow(
     if (role === 'user') recipient.user = cell.replace(/^[\u200b\u200e\u200f]+|[\u200b\u200e\u200f]+$/g, '');
     else if (!role) recipient.cells = [...(recipient.cells ?? []), cell];
     else if (cell) {
-      const address = role === 'email' ? readEmail(cell) : readPhone(cell.replace(/^'/, ''), region);
+      const address = role === 'email' ? readEmail(cell) : readPhone(phoneText(cell), region);
       recipient.addresses = { ...recipient.addresses, [role]: address };
     }
   }
@@ -84,13 +85,17 @@ function readRow(
   return recipient;
 }
 
+/** A leading apostrophe marks text in a spreadsheet, and a column of numbers with gaps is often saved with `.0`. */
+const phoneText = (cell: string) => cell.replace(/^'/, '').replace(/^(\+?\d+)[.,]0+$/, '$1');
+
 function requireIntact(name: string, cell: string, mangled?: boolean): void {
   if (GARBLED.test(cell)) throw invalid(`${name}: has garbled characters. ${ENCODING_ADVICE}`);
   if (mangled && TWO_BYTES.test(cell)) throw invalid(`${name}: may be garbled, as other rows are. ${ENCODING_ADVICE}`);
+  if (/[^\P{Cc}\t\n]/u.test(cell)) throw invalid(`${name}: has control characters`);
   if (EXCEL_ERROR.test(cell)) throw invalid(`${name}: holds the spreadsheet error ${cell}`);
   if (ROUNDED.test(cell)) {
     throw invalid(
-      `${name}: ${cell} is a number that a spreadsheet has rounded. Format the column as text and enter it again.`,
+      `${name}: ${cell} is a number that a spreadsheet has shortened. Format the column as text and enter it again.`,
     );
   }
 }

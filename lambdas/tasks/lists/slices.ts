@@ -5,6 +5,8 @@ import { readRecords } from './records.ts';
 import { type RowRules, readRows } from './rows.ts';
 
 export const SLICE_BYTES = 512 * 1024;
+/** The time that a slice takes goes by its lines, however short they are. */
+const SLICE_LINES = 20_000;
 
 /** How far a file has been read. It is all that the next slice needs, so reading can stop and go on anywhere. */
 export interface Position {
@@ -27,10 +29,11 @@ export function decoderFor(charset = 'utf-8'): TextDecoder {
   }
 }
 
-/** Reads the whole lines in `bytes`, which begin at the position's offset. */
-export function readSlice(bytes: Buffer, last: boolean, from: Position, format: Format): { part: Part; to: Position } {
+/** Reads the whole lines in `bytes`, which begin at the position's offset and, if `atEnd`, run to the end of the file. */
+export function readSlice(bytes: Buffer, atEnd: boolean, from: Position, format: Format): { part: Part; to: Position } {
   const decoder = decoderFor(format.charset);
-  const whole = last ? bytes : bytes.subarray(0, endOfLines(bytes, decoder.encoding));
+  const whole = bytes.subarray(0, endOfLines(bytes, decoder.encoding, atEnd));
+  const last = atEnd && whole.length === bytes.length;
   if (!last && !whole.length) {
     throw refusal(
       'not_csv',
@@ -46,16 +49,19 @@ export function readSlice(bytes: Buffer, last: boolean, from: Position, format: 
   };
 }
 
-/** In every charset but UTF-16, the bytes of a line break are part of no other character. */
-function endOfLines(bytes: Buffer, encoding: string): number {
+/** Where the slice ends. In every charset but UTF-16, the bytes of a line break are part of no other character. */
+function endOfLines(bytes: Buffer, encoding: string, atEnd: boolean): number {
   const width = encoding.startsWith('utf-16') ? 2 : 1;
   const unitAt = (at: number) => (encoding === 'utf-16be' ? bytes.readUIntBE(at, width) : bytes.readUIntLE(at, width));
-  const top = bytes.length - (bytes.length % width);
-  for (let end = top; end > 0; end -= width) {
-    // A carriage return at the very end may have its line feed in the next slice.
-    if (unitAt(end - width) === 0x0a || (unitAt(end - width) === 0x0d && end < top)) return end;
+  let [end, lines] = [0, 0];
+  // The last character is only looked ahead to, since a carriage return may have its line feed in the next slice.
+  for (let at = 0; at + 2 * width <= bytes.length; at += width) {
+    const unit = unitAt(at);
+    if (unit !== 0x0a && (unit !== 0x0d || unitAt(at + width) === 0x0a)) continue;
+    end = at + width;
+    if (++lines === SLICE_LINES) return end;
   }
-  return 0;
+  return atEnd ? bytes.length : end;
 }
 
 function decode(decoder: TextDecoder, bytes: Buffer, { offset, rows }: Position): string {

@@ -64,7 +64,11 @@ test('cancel stops emails that wait for a retry, and a timed task that has not b
   belfry.runtime.standIns.setMode('email', { mode: 'down' });
   const [id, timed] = [await shop.start(LETTER), await shop.start({ ...NEWS, sendAt: belfry.time(300) })];
   await belfry.advance(10);
-  expect(await shop.read(id)).toMatchObject({ retries: 1, nextRetryAt: expect.any(String), lastError: expect.stringContaining('email') });
+  expect(await shop.read(id)).toMatchObject({
+    retries: 1,
+    nextRetryAt: expect.any(String),
+    lastError: expect.stringContaining('email'),
+  });
 
   await shop.order(id, 'cancel');
   expect(await shop.order(timed, 'cancel')).toMatchObject({ status: 'cancelled' });
@@ -94,7 +98,9 @@ test('a cancel by business key recalls a finished task, and keeps a later one fr
   await shop.ended(id);
   await belfry.advance(120);
 
-  expect(await shop.api.ok('POST', '/v1/notifications/cancel', { scene: 'news', bizId: 'n1' })).toMatchObject({ tasks: [id] });
+  expect(await shop.api.ok('POST', '/v1/notifications/cancel', { scene: 'news', bizId: 'n1' })).toMatchObject({
+    tasks: [id],
+  });
   expect(await shop.ended(id)).toMatchObject({ status: 'recalled' });
   await shop.api.ok('POST', '/v1/users', { users: [{ id: 'new' }] });
   expect(await shop.ended(await shop.start({ ...NEWS, bizId: 'n1' }))).toMatchObject({ succeeded: 0, skipped: 3 });
@@ -106,7 +112,12 @@ test('emails that use up their retries are listed, and a retry sends those alone
   belfry.runtime.standIns.script({ to: 'u1@example.com' }, ...Array(10).fill('unavailable'));
   const id = await shop.start(LETTER);
 
-  expect(await shop.ended(id, 60)).toMatchObject({ status: 'partial_success', succeeded: 2, failed: 1, failedBatches: 1 });
+  expect(await shop.ended(id, 60)).toMatchObject({
+    status: 'partial_success',
+    succeeded: 2,
+    failed: 1,
+    failedBatches: 1,
+  });
   expect(await shop.all(`/v1/tasks/${id}/failures`)).toMatchObject([{ user: 'u1', code: 'delivery_failed' }]);
   belfry.runtime.standIns.reset();
   await shop.order(id, 'retry');

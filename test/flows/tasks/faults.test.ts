@@ -21,7 +21,7 @@ function storedRows() {
 
 test('a task whose workers are killed at random points gives every user exactly one item', async () => {
   const shop = await taskTenant(belfry, people(400));
-  const gaps = [3, 20, 9, ...fc.sample(fc.integer({ min: 1, max: 120 }), { seed: 4, numRuns: 6 })];
+  const gaps = [3, 20, 9, ...(await fc.sample(fc.integer({ min: 1, max: 90 }), { seed: 4, numRuns: 6 }))];
   let [calls, kills] = [0, 0];
   belfry.intercept({ function: 'Worker' }, async (call, proceed) => {
     const reply = await proceed();
@@ -36,7 +36,11 @@ test('a task whose workers are killed at random points gives every user exactly 
 
   expect(kills).toBeGreaterThanOrEqual(7);
   expect(task).toMatchObject({ status: 'success', total: 400, succeeded: 400 });
-  expect(stored.sort()).toEqual(people(400).map(({ id }) => id).sort());
+  expect(stored.sort()).toEqual(
+    people(400)
+      .map(({ id }) => id)
+      .sort(),
+  );
 });
 
 test('a batch that dies after writing its rows queues their emails when it runs again', async () => {
@@ -60,7 +64,9 @@ test('a batch that dies after writing its rows queues their emails when it runs 
 test('when a fifth of the batches use up their retries the task is a partial success, and its retry touches only them', async () => {
   const brief = { lane: 'system', retries: 1, templates: { in_app: { title: 'Hello' } } };
   const shop = await taskTenant(belfry, people(500), { brief });
-  const mend = belfry.intercept(ROW_WRITE, ({ input }, proceed) => (input.Item.task.M.batch.N === '3' ? refuse() : proceed()));
+  const mend = belfry.intercept(ROW_WRITE, ({ input }, proceed) =>
+    input.Item.task.M.batch.N === '3' ? refuse() : proceed(),
+  );
   const id = await shop.start({ scene: 'brief', audience: { all: true } });
   await belfry.advance(1);
   expect(await shop.read(id)).toMatchObject({ status: 'processing', failed: 0, nextRetryAt: expect.any(String) });
@@ -72,7 +78,9 @@ test('when a fifth of the batches use up their retries the task is a partial suc
   const failures = await shop.all(`/v1/tasks/${id}/failures`);
   expect(new Set(failures.map(({ batch, code }) => `${batch} ${code}`))).toEqual(new Set(['3 retries_used_up']));
   const { cursor } = await shop.api.ok('GET', `/v1/tasks/${id}/failures?limit=60`);
-  expect((await shop.api.ok('GET', `/v1/tasks/${id}/failures?limit=60&cursor=${cursor}`)).items).toEqual(failures.slice(60));
+  expect((await shop.api.ok('GET', `/v1/tasks/${id}/failures?limit=60&cursor=${cursor}`)).items).toEqual(
+    failures.slice(60),
+  );
 
   mend();
   const [rows, batches] = [belfry.record(ROW_WRITE), belfry.record({ action: 'PutItem', input: '"batch#' })];
@@ -96,17 +104,27 @@ test('an expansion that fails says so and tries again by itself', async () => {
   const mend = belfry.intercept({ function: 'Worker', action: 'Query', input: 'users#' }, refuse);
   const id = await shop.start(NEWS);
   await belfry.idle();
-  expect(await shop.read(id)).toMatchObject({ expanded: false, nextRetryAt: expect.any(String), lastError: expect.any(String) });
+  expect(await shop.read(id)).toMatchObject({
+    expanded: false,
+    nextRetryAt: expect.any(String),
+    lastError: expect.any(String),
+  });
   mend();
   expect(await shop.ended(id)).toMatchObject({ status: 'success', succeeded: 3 });
 });
 
 test('a task that runs for longer than any chain of queue messages may last loses none to loop detection', async () => {
-  const patient = { lane: 'system', channels: [{ channel: 'email', afterSeconds: 1500 }], templates: { email: { subject: 's', text: 't' } } };
+  const patient = {
+    lane: 'system',
+    channels: [{ channel: 'email', afterSeconds: 1500 }],
+    templates: { email: { subject: 's', text: 't' } },
+  };
   const shop = await taskTenant(belfry, people(1), { patient });
   const queued = belfry.record({ action: 'SendMessageBatch', input: 'task#' });
 
-  expect(await shop.ended(await shop.start({ scene: 'patient', audience: { all: true } }), 61)).toMatchObject({ succeeded: 1 });
+  expect(await shop.ended(await shop.start({ scene: 'patient', audience: { all: true } }), 61)).toMatchObject({
+    succeeded: 1,
+  });
   const hops = queued.flatMap(({ input }) => input.Entries.map(({ MessageBody }) => JSON.parse(MessageBody).hops ?? 0));
   expect(hops.length).toBeGreaterThan(16);
   expect(Math.max(...hops)).toBeLessThanOrEqual(10);
@@ -131,7 +149,16 @@ test('a provider that goes down part of the way sends each email once, however o
 
   belfry.runtime.standIns.reset();
   expect(await shop.ended(id, 60)).toMatchObject({ status: 'success', succeeded: 130 });
-  expect(shop.sent().map(({ to }) => to).sort()).toEqual(people(130).map(({ email }) => email).sort());
+  expect(
+    shop
+      .sent()
+      .map(({ to }) => to)
+      .sort(),
+  ).toEqual(
+    people(130)
+      .map(({ email }) => email)
+      .sort(),
+  );
 });
 
 test("a task keeps to its provider's rate after its worker is stopped, and ends only when all are sent", async () => {

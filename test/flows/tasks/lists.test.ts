@@ -9,11 +9,19 @@ const SCENES = {
   offer: {
     lane: 'system',
     channels: ['in_app', 'email'],
-    templates: { in_app: { title: '{{ couponCode }} from {{ shop }}' }, email: { subject: '${coupon_code}', text: 'Hello' } },
+    templates: {
+      in_app: { title: '{{ couponCode }} from {{ shop }}' },
+      email: { subject: '{{ coupon_code }}', text: 'Hello' },
+    },
   },
 };
 /** `user_id,城市` and `u0,杭州`. */
-const GBK = Buffer.concat([Buffer.from('user_id,'), Buffer.from('b3c7cad0', 'hex'), Buffer.from('\r\nu0,'), Buffer.from('babcd6dd', 'hex')]);
+const GBK = Buffer.concat([
+  Buffer.from('user_id,'),
+  Buffer.from('b3c7cad0', 'hex'),
+  Buffer.from('\r\nu0,'),
+  Buffer.from('babcd6dd', 'hex'),
+]);
 
 test("a list gives each row's data and address to that send alone, and creates no user", async () => {
   const shop = await taskTenant(belfry, people(4), SCENES);
@@ -27,7 +35,10 @@ test("a list gives each row's data and address to that send alone, and creates n
     'u3;c+tag@example.com;',
   ].join('\r\n');
   const list = await shop.api('POST', '/v1/lists', csv, CSV);
-  expect(list).toMatchObject({ status: 201, body: { accepted: 5, rejected: [{ row: 3, reason: expect.stringContaining('email') }] } });
+  expect(list).toMatchObject({
+    status: 201,
+    body: { accepted: 5, rejected: [{ row: 3, reason: expect.stringContaining('email') }] },
+  });
 
   const id = await shop.start({ scene: 'offer', audience: { list: list.body.id }, data: { shop: 'Tea & Co' } });
   expect(await shop.ended(id)).toMatchObject({ total: 5, succeeded: 2, failed: 2, skipped: 1 });
@@ -35,7 +46,12 @@ test("a list gives each row's data and address to that send alone, and creates n
     { row: 5, user: 'nobody', code: 'unknown_user' },
     { row: 7, user: 'u3', code: 'missing_variable' },
   ]);
-  expect(shop.sent().map(({ to, subject }) => `${to} ${subject}`).sort()).toEqual(["o'test@example.com A1", 'u2@example.com C3']);
+  expect(
+    shop
+      .sent()
+      .map(({ to, subject }) => `${to} ${subject}`)
+      .sort(),
+  ).toEqual(["o'test@example.com A1", 'u2@example.com C3']);
   expect(await shop.titles('u0')).toEqual(['A1 from Tea & Co']);
   expect((await shop.all('/v1/users')).map(({ email }) => email).sort()).toEqual(people(4).map(({ email }) => email));
 });
@@ -57,7 +73,9 @@ test('a list that lacks a column which the scene needs is refused, and belongs t
   const refused = await shop.api('POST', '/v1/tasks', { scene: 'city', audience: { list: id } });
   expect(refused.body.code).toBe('missing_variable');
   expect((await other.api('GET', `/v1/lists/${id}`)).status).toBe(404);
-  expect((await other.api('POST', '/v1/tasks', { scene: 'coupon', audience: { list: id } })).body.code).toBe('unknown_list');
+  expect((await other.api('POST', '/v1/tasks', { scene: 'coupon', audience: { list: id } })).body.code).toBe(
+    'unknown_list',
+  );
 });
 
 test('a large list goes through S3 and is read whole, though its worker is killed on the way', async () => {
@@ -70,10 +88,16 @@ test('a large list goes through S3 and is read whole, though its worker is kille
   const second = belfry.hold({ service: 's3', action: 'PutObject', input: '/1-' }, 'after');
   await shop.api.ok('POST', `/v1/lists/${id}/complete`);
   await (await second.reached).kill();
-  expect((await shop.api('POST', '/v1/tasks', { scene: 'coupon', audience: { list: id } })).body.code).toBe('list_not_ready');
+  expect((await shop.api('POST', '/v1/tasks', { scene: 'coupon', audience: { list: id } })).body.code).toBe(
+    'list_not_ready',
+  );
   await belfry.advance(120);
 
-  expect(await shop.api.ok('GET', `/v1/lists/${id}`)).toMatchObject({ status: 'ready', accepted: 5850, rejectedCount: 150 });
+  expect(await shop.api.ok('GET', `/v1/lists/${id}`)).toMatchObject({
+    status: 'ready',
+    accepted: 5850,
+    rejectedCount: 150,
+  });
   const rejected = await shop.all(`/v1/lists/${id}/rejections`);
   expect(rejected.map(({ row }) => row)).toEqual(Array.from({ length: 150 }, (_, n) => 2 + 40 * n));
   const preview = await shop.api.ok('POST', '/v1/audiences/preview', { audience: { list: id } });
@@ -86,5 +110,8 @@ test('an upload in the wrong charset fails as a whole and says where', async () 
   await fetch(uploadUrl, { method: 'PUT', body: GBK });
   await shop.api.ok('POST', `/v1/lists/${id}/complete`);
   await belfry.idle();
-  expect(await shop.api.ok('GET', `/v1/lists/${id}`)).toMatchObject({ status: 'failed', error: expect.stringContaining('row 1') });
+  expect(await shop.api.ok('GET', `/v1/lists/${id}`)).toMatchObject({
+    status: 'failed',
+    error: expect.stringContaining('row 1'),
+  });
 });

@@ -51,7 +51,11 @@ test('a rule reaches those it matches, and the dry run gives the same size and s
   const audience = { where: { tags: 'odd', level: { gte: 3, lte: 9, not: 5 } } };
 
   const preview = await shop.api.ok('POST', '/v1/audiences/preview', { audience });
-  expect({ ...preview, sample: preview.sample.sort() }).toEqual({ size: 3, estimated: false, sample: ['u3', 'u7', 'u9'] });
+  expect({ ...preview, sample: preview.sample.sort() }).toEqual({
+    size: 3,
+    estimated: false,
+    sample: ['u3', 'u7', 'u9'],
+  });
   expect(await shop.all('/v1/tasks')).toEqual([]);
 
   expect(await shop.ended(await shop.start({ ...NEWS, audience }))).toMatchObject({ total: 3, succeeded: 3 });
@@ -64,9 +68,15 @@ test('an audience that is empty ends as a success of nothing', async () => {
 });
 
 test("an event reaches a topic's subscribers without reading the other users, once however often it comes", async () => {
-  const alert = { lane: 'transactional', trigger: { event: 'paid', to: 'staff' }, templates: { in_app: { title: 'New order' } } };
+  const alert = {
+    lane: 'transactional',
+    trigger: { event: 'paid', to: 'staff' },
+    templates: { in_app: { title: 'New order' } },
+  };
   const shop = await taskTenant(belfry, people(4), { alert });
-  const subscribed = await shop.api.ok('POST', '/v1/topics/staff:m1/subscribe', { users: ['u0', 'u1', 'u2', 'nobody'] });
+  const subscribed = await shop.api.ok('POST', '/v1/topics/staff:m1/subscribe', {
+    users: ['u0', 'u1', 'u2', 'nobody'],
+  });
   expect(subscribed).toMatchObject({ saved: 3, rejected: [{ id: 'nobody' }] });
   await shop.api.ok('POST', '/v1/topics/staff:m1/unsubscribe', { users: ['u2'] });
   const userQueries = belfry.record({ action: 'Query', input: 'users#' });
@@ -117,10 +127,16 @@ test('a template that names the user fails only for those who lack the attribute
 });
 
 test('the rows of tasks join a digest', async () => {
-  const daily = { lane: 'system', digest: { windowSeconds: 600 }, templates: { in_app: { title: '{{ count }} updates' } } };
+  const daily = {
+    lane: 'system',
+    digest: { windowSeconds: 600 },
+    templates: { in_app: { title: '{{ count }} updates' } },
+  };
   const shop = await taskTenant(belfry, people(2), { daily });
   for (const _ of [1, 2]) {
-    expect(await shop.ended(await shop.start({ scene: 'daily', audience: { all: true } }))).toMatchObject({ succeeded: 2 });
+    expect(await shop.ended(await shop.start({ scene: 'daily', audience: { all: true } }))).toMatchObject({
+      succeeded: 2,
+    });
   }
   await belfry.advance(600);
   expect(await shop.titles('u1')).toEqual(['2 updates']);
