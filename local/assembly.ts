@@ -8,11 +8,14 @@ import { StartupError } from './startup-error.ts';
 const ROOT = join(import.meta.dirname, '..');
 const CACHE = join(ROOT, '.cache/assemblies');
 const DRAFT = join(CACHE, 'draft');
+/** Only the package has this, beside the built form of this file. */
+const PREBUILT = join(import.meta.dirname, 'assembly');
 const SOURCES = ['{bin,lib,lambdas,clients,scripts}/**/*.*', 'cdk.json', 'tsconfig.json', 'package-lock.json'];
 const KEEP_UNUSED_MS = 24 * 3600_000;
 
 /** The folder of the cloud assembly for the sources as they are now. Synthesizes only when they have changed. */
 export function synthesize(onSynthesis?: () => void): string {
+  if (existsSync(PREBUILT)) return PREBUILT;
   const hash = hashSources();
   const folder = join(CACHE, hash);
   if (existsSync(folder)) {
@@ -26,7 +29,8 @@ export function synthesize(onSynthesis?: () => void): string {
   try {
     lock.exec('BEGIN EXCLUSIVE');
     if (existsSync(folder)) return folder;
-    runApp();
+    prune();
+    runApp(DRAFT);
     // If a source was saved meanwhile, the result belongs to neither hash and must not be found again.
     const target = hashSources() === hash ? folder : `${folder}-${Date.now()}`;
     renameSync(DRAFT, target);
@@ -45,16 +49,24 @@ function hashSources(): string {
   return hash.digest('hex').slice(0, 16);
 }
 
-function runApp(): void {
+function prune(): void {
   for (const name of globSync('*', { cwd: CACHE })) {
     const path = join(CACHE, name);
     if (path === DRAFT || statSync(path).mtimeMs < Date.now() - KEEP_UNUSED_MS) rmSync(path, { recursive: true });
   }
+}
+
+/** Bundles the functions and synthesizes into `outdir`, with no AWS setting of this machine. */
+export function runApp(outdir: string, moreContext: object = {}): void {
   const { context } = JSON.parse(readFileSync(join(ROOT, 'cdk.json'), 'utf8'));
   const inherited = Object.entries(process.env).filter(([name]) => !/^(AWS|CDK)_/.test(name));
   const { status, stderr } = spawnSync(process.execPath, ['bin/app.ts'], {
     cwd: ROOT,
-    env: { ...Object.fromEntries(inherited), CDK_OUTDIR: DRAFT, CDK_CONTEXT_JSON: JSON.stringify(context) },
+    env: {
+      ...Object.fromEntries(inherited),
+      CDK_OUTDIR: outdir,
+      CDK_CONTEXT_JSON: JSON.stringify({ ...context, ...moreContext }),
+    },
   });
   if (status !== 0) throw new StartupError(`The stack could not be built:\n${stderr}`);
 }

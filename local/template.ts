@@ -41,6 +41,13 @@ export function readTemplate(assembly: string): Template {
   return JSON.parse(readFileSync(join(assembly, file), 'utf8'));
 }
 
+/** Gives a function from the S3 key of a function's code to the folder that holds it. */
+export function readAssets(assembly: string): (s3Key: string) => string {
+  const [manifest = ''] = globSync('*.assets.json', { cwd: assembly });
+  const { files } = JSON.parse(readFileSync(join(assembly, manifest), 'utf8'));
+  return (s3Key) => join(assembly, files[s3Key.replace('.zip', '')].source.path);
+}
+
 /** Does CloudFormation's part. API Gateway's and SQS's addresses become `origin`. */
 export function resolveStack(template: Template, assembly: string, origin: string): Stack {
   function describe(id: string) {

@@ -5,7 +5,7 @@ import type { Cloud } from '../cloud.ts';
 import { tally } from '../meter.ts';
 import { REGION } from '../resource-types.ts';
 import { StartupError } from '../startup-error.ts';
-import type { Resource } from '../template.ts';
+import { type Resource, readAssets } from '../template.ts';
 
 interface FunctionProps {
   Code: { S3Key: string };
@@ -55,13 +55,14 @@ export function createFunctions(
   clockSkew = (_: string) => 0,
 ) {
   const { stack, meter } = cloud;
+  const folderOf = readAssets(stack.assembly);
   const instances = new Map<string, Instance>();
 
   function spawn({ name, arn, props }: Resource<FunctionProps>): Runnable {
     const { Timeout = 3, MemorySize = 128 } = props;
     const [file, handler] = props.Handler.split('.');
     const accessKey = `LOCAL${randomUUID().replaceAll('-', '')}`;
-    const path = join(stack.assembly, `asset.${props.Code.S3Key.replace('.zip', '')}`, `${file}.mjs`);
+    const path = join(folderOf(props.Code.S3Key), `${file}.mjs`);
     const worker = new Worker(join(import.meta.dirname, 'instance.mjs'), {
       execArgv: [],
       resourceLimits: { maxOldGenerationSizeMb: MemorySize },

@@ -143,7 +143,7 @@ test('every method calls a route of the API', async () => {
   );
   const called = calls.map(({ method, url }) => `${method} ${new URL(url).pathname}`);
   expect(called).toHaveLength(methods.length);
-  expect(called.filter((each) => !routes.includes(each) && !each.includes('/notices'))).toEqual([]);
+  expect(called.filter((each) => !routes.includes(each))).toEqual([]);
 });
 
 /** A bus client whose entries all reach the bus, though `codeFor` may report one as failed. */

@@ -1,0 +1,149 @@
+import type { Command } from 'commander';
+import type { Client } from '../../sdk/client.ts';
+import { connected, type Limited, limitOption } from '../context.ts';
+import { EXIT, usage } from '../failure.ts';
+import { count, parseJson, readText, time } from '../inputs.ts';
+import { remark } from '../output.ts';
+
+const SHOWN_ONCE = 'The API key is shown only now.';
+const USERS_PER_CALL = 1000;
+
+type Body<Method extends (...args: never[]) => unknown, At extends number = 0> = NonNullable<Parameters<Method>[At]>;
+type Settings = Body<Client['tenants']['change'], 1> & { phoneRegion?: string };
+
+const tenantOptions = (command: Command) =>
+  command
+    .option('--name <name>', 'a label for people')
+    .option('--phone-region <country>', 'where phone numbers with no country code are, such as CN')
+    .option('--locale <tag>', 'for users who have none')
+    .option('--timezone <zone>', 'for users who have none')
+    .option('--sources <sources...>', 'the EventBridge sources that may send as it; by default its id')
+    .option('--identities <identities...>', 'the SES domains or addresses that it may send as, and "sns"');
+const settingsOf = ({ phoneRegion, ...rest }: Settings) => ({ ...rest, region: phoneRegion });
+
+export function addTenants(program: Command): void {
+  const tenants = program.command('tenants').description('create, list and change tenants (operator)');
+  tenantOptions(tenants.command('create <id>').description('create a tenant and its first API key')).action(
+    connected(async ({ client, print, json }, id: string, options: Settings) => {
+      print(await client.tenants.create({ id, ...settingsOf(options) }));
+      if (!json) remark(SHOWN_ONCE);
+    }),
+  );
+  tenants
+    .command('list')
+    .description('list the tenants')
+    .addOption(limitOption())
+    .action(
+      connected(({ client, printList }, { limit }: Limited) =>
+        printList(client.tenants.list(), limit, ['id', 'name', 'sources', 'createdAt']),
+      ),
+    );
+  tenants
+    .command('show <id>')
+    .description("print a tenant's settings")
+    .action(connected(async ({ client, print }, id: string) => print(await client.tenants.get(id))));
+  tenantOptions(tenants.command('change <id>').description("change a tenant's settings")).action(
+    connected(async ({ client, print }, id: string, options: Settings) =>
+      print(await client.tenants.change(id, settingsOf(options))),
+    ),
+  );
+}
+
+export function addKeys(program: Command): void {
+  const keys = program.command('keys').description("create, rotate and revoke a tenant's API keys");
+  keys
+    .command('create')
+    .description('create a key')
+    .option('--name <name>', 'a label for people')
+    .option('--scopes <scopes...>', 'send, read or admin; admin by default')
+    .option('--expires-at <time>', 'an RFC 3339 time, or a distance such as +90d', time)
+    .action(
+      connected(async ({ client, print, json }, options: Body<Client['keys']['create']>) => {
+        print(await client.keys.create(options));
+        if (!json) remark(SHOWN_ONCE);
+      }),
+    );
+  keys
+    .command('list')
+    .description('list the live keys')
+    .action(
+      connected(({ client, printList }) =>
+        printList(client.keys.list(), Infinity, ['id', 'name', 'scopes', 'createdAt', 'expiresAt']),
+      ),
+    );
+  keys
+    .command('rotate <id>')
+    .description('replace a key with one of the same scopes')
+    .option('--grace-seconds <n>', 'how long the old key goes on working; a day by default', count)
+    .action(
+      connected(async ({ client, print }, id: string, options: { graceSeconds?: number }) =>
+        print(await client.keys.rotate(id, options)),
+      ),
+    );
+  keys
+    .command('revoke <id>')
+    .description('end a key at once')
+    .action(
+      connected(async ({ client, print }, id: string) => {
+        await client.keys.revoke(id);
+        print({ revoked: id });
+      }),
+    );
+}
+
+export function addUsers(program: Command): void {
+  type Change = Body<Client['users']['save']>['users'][number];
+  const users = program.command('users').description('save and list users, and issue inbox tokens');
+  users
+    .command('save [id]')
+    .description('create or change one user, or those in a file')
+    .option('--file <path>', 'a JSON list of users; - is the standard input')
+    .option('--email <address>')
+    .option('--phone <number>')
+    .option('--locale <tag>')
+    .option('--timezone <zone>')
+    .action(
+      connected(async ({ client, print }, id: string | undefined, { file, ...user }: { file?: string }) => {
+        if (!id === !file) throw usage("Give either a user's id or --file.");
+        const given = file
+          ? parseJson<Change[] & { users?: Change[] }>(readText(file), file)
+          : [{ id, ...user } as Change];
+        const all = (given as { users?: Change[] } | null)?.users ?? given;
+        if (!Array.isArray(all)) throw usage(`${file}: must hold a list of users`);
+        const total = { saved: 0, rejected: [] as { index: number; id: string; reason: string }[] };
+        for (let start = 0; start < all.length; start += USERS_PER_CALL) {
+          const batch = all.slice(start, start + USERS_PER_CALL);
+          const { saved, rejected } = await client.users.save({ users: batch }).catch((error: Error) => {
+            if (start) error.message += ` (counting from user ${start}; ${total.saved} earlier ones were saved)`;
+            throw error;
+          });
+          total.saved += saved;
+          total.rejected.push(...rejected.map((each) => ({ ...each, index: start + each.index })));
+        }
+        print(
+          total,
+          [`Saved ${total.saved}.`, ...total.rejected.map(({ id, reason }) => `Rejected ${id}: ${reason}`)].join('\n'),
+        );
+        if (total.rejected.length) process.exitCode = EXIT.failed;
+      }),
+    );
+  users
+    .command('list [id]')
+    .description('list users, or find one')
+    .addOption(limitOption())
+    .action(
+      connected(({ client, printList }, id: string | undefined, { limit }: Limited) =>
+        printList(client.users.list({ id }), limit, ['id', 'email', 'phone', 'locale', 'active']),
+      ),
+    );
+  users
+    .command('token <id>')
+    .description("print a token for a user's inbox")
+    .option('--ttl-seconds <n>', 'how long it lasts; an hour by default', count)
+    .action(
+      connected(async ({ client, print }, user: string, options: { ttlSeconds?: number }) => {
+        const issued = await client.token({ user, ...options });
+        print(issued, issued.token);
+      }),
+    );
+}
