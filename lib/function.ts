@@ -1,11 +1,13 @@
 import { join } from 'node:path';
-import { Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
-import { type IGrantable, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { Duration, RemovalPolicy } from 'aws-cdk-lib';
+import { type IGrantable, PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
 import type { FunctionName, Variable } from '../lambdas/contract/functions.ts';
 import { DEPLOYMENT_VARIABLE } from '../lambdas/contract/metrics.ts';
+import { deploymentOf } from './deployment.ts';
+import { acknowledge, acknowledgeWildcard } from './findings.ts';
 
 /** An environment variable together with the permission that makes it usable. */
 export interface Access {
@@ -13,25 +15,39 @@ export interface Access {
   grant?(to: IGrantable): void;
 }
 
+export type Network = Pick<lambda.FunctionProps, 'vpc' | 'vpcSubnets' | 'securityGroups'>;
+
 export interface HandlerProps<F extends FunctionName> {
   bundle: F;
   timeoutSeconds: number;
   access: Record<Variable<F>, Access>;
+  network?: Network;
 }
+
+const NETWORK_ACTIONS = [
+  'ec2:CreateNetworkInterface',
+  'ec2:DeleteNetworkInterface',
+  'ec2:DescribeNetworkInterfaces',
+  'ec2:DescribeSubnets',
+  'ec2:AssignPrivateIpAddresses',
+  'ec2:UnassignPrivateIpAddresses',
+];
+
+export const addLogGroup = (scope: Construct, logGroupName?: string) =>
+  new LogGroup(scope, 'Logs', {
+    logGroupName,
+    retention: RetentionDays.ONE_MONTH,
+    removalPolicy: RemovalPolicy.DESTROY,
+  });
 
 /** A Lambda function with a role and a log group of its own, and no access beyond what is listed. */
 export class Handler<F extends FunctionName = FunctionName> extends Construct {
   readonly fn: lambda.Function;
-  readonly timeoutSeconds: number;
 
-  constructor(scope: Construct, id: string, { bundle, timeoutSeconds, access }: HandlerProps<F>) {
+  constructor(scope: Construct, id: string, { bundle, timeoutSeconds, access, network }: HandlerProps<F>) {
     super(scope, id);
-    this.timeoutSeconds = timeoutSeconds;
     const role = new Role(this, 'Role', { assumedBy: new ServicePrincipal('lambda.amazonaws.com') });
-    const logGroup = new LogGroup(this, 'Logs', {
-      retention: RetentionDays.ONE_MONTH,
-      removalPolicy: RemovalPolicy.DESTROY,
-    });
+    const logGroup = addLogGroup(this);
     logGroup.grantWrite(role);
     this.fn = new lambda.Function(this, 'Function', {
       code: lambda.Code.fromAsset(join(import.meta.dirname, '../dist/lambdas', bundle)),
@@ -42,8 +58,14 @@ export class Handler<F extends FunctionName = FunctionName> extends Construct {
       timeout: Duration.seconds(timeoutSeconds),
       role,
       logGroup,
-      environment: { [DEPLOYMENT_VARIABLE]: Stack.of(this).stackName },
+      environment: { [DEPLOYMENT_VARIABLE]: deploymentOf(this) },
+      ...network,
     });
+    acknowledge(this.fn, 'L1', 'Node 24 is the runtime that the bundles are built for and tested on.');
+    if (network) {
+      role.addToPolicy(new PolicyStatement({ actions: NETWORK_ACTIONS, resources: ['*'] }));
+      acknowledgeWildcard(role, '*', 'Lambda needs its network interface actions on all resources to join a VPC.');
+    }
     for (const [name, entry] of Object.entries<Access>(access)) this.allow(name, entry);
   }
 

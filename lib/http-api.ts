@@ -1,35 +1,72 @@
 import { Duration } from 'aws-cdk-lib';
-import { CorsHttpMethod, HttpApi, HttpMethod, HttpRoute, HttpRouteKey } from 'aws-cdk-lib/aws-apigatewayv2';
+import { AccessLogFormat } from 'aws-cdk-lib/aws-apigateway';
+import {
+  CorsHttpMethod,
+  HttpApi,
+  HttpMethod,
+  HttpRoute,
+  HttpRouteKey,
+  HttpStage,
+  LogGroupLogDestination,
+} from 'aws-cdk-lib/aws-apigatewayv2';
 import { HttpLambdaIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations';
+import { Metric } from 'aws-cdk-lib/aws-cloudwatch';
 import { Construct } from 'constructs';
-import { type Access, Handler } from './function.ts';
-import type { Queues } from './queues.ts';
-import type { Sockets } from './sockets.ts';
-import type { Storage } from './storage.ts';
+import { deploymentOf } from './deployment.ts';
+import { addDomain, throttleAt } from './domain.ts';
+import { acknowledge } from './findings.ts';
+import { addLogGroup, Handler } from './function.ts';
+import type { Monitor } from './monitor.ts';
+import type { Parts } from './parts.ts';
 import { Web } from './web.ts';
 
-export interface ApiProps {
-  storage: Storage;
-  queues: Queues;
-  sockets: Sockets;
-  retention: Access;
-}
+/** With no path or query, which can hold an unsubscribe token or a user's id. */
+const ACCESS_LOG = {
+  requestId: '$context.requestId',
+  route: '$context.routeKey',
+  status: '$context.status',
+  ms: '$context.responseLatency',
+};
 
 /** The HTTP API. Sending and the inbox each have a small function, so that neither loads the administrative code. */
 export class Api extends Construct {
-  private readonly api = new HttpApi(this, 'Api', {
-    // Every credential is a bearer token and none is a cookie, so any origin may ask.
-    corsPreflight: {
-      allowOrigins: ['*'],
-      allowMethods: [CorsHttpMethod.ANY],
-      allowHeaders: ['authorization', 'content-type', 'idempotency-key', 'belfry-tenant'],
-      maxAge: Duration.hours(2),
-    },
-  });
-  readonly url = this.api.apiEndpoint;
+  private readonly api: HttpApi;
+  readonly url: string;
 
-  constructor(scope: Construct, id: string, { storage, queues, sockets, retention }: ApiProps) {
+  constructor(scope: Construct, id: string, { options, monitor, storage, queues, sockets, retention }: Parts) {
     super(scope, id);
+    this.api = new HttpApi(this, 'Api', {
+      apiName: deploymentOf(this),
+      createDefaultStage: false,
+      corsPreflight: {
+        allowOrigins: options.allowedOrigins,
+        allowMethods: [CorsHttpMethod.ANY],
+        allowHeaders: ['authorization', 'content-type', 'idempotency-key', 'belfry-tenant'],
+        exposeHeaders: ['retry-after'],
+        maxAge: Duration.hours(2),
+      },
+    });
+    acknowledge(
+      this.api,
+      'APIG4',
+      'Each function checks the credential itself. The browser files and signed links need none.',
+    );
+    const domain = addDomain(this, options.domain, 'name');
+    this.url = domain ? `https://${domain.name}` : this.api.apiEndpoint;
+    // Outside this prefix each log group adds to one account-wide policy, which fills up.
+    const logs = addLogGroup(this, `/aws/vendedlogs/${deploymentOf(this)}/http`);
+    new HttpStage(this, 'Stage', {
+      httpApi: this.api,
+      autoDeploy: true,
+      throttle: throttleAt(options.requestsPerSecond),
+      domainMapping: domain?.mapping,
+      accessLogSettings: {
+        destination: new LogGroupLogDestination(logs),
+        format: AccessLogFormat.custom(JSON.stringify(ACCESS_LOG)),
+      },
+    });
+    this.watch(monitor);
+
     const server = {
       QUEUES: queues.send(),
       MASTER_SECRET: storage.read('masterKey'),
@@ -83,10 +120,30 @@ export class Api extends Construct {
       '/v1/preferences': [GET, PATCH],
     });
     new Web(this, 'Web', this.api);
-    new HttpRoute(this, 'Default', {
+    new HttpRoute(this.api, 'Default', {
       httpApi: this.api,
       routeKey: HttpRouteKey.DEFAULT,
       integration: new HttpLambdaIntegration('Admin', admin.fn),
+    });
+  }
+
+  private watch(monitor: Monitor): void {
+    const { api } = this;
+    const errors = api.metricServerError({ statistic: 'Sum' });
+    const sums = [api.metricCount(), api.metricClientError({ statistic: 'Sum' }), errors];
+    monitor.graph('API calls, and their p95 in ms', sums, [api.metricLatency({ statistic: 'p95' })]);
+    const lambda = (metricName: string, statistic: string) =>
+      new Metric({ namespace: 'AWS/Lambda', metricName, statistic });
+    monitor.graph(
+      "The account's Lambda instances and throttles",
+      [lambda('ConcurrentExecutions', 'Maximum')],
+      [lambda('Throttles', 'Sum')],
+    );
+    monitor.alarm(this, {
+      title: 'API errors',
+      meaning: 'Five or more calls in five minutes were answered with a 5xx.',
+      metric: errors,
+      threshold: 5,
     });
   }
 

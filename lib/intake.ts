@@ -1,33 +1,30 @@
-import { type IEventBus, Match, Rule } from 'aws-cdk-lib/aws-events';
-import { SqsQueue } from 'aws-cdk-lib/aws-events-targets';
+import { Match, Rule } from 'aws-cdk-lib/aws-events';
 import { Construct } from 'constructs';
 import { type AnyQueueName, OWN_SOURCE } from '../lambdas/contract/functions.ts';
 import type { Lane } from '../lambdas/contract/vocabulary.ts';
-import { type Access, Handler } from './function.ts';
-import { INTAKE_TIMEOUT_SECONDS, type Queues, WORK_QUEUES } from './queues.ts';
-import type { Storage } from './storage.ts';
-
-export interface IntakeProps {
-  bus: IEventBus;
-  storage: Storage;
-  queues: Queues;
-  retention: Access;
-  concurrency: number;
-}
+import { Handler } from './function.ts';
+import type { Parts } from './parts.ts';
+import { INTAKE_TIMEOUT_SECONDS, WORK_QUEUES } from './queues.ts';
 
 /** From the bus to the table. An event that names a slower lane never enters the queue that orders use. */
 export class Intake extends Construct {
-  constructor(scope: Construct, id: string, { bus, storage, queues, retention, concurrency }: IntakeProps) {
+  constructor(scope: Construct, id: string, { options, bus, monitor, storage, queues, retention }: Parts) {
     super(scope, id);
-    const rule = (name: string, named: unknown[], queue: AnyQueueName, lane: Lane) =>
-      new Rule(this, name, {
+    const { sources, concurrency } = options;
+    // On its own bus Belfry takes everything, so that a malformed event is refused where someone can see it.
+    const source = sources
+      ? Match.anyOf(...sources.map((each) => (each.endsWith('*') ? Match.prefix(each.slice(0, -1)) : [each])))
+      : Match.anythingBut(OWN_SOURCE);
+    const addressed = sources && { tenant: Match.exists() };
+    const rule = (lane: Lane, named: unknown[], queue: AnyQueueName) =>
+      new Rule(this, lane, {
         eventBus: bus,
-        eventPattern: { source: Match.anythingBut(OWN_SOURCE), detail: { lane: named } },
-        targets: [new SqsQueue(queues.get(queue), { deadLetterQueue: queues.get(`${lane}-dead`) })],
+        eventPattern: { source, detail: { ...addressed, lane: named } },
+        targets: [queues.target(queue, lane)],
       });
-    rule('Marketing', ['marketing'], 'marketing-work', 'marketing');
-    rule('System', ['system'], 'system-work', 'system');
-    rule('Other', [{ exists: false }, null, { 'anything-but': ['marketing', 'system'] }], 'intake', 'transactional');
+    rule('marketing', ['marketing'], 'marketing-work');
+    rule('system', ['system'], 'system-work');
+    rule('transactional', [{ exists: false }, { 'anything-but': ['marketing', 'system'] }], 'intake');
 
     const handler = new Handler(this, 'Handler', {
       bundle: 'intake',
@@ -39,6 +36,15 @@ export class Intake extends Construct {
         RETENTION_DAYS: retention,
       },
     });
-    queues.feed('intake', handler, concurrency);
+    queues.feed('intake', handler, concurrency.transactional);
+
+    const refused = monitor.metric('RefusedEvents');
+    monitor.graph('Refused events', [refused]);
+    monitor.alarm(this, {
+      title: 'Refused events',
+      meaning: 'An event from the bus could not be accepted, and its producer has not been told.',
+      metric: refused,
+      threshold: 1,
+    });
   }
 }

@@ -1,20 +1,21 @@
-import { Duration } from 'aws-cdk-lib';
+import { Duration, Stack } from 'aws-cdk-lib';
+import { MathExpression } from 'aws-cdk-lib/aws-cloudwatch';
+import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { FilterCriteria, FilterRule, StartingPosition } from 'aws-cdk-lib/aws-lambda';
 import { DynamoEventSource, SqsDlq } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { Schedule, ScheduleExpression } from 'aws-cdk-lib/aws-scheduler';
 import { LambdaInvoke } from 'aws-cdk-lib/aws-scheduler-targets';
 import { Construct } from 'constructs';
 import { SIGNAL_ATTRIBUTE } from '../lambdas/contract/indexes.ts';
+import { acknowledgeWildcard } from './findings.ts';
 import { Handler } from './function.ts';
-import type { Queues } from './queues.ts';
-import type { Sockets } from './sockets.ts';
-import type { Storage } from './storage.ts';
+import type { Monitor } from './monitor.ts';
+import type { Parts } from './parts.ts';
 
 /** The two ways from a stored row to a queue: the relay, which is fast, and the sweeper, which is sure. */
 export class Outbox extends Construct {
-  constructor(scope: Construct, id: string, props: { storage: Storage; queues: Queues; sockets: Sockets }) {
+  constructor(scope: Construct, id: string, { monitor, storage, queues, sockets }: Parts) {
     super(scope, id);
-    const { storage, queues, sockets } = props;
     const relay = new Handler(this, 'Relay', {
       bundle: 'relay',
       timeoutSeconds: 30,
@@ -38,6 +39,7 @@ export class Outbox extends Construct {
         onFailure: new SqsDlq(queues.get('system-dead')),
       }),
     );
+    acknowledgeWildcard(relay.fn, '*', 'dynamodb:ListStreams cannot be limited to a resource.');
 
     const sweeper = new Handler(this, 'Sweeper', {
       bundle: 'sweeper',
@@ -48,10 +50,42 @@ export class Outbox extends Construct {
         QUEUES: queues.send(),
       },
     });
+    // The next run is the retry. Scheduler and then Lambda would each queue a run that failed or was throttled.
+    const once = { retryAttempts: 0, maxEventAge: Duration.minutes(1) };
+    sweeper.fn.configureAsyncInvoke(once);
+    const conditions = { StringEquals: { 'aws:SourceAccount': Stack.of(this).account } };
+    const role = new Role(this, 'Clock', {
+      assumedBy: new ServicePrincipal('scheduler.amazonaws.com', { conditions }),
+    });
     new Schedule(this, 'EveryMinute', {
       schedule: ScheduleExpression.rate(Duration.minutes(1)),
-      // The next run is the retry.
-      target: new LambdaInvoke(sweeper.fn, { retryAttempts: 0, maxEventAge: Duration.minutes(1) }),
+      target: new LambdaInvoke(sweeper.fn, { ...once, role }),
+    });
+    acknowledgeWildcard(role, `${sweeper.fn.functionArn}:*`, "CDK's grant covers the versions of this one function.");
+    this.watch(monitor, relay, sweeper);
+  }
+
+  private watch(monitor: Monitor, relay: Handler, sweeper: Handler): void {
+    const age = relay.fn.metric('IteratorAge', { statistic: 'Maximum', period: Duration.minutes(1) });
+    const runs = new MathExpression({
+      label: 'Runs that succeeded',
+      expression: 'runs - errors',
+      usingMetrics: { runs: sweeper.fn.metricInvocations(), errors: sweeper.fn.metricErrors() },
+    });
+    monitor.graph('Age of the stream in ms, and sweeps', [age], [runs]);
+    monitor.alarm(this, {
+      title: 'Stream behind',
+      meaning: 'New notifications reach their queues and sockets 30 seconds late or more.',
+      metric: age,
+      threshold: Duration.seconds(30).toMilliseconds(),
+      periods: 3,
+    });
+    monitor.alarm(this, {
+      title: 'Sweeper silent',
+      meaning: 'No sweep has succeeded for five minutes, so retries and timed sends are waiting.',
+      metric: runs,
+      threshold: 1,
+      heartbeat: true,
     });
   }
 }

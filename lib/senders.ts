@@ -1,36 +1,38 @@
 import { Stack } from 'aws-cdk-lib';
+import { Metric } from 'aws-cdk-lib/aws-cloudwatch';
+import { Peer, Port, SecurityGroup, SubnetType } from 'aws-cdk-lib/aws-ec2';
 import { EventBus, Rule } from 'aws-cdk-lib/aws-events';
-import { SqsQueue } from 'aws-cdk-lib/aws-events-targets';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { ConfigurationSet, EmailSendingEvent, EventDestination } from 'aws-cdk-lib/aws-ses';
 import { Construct } from 'constructs';
 import { type QueueName, sendQueue } from '../lambdas/contract/functions.ts';
-import { type Lane, OUTSIDE_CHANNELS } from '../lambdas/contract/vocabulary.ts';
-import { Handler } from './function.ts';
+import { inChina } from './deployment.ts';
+import { acknowledgeWildcard } from './findings.ts';
+import { Handler, type Network } from './function.ts';
+import type { Parts } from './parts.ts';
+import type { Options } from './props.ts';
 import { JOB_TIMEOUT_SECONDS, type Queues } from './queues.ts';
-import type { Storage } from './storage.ts';
-
-export interface SendersProps {
-  storage: Storage;
-  queues: Queues;
-  apiUrl: string;
-  concurrency: Record<Lane, number>;
-}
 
 /** One function per channel, and one more for all of marketing. */
 export class Senders extends Construct {
-  constructor(scope: Construct, id: string, { storage, queues, apiUrl, concurrency }: SendersProps) {
+  constructor(scope: Construct, id: string, parts: Parts & { apiUrl: string }) {
     super(scope, id);
+    const { options, storage, queues, apiUrl } = parts;
+    const { channels, concurrency, ses = !inChina(this) } = options;
+    if (ses && inChina(this)) throw new Error("Belfry's props are wrong. ses: the China Regions have no SES");
+    const network = this.networkOf(options);
     const sender = (name: string, writesTo?: QueueName[]) =>
       new Handler(this, name, {
         bundle: 'sender',
         timeoutSeconds: JOB_TIMEOUT_SECONDS,
+        network,
         access: {
           MAIN_TABLE: storage.main('get', 'put', 'update', 'delete'),
           INBOX_TABLE: storage.inbox('get', 'put'),
           QUEUES: queues.send(writesTo),
           MASTER_SECRET: storage.read('masterKey'),
           API_URL: { value: apiUrl },
+          CHANNELS: { value: JSON.stringify(channels) },
         },
       });
 
@@ -38,40 +40,54 @@ export class Senders extends Construct {
     // The sends of a batch run side by side, so a large batch keeps a slow channel from setting the pace.
     queues.feed('marketing-send', marketing, Math.max(2, concurrency.marketing - 1), 50);
 
-    for (const channel of OUTSIDE_CHANNELS) {
+    for (const channel of new Set(channels)) {
       const handler = sender(channel);
       for (const lane of ['transactional', 'system'] as const) {
         queues.feed(sendQueue(lane, channel), handler, concurrency[lane]);
       }
-      if (channel === 'email') this.allowSes([handler, marketing], queues);
-      if (channel === 'sms') this.allowSms([handler, marketing]);
+      if (channel === 'email' && ses) this.allowSes([handler, marketing], queues);
+      if (channel === 'sms' && !inChina(this)) this.allowSms([handler, marketing]);
     }
+    this.watch(parts);
+  }
+
+  private networkOf({
+    vpc,
+    vpcSubnets = { subnetType: SubnetType.PRIVATE_WITH_EGRESS },
+  }: Options): Network | undefined {
+    if (!vpc) return undefined;
+    const group = new SecurityGroup(this, 'Outbound', { vpc, allowAllOutbound: false });
+    group.addEgressRule(Peer.anyIpv4(), Port.HTTPS, 'Providers and AWS');
+    return { vpc, vpcSubnets, securityGroups: [group] };
   }
 
   private allowSes(handlers: Handler[], queues: Queues): void {
     const arn = (resource: string, resourceName: string) =>
       Stack.of(this).formatArn({ service: 'ses', resource, resourceName });
     const set = new ConfigurationSet(this, 'Mail');
-    const { DELIVERY, BOUNCE, COMPLAINT, REJECT, RENDERING_FAILURE } = EmailSendingEvent;
+    const { DELIVERY, BOUNCE, COMPLAINT, REJECT } = EmailSendingEvent;
     set.addEventDestination('Receipts', {
       destination: EventDestination.eventBus(EventBus.fromEventBusName(this, 'DefaultBus', 'default')),
-      events: [DELIVERY, BOUNCE, COMPLAINT, REJECT, RENDERING_FAILURE],
+      events: [DELIVERY, BOUNCE, COMPLAINT, REJECT],
     });
     new Rule(this, 'MailReceipts', {
       eventPattern: {
         source: ['aws.ses'],
         detail: { mail: { tags: { 'ses:configuration-set': [set.configurationSetName] } } },
       },
-      targets: [new SqsQueue(queues.get('system-work'), { deadLetterQueue: queues.get('system-dead') })],
+      targets: [queues.target('system-work', 'system')],
     });
     for (const handler of handlers) {
       handler.allow('SES_CONFIGURATION_SET', { value: set.configurationSetName });
       handler.fn.addToRolePolicy(
         new PolicyStatement({
-          actions: ['ses:SendEmail', 'ses:SendTemplatedEmail'],
-          resources: [arn('identity', '*'), arn('template', '*'), arn('configuration-set', set.configurationSetName)],
+          // SES checks some SendEmail calls against the second action, so CDK's own grant has both too.
+          actions: ['ses:SendEmail', 'ses:SendRawEmail'],
+          resources: [arn('identity', '*'), arn('configuration-set', set.configurationSetName)],
         }),
       );
+      const reason = 'Identities are verified after the deploy. Belfry sends only as those granted to the tenant.';
+      acknowledgeWildcard(handler.fn, arn('identity', '*'), reason);
     }
   }
 
@@ -81,5 +97,36 @@ export class Senders extends Construct {
     for (const { fn } of handlers) {
       fn.addToRolePolicy(new PolicyStatement({ actions: ['sns:Publish'], notResources: [anyTopic] }));
     }
+  }
+
+  private watch({ monitor, options }: Parts): void {
+    for (const name of ['Sent', 'Delivered', 'Failed'] as const) {
+      monitor.graph(
+        name,
+        options.channels.map((channel) => monitor.metric(name, 'Sum', channel)),
+      );
+    }
+    const [failures, down] = [monitor.metric('FinalFailures'), monitor.metric('ProviderDown')];
+    monitor.graph('Final failures, and calls to providers that are down', [failures], [down]);
+    monitor.alarm(this, {
+      title: 'Final failures',
+      meaning: 'A notification has used up its retries and fallbacks.',
+      metric: failures,
+      threshold: 1,
+    });
+    monitor.alarm(this, {
+      title: 'Provider down',
+      meaning: 'A provider account has failed three calls in a row.',
+      metric: down,
+      threshold: 1,
+    });
+    // China has no loop detection. The Region's total is one metric to pay for, where each function's would be many.
+    if (inChina(this)) return;
+    monitor.alarm(this, {
+      title: 'Recursion stopped',
+      meaning: 'Lambda has dropped an invocation in this Region, taking it for part of a loop.',
+      metric: new Metric({ namespace: 'AWS/Lambda', metricName: 'RecursiveInvocationsDropped', statistic: 'Sum' }),
+      threshold: 1,
+    });
   }
 }

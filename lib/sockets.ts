@@ -3,21 +3,44 @@ import { CfnIntegrationResponse, WebSocketApi, WebSocketStage } from 'aws-cdk-li
 import { WebSocketLambdaIntegration, WebSocketMockIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations';
 import { Grant } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
+import { deploymentOf } from './deployment.ts';
+import { addDomain, throttleAt } from './domain.ts';
+import { acknowledge, acknowledgeWildcard } from './findings.ts';
 import { type Access, Handler } from './function.ts';
+import type { Options } from './props.ts';
 import type { Storage } from './storage.ts';
 
 /** The WebSocket API that carries live alerts. */
 export class Sockets extends Construct {
-  private readonly api = new WebSocketApi(this, 'Api', { routeSelectionExpression: '$request.body.type' });
-  private readonly stage = new WebSocketStage(this, 'Stage', {
-    webSocketApi: this.api,
-    stageName: 'live',
-    autoDeploy: true,
+  private readonly api = new WebSocketApi(this, 'Api', {
+    apiName: `${deploymentOf(this)} sockets`,
+    routeSelectionExpression: '$request.body.type',
   });
-  readonly url = this.stage.url;
+  private readonly stage: WebSocketStage;
+  readonly url: string;
 
-  constructor(scope: Construct, id: string, storage: Storage) {
+  constructor(scope: Construct, id: string, storage: Storage, options: Options) {
     super(scope, id);
+    const domain = addDomain(this, options.domain, 'socketName');
+    this.stage = new WebSocketStage(this, 'Stage', {
+      webSocketApi: this.api,
+      stageName: 'live',
+      autoDeploy: true,
+      throttle: throttleAt(options.requestsPerSecond),
+      domainMapping: domain?.mapping,
+    });
+    this.url = domain ? `wss://${domain.name}` : this.stage.url;
+    acknowledge(
+      this.stage,
+      'APIG1',
+      'These logs need an account-wide role, which a new account lacks and a stack should not replace.',
+    );
+    acknowledge(
+      this.api,
+      'APIG4',
+      "The function checks the user's token on $connect, and no other route can be reached before.",
+    );
+
     const { fn } = new Handler(this, 'Handler', {
       bundle: 'socket',
       timeoutSeconds: 10,
@@ -39,7 +62,11 @@ export class Sockets extends Construct {
     );
     return {
       value: this.stage.callbackUrl,
-      grant: (grantee) => Grant.addToPrincipal({ grantee, actions: ['execute-api:ManageConnections'], resourceArns }),
+      grant(grantee) {
+        Grant.addToPrincipal({ grantee, actions: ['execute-api:ManageConnections'], resourceArns });
+        for (const arn of resourceArns)
+          acknowledgeWildcard(grantee, arn, 'The wildcard is the id of a socket on this API.');
+      },
     };
   }
 

@@ -1,29 +1,16 @@
-import type { IEventBus } from 'aws-cdk-lib/aws-events';
-import { Grant } from 'aws-cdk-lib/aws-iam';
-import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
 import { OWN_SOURCE } from '../lambdas/contract/functions.ts';
-import { LANES, type Lane } from '../lambdas/contract/vocabulary.ts';
-import { type Access, Handler } from './function.ts';
-import { JOB_TIMEOUT_SECONDS, type Queues } from './queues.ts';
-import type { Sockets } from './sockets.ts';
-import type { Storage } from './storage.ts';
-
-export interface WorkerProps {
-  bus: IEventBus;
-  alerts: ITopic;
-  storage: Storage;
-  queues: Queues;
-  sockets: Sockets;
-  retention: Access;
-  concurrency: Record<Lane, number>;
-}
+import { LANES } from '../lambdas/contract/vocabulary.ts';
+import { grantSource } from './bus.ts';
+import { Handler } from './function.ts';
+import type { Parts } from './parts.ts';
+import { JOB_TIMEOUT_SECONDS } from './queues.ts';
 
 /** Runs the jobs of each lane's work queue: events passed on by intake, timed rows, digests and reports. */
 export class Worker extends Construct {
-  constructor(scope: Construct, id: string, props: WorkerProps) {
+  constructor(scope: Construct, id: string, { options, bus, monitor, storage, queues, sockets, retention }: Parts) {
     super(scope, id);
-    const { bus, alerts, storage, queues, sockets, retention, concurrency } = props;
+    const { topic } = monitor;
     const handler = new Handler(this, 'Handler', {
       bundle: 'worker',
       timeoutSeconds: JOB_TIMEOUT_SECONDS,
@@ -39,19 +26,10 @@ export class Worker extends Construct {
         QUEUES: queues.send(),
         RETENTION_DAYS: retention,
         SOCKET_CALLBACK_URL: sockets.manage('POST'),
-        BUS_NAME: {
-          value: bus.eventBusName,
-          grant: (grantee) =>
-            Grant.addToPrincipal({
-              grantee,
-              actions: ['events:PutEvents'],
-              resourceArns: [bus.eventBusArn],
-              conditions: { StringEquals: { 'events:source': OWN_SOURCE } },
-            }),
-        },
-        ALERT_TOPIC: { value: alerts.topicArn, grant: (grantee) => alerts.grantPublish(grantee) },
+        BUS_NAME: { value: bus.eventBusName, grant: (grantee) => grantSource(bus, grantee, OWN_SOURCE) },
+        ALERT_TOPIC: { value: topic.topicArn, grant: (grantee) => topic.grantPublish(grantee) },
       },
     });
-    for (const lane of LANES) queues.feed(`${lane}-work`, handler, concurrency[lane]);
+    for (const lane of LANES) queues.feed(`${lane}-work`, handler, options.concurrency[lane]);
   }
 }

@@ -71,6 +71,9 @@ export const RESOURCE_TYPES: Record<string, ResourceType> = {
     properties: 'AssumeRolePolicyDocument ManagedPolicyArns Policies',
     attributes: (name) => ({ Arn: arn('iam', `role/${name}`, '') }),
   },
+  'AWS::Lambda::EventInvokeConfig': {
+    properties: 'FunctionName Qualifier MaximumRetryAttempts=0 MaximumEventAgeInSeconds',
+  },
   'AWS::Lambda::EventSourceMapping': {
     properties: `EventSourceArn FunctionName BatchSize MaximumBatchingWindowInSeconds ScalingConfig.MaximumConcurrency
       FunctionResponseTypes FilterCriteria StartingPosition=TRIM_HORIZON BisectBatchOnFunctionError

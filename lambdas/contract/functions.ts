@@ -1,7 +1,7 @@
 import { type Lane, OUTSIDE_CHANNELS, type OutsideChannel } from './vocabulary.ts';
 
 const TABLES = ['MAIN_TABLE', 'INBOX_TABLE'] as const;
-const SENDER = [...TABLES, 'QUEUES', 'MASTER_SECRET', 'API_URL'] as const;
+const SENDER = [...TABLES, 'QUEUES', 'MASTER_SECRET', 'API_URL', 'CHANNELS'] as const;
 const SERVER_API = [...TABLES, 'QUEUES', 'MASTER_SECRET', 'OPERATOR_SECRET', 'RETENTION_DAYS'] as const;
 
 /** Each function's environment. The stack must supply exactly these, and the handler reads them at cold start. */

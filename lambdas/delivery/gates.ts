@@ -52,7 +52,7 @@ const skip = (reason: string): Stop => ({ stop: 'skip', reason });
 
 /** Everything that is checked before a delivery is sent, from the free checks to those that use up an allowance. */
 export async function passGates(
-  services: Needs<'main' | 'inbox' | 'masterKey' | 'apiUrl'>,
+  services: Needs<'main' | 'inbox' | 'masterKey' | 'apiUrl' | 'channels'>,
   sending: Sending,
 ): Promise<Stop | Clear> {
   const { main, inbox } = services;
@@ -66,6 +66,7 @@ export async function passGates(
   // Resuming the task wakes it sooner.
   if (halt === 'paused') return { stop: 'wait', reason: TASK_PAUSED, until: Date.now() + HOUR };
   if (halt) return skip(halt);
+  if (!services.channels.includes(delivery.channel)) return skip('channel_off');
   const obstacle = obstacleTo(user, scene, delivery);
   if (obstacle || !user) return skip(obstacle ?? 'user_inactive');
   if (delivery.ifUnread && (row.inbox?.state === 'deleted' || (await findReadTime(inbox, row))))

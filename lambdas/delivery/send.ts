@@ -24,7 +24,7 @@ import type { Outcome } from './providers/provider.ts';
 import { referenceTo } from './references.ts';
 import { type Target, untried } from './targets.ts';
 
-type Sender = Needs<'main' | 'inbox' | 'queues' | 'masterKey' | 'apiUrl'>;
+type Sender = Needs<'main' | 'inbox' | 'queues' | 'masterKey' | 'apiUrl' | 'channels'>;
 type Edit = (row: Row, delivery: Delivery) => void;
 
 /** Longer than the function can run, so a lease that has expired belongs to no one. */

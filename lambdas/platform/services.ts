@@ -1,4 +1,5 @@
 import { FUNCTIONS, type FunctionName, type Variable } from '../contract/functions.ts';
+import type { OutsideChannel } from '../contract/vocabulary.ts';
 import { type Files, openFiles } from './files.ts';
 import { type AlertOperator, openBus, openTopic, type PublishStatus } from './outlets.ts';
 import { openQueues, type Queues } from './queues.ts';
@@ -19,6 +20,8 @@ export interface Services {
   publishStatus: PublishStatus;
   alertOperator: AlertOperator;
   apiUrl: string;
+  /** Those that are deployed. */
+  channels: OutsideChannel[];
   socketUrl: string;
   /** In milliseconds. */
   retention: number;
@@ -40,6 +43,7 @@ const OPENERS = {
   OPERATOR_SECRET: ['operatorKey', openSecret],
   BUS_NAME: ['publishStatus', openBus],
   ALERT_TOPIC: ['alertOperator', openTopic],
+  CHANNELS: ['channels', JSON.parse],
   API_URL: ['apiUrl', String],
   SOCKET_URL: ['socketUrl', String],
   RETENTION_DAYS: ['retention', (days: string) => Number(days) * DAY],
