@@ -120,7 +120,7 @@ export class Api extends Construct {
       '/v1/preferences': [GET, PATCH],
     });
     new Web(this, 'Web', this.api);
-    new HttpRoute(this.api, 'Default', {
+    new HttpRoute(this.api, 'Rest', {
       httpApi: this.api,
       routeKey: HttpRouteKey.DEFAULT,
       integration: new HttpLambdaIntegration('Admin', admin.fn),
