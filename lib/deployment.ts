@@ -10,7 +10,9 @@ export function nameDeployment(belfry: Construct): void {
   belfry.node.setContext(CONTEXT_KEY, path === stack.stackName ? path : `${stack.stackName}-${path}`);
 }
 
-export const deploymentOf = (scope: Construct): string => scope.node.getContext(CONTEXT_KEY);
+/** Outside a deployment, as in a producer's own stack, the stack's name. */
+export const deploymentOf = (scope: Construct): string =>
+  scope.node.tryGetContext(CONTEXT_KEY) ?? Stack.of(scope).stackName;
 
 /** False for a stack with no Region of its own, which therefore cannot be deployed in China. */
 export const inChina = (scope: Construct): boolean => Stack.of(scope).region.startsWith('cn-');

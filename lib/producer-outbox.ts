@@ -12,6 +12,7 @@ import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { type IQueue, Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { OWN_SOURCE } from '../lambdas/contract/functions.ts';
+import { grantSource } from './bus.ts';
 import { Handler } from './function.ts';
 
 export interface ProducerOutboxProps {
@@ -54,9 +55,8 @@ export class ProducerOutbox extends Construct {
       );
     }
     const { table, deadLetters } = this;
-    const allow =
-      (actions: string[], arn: string, conditions?: Record<string, Record<string, string>>) => (grantee: IGrantable) =>
-        Grant.addToPrincipal({ grantee, actions, resourceArns: [arn], conditions });
+    const allow = (actions: string[], arn: string) => (grantee: IGrantable) =>
+      Grant.addToPrincipal({ grantee, actions, resourceArns: [arn] });
 
     const { fn } = new Handler(this, 'Forwarder', {
       bundle: 'producer-outbox',
@@ -68,7 +68,7 @@ export class ProducerOutbox extends Construct {
         },
         OUTBOX_BUS: {
           value: bus.eventBusArn,
-          grant: allow(['events:PutEvents'], bus.eventBusArn, { StringEquals: { 'events:source': source } }),
+          grant: (grantee) => grantSource(bus, grantee, source),
         },
         OUTBOX_SOURCE: { value: source },
         OUTBOX_DEAD_LETTERS: { value: deadLetters.queueUrl, grant: allow(['sqs:SendMessage'], deadLetters.queueArn) },

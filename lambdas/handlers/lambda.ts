@@ -4,7 +4,6 @@ import { idOf } from '../inbox/row.ts';
 import { flushTallies } from '../inbox/tallies.ts';
 import { logError } from '../platform/log.ts';
 import { flushMetrics } from '../platform/metrics.ts';
-import { openTable } from '../platform/table.ts';
 
 /** Logs a failure, or a time-out about to happen, and keeps the error's own text out of Lambda's log. */
 export const lambda = <Event, Result>(run: (event: Event, context: Context) => Promise<Result>) =>
@@ -18,7 +17,8 @@ export const lambda = <Event, Result>(run: (event: Event, context: Context) => P
 /** Lambda freezes whatever is unfinished when a handler returns. */
 async function flush(): Promise<void> {
   flushMetrics();
-  await flushTallies(() => openTable(process.env.MAIN_TABLE ?? ''));
+  // A function that has no table, and so nothing to count, never loads its client.
+  await flushTallies(async () => (await import('../platform/table.ts')).openTable(process.env.MAIN_TABLE ?? ''));
 }
 
 /** The notification that a job is for, if it is for one. */

@@ -3,10 +3,10 @@ import pMap from 'p-map';
 import type { Counts } from '../contract/operations.ts';
 import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
 import { attribute, type Expression, expr } from '../platform/expression.ts';
-import { shards } from '../platform/ids.ts';
+import { randomId, shards } from '../platform/ids.ts';
 import { logError } from '../platform/log.ts';
 import { measure } from '../platform/metrics.ts';
-import { type Item, newRev, type Table } from '../platform/table.ts';
+import type { Item, Table } from '../platform/table.ts';
 import { DAY, epochSeconds, HOUR, sortable } from '../platform/time.ts';
 
 export type Counter = `${OutsideChannel}_${keyof Counts}`;
@@ -33,14 +33,14 @@ export function tally(tenant: string, channel: OutsideChannel, what: keyof Count
 }
 
 /** One write for each tenant seen and one for all. A lost count is not worth repeating a send, so this never fails. */
-export async function flushTallies(main: () => Table): Promise<void> {
+export async function flushTallies(main: () => Promise<Table>): Promise<void> {
   const owners = [...pending];
   pending.clear();
   const hour = Math.floor(Date.now() / HOUR) * HOUR;
-  const write = ([owner, counters]: (typeof owners)[number]) => {
+  const write = async ([owner, counters]: (typeof owners)[number]) => {
     const additions = [...counters].map(([name, count]) => expr`${attribute(name)} ${count}`);
-    const rev = newRev();
-    return main().update(
+    const rev = randomId(6);
+    return (await main()).update(
       { pk: `stats#${owner}#${ownShard}`, sk: sortable(hour) },
       {
         set: { hour, rev, ttl: epochSeconds(hour + KEPT) },

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { synthesize } from '../lib/synthesize.ts';
 import { useBelfry } from '../support/belfry.ts';
@@ -32,4 +33,18 @@ test.each(['transactional', 'marketing'])(
 test("a lane's backlog lists only the queues that exist", async () => {
   const [{ backlog }] = (await belfry.operator('*').ok('GET', '/v1/lanes')).items;
   expect(backlog.queues.map(({ name }) => name)).toEqual(['intake', 'transactional-work', 'transactional-email']);
+});
+
+test("the deploy guide's calls create a tenant and send its first email", async () => {
+  const guide = readFileSync('docs/deploy.md', 'utf8');
+  const { apiKey } = await belfry.operator().ok('POST', '/v1/tenants', /\/v1\/tenants".* -d '(.*)'/.exec(guide)[1]);
+  for (const [, method, path, body] of guide.matchAll(/^call (\w+) (\S+) '(.*)'$/gm)) {
+    await belfry.as(apiKey).ok(method, path, body);
+  }
+  await belfry.idle();
+  expect(belfry.runtime.standIns.sent.at(-1)).toMatchObject({
+    provider: 'ses',
+    to: 'you@example.com',
+    text: 'It works.',
+  });
 });

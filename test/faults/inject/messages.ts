@@ -16,7 +16,7 @@ const RECORD: Odds = {
 
 const LATEST_SECONDS = 400;
 
-export const isDeadLetterQueue = (name: string) => name.includes('Dead');
+export const isDeadLetterQueue = (name: string) => /dead/i.test(name);
 
 export const disturbMessages =
   (fate: Fate): QueueTap =>
