@@ -119,7 +119,7 @@ export class Api extends Construct {
       '/v1/inbox/{proxy+}': [GET, POST, DELETE],
       '/v1/preferences': [GET, PATCH],
     });
-    new Web(this, 'Web', this.api);
+    new Web(this, 'Web', this.api, storage.files);
     new HttpRoute(this.api, 'Rest', {
       httpApi: this.api,
       routeKey: HttpRouteKey.DEFAULT,

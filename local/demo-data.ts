@@ -25,6 +25,11 @@ const link = '/orders/{{ orderNo | url_encode }}';
 const paid = "We have your payment of {{ total | default: 'the full amount' }} for order {{ orderNo }}.";
 const shipped = "Order {{ orderNo }} is on its way with {{ carrier | default: 'our courier' }}.";
 const coupon = "Use {{ code | default: 'WELCOME' }} for {{ discount | default: '10%' }} off your next order.";
+const zh = {
+  paid: "已收到订单 {{ orderNo }} 的付款 {{ total | default: '全款' }}。",
+  shipped: "订单 {{ orderNo }} 已交由{{ carrier | default: '快递员' }}配送。",
+  coupon: "下单时输入 {{ code | default: 'WELCOME' }}，立减 {{ discount | default: '10%' }}。",
+};
 
 export const DEMO_SCENES = {
   'order:paid': {
@@ -40,6 +45,14 @@ export const DEMO_SCENES = {
       sms: { body: 'Order {{ orderNo }} is paid.' },
       app_push: { title: 'Order paid', body: paid, link },
     },
+    locales: {
+      'zh-CN': {
+        in_app: { title: '订单 {{ orderNo }} 已支付', body: zh.paid, link },
+        email: { subject: '订单 {{ orderNo }} 已支付', html: `<p>感谢惠顾。</p><p>${zh.paid}</p>` },
+        sms: { body: '订单 {{ orderNo }} 已支付。' },
+        app_push: { title: '订单已支付', body: zh.paid, link },
+      },
+    },
   },
   'order:shipped': {
     lane: 'transactional',
@@ -50,6 +63,13 @@ export const DEMO_SCENES = {
       app_push: { title: 'Order shipped', body: shipped, link },
       email: { subject: 'Order {{ orderNo }} has shipped', html: `<p>${shipped}</p>` },
     },
+    locales: {
+      'zh-CN': {
+        in_app: { title: '订单 {{ orderNo }} 已发货', body: zh.shipped, link },
+        app_push: { title: '订单已发货', body: zh.shipped, link },
+        email: { subject: '订单 {{ orderNo }} 已发货', html: `<p>${zh.shipped}</p>` },
+      },
+    },
   },
   'marketing:coupon': {
     lane: 'marketing',
@@ -58,6 +78,12 @@ export const DEMO_SCENES = {
     templates: {
       in_app: { title: 'A coupon for you', body: coupon, link: '/coupons' },
       email: { subject: 'A coupon for you', html: `<p>${coupon}</p>` },
+    },
+    locales: {
+      'zh-CN': {
+        in_app: { title: '送您一张优惠券', body: zh.coupon, link: '/coupons' },
+        email: { subject: '送您一张优惠券', html: `<p>${zh.coupon}</p>` },
+      },
     },
   },
 };

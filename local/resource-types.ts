@@ -96,7 +96,7 @@ export const RESOURCE_TYPES: Record<string, ResourceType> = {
     properties: `BucketEncryption PublicAccessBlockConfiguration OwnershipControls CorsConfiguration
       LifecycleConfiguration VersioningConfiguration`,
     namedBy: 'BucketName',
-    attributes: (name) => ({ Arn: `arn:aws:s3:::${name}` }),
+    attributes: (name) => ({ Arn: `arn:aws:s3:::${name}`, RegionalDomainName: `${name}.s3.${REGION}.amazonaws.com` }),
   },
   'AWS::S3::BucketPolicy': { properties: 'Bucket PolicyDocument' },
   'AWS::Scheduler::Schedule': {

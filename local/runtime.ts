@@ -142,6 +142,7 @@ async function assemble(options: RuntimeOptions, cleanups: Cleanups) {
     cleanups.push(() => timers.map(clearInterval));
   }
 
+  let hosted = (_: WireRequest): Promise<Reply> | undefined => undefined;
   const runtime = {
     httpUrl: stack.outputs.HttpUrl ?? origin,
     wsUrl: stack.outputs.WebSocketUrl ?? '',
@@ -187,9 +188,14 @@ async function assemble(options: RuntimeOptions, cleanups: Cleanups) {
         await sleep(5);
       }
     },
+    /** Serves a page of the developer's own beside the API. It gives undefined for requests that are not its own. */
+    host(handler: typeof hosted) {
+      hosted = handler;
+    },
     close: () => unwind(cleanups),
   };
-  route = (request) => front.handle(request) ?? (request.url.startsWith('/_local/') ? controls : api)(request);
+  route = (request) =>
+    front.handle(request) ?? hosted(request) ?? (request.url.startsWith('/_local/') ? controls : api)(request);
   async function api(request: WireRequest): Promise<Reply> {
     const reply = await httpApi(request);
     options.onAnswer?.(request, reply);

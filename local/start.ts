@@ -4,6 +4,7 @@ import { synthesize } from './assembly.ts';
 import { openDatabase } from './database.ts';
 import { seed, sendDemoOrder, type Tenant } from './demo.ts';
 import { type Runtime, startRuntime } from './runtime.ts';
+import { openShop } from './shop/server.ts';
 import { StartupError } from './startup-error.ts';
 
 const dataDir = resolve(process.env.BELFRY_DATA || '.belfry');
@@ -28,7 +29,10 @@ function nextSteps({ httpUrl }: Runtime, [shop]: Tenant[]): string {
   return `
 Belfry is ready at ${httpUrl}. Its keys and URLs are in ${settingsFile}.
 
-Ship the order, then see what was sent:
+Open the demo shop, which links to the console:
+  ${httpUrl}/
+
+Or ship the order, then see what was sent:
   curl ${httpUrl}/v1/notifications -H 'Authorization: Bearer ${shop?.apiKey}' -H 'Content-Type: application/json' -d '${JSON.stringify(order)}'
   curl ${httpUrl}/_local/sent
 
@@ -69,6 +73,7 @@ async function start(): Promise<void> {
     console.log((await sendDemoOrder(runtime)).join('\n'));
     runtime.database.save('demo order', 'sent');
   }
+  runtime.host(openShop(runtime, 'shop'));
   publishSettings(runtime, tenants);
   console.log(nextSteps(runtime, tenants));
 }

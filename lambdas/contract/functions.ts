@@ -9,7 +9,7 @@ export const FUNCTIONS = {
   'send-api': SERVER_API,
   'inbox-api': [...TABLES, 'MASTER_SECRET', 'SOCKET_URL'],
   'admin-api': [...SERVER_API, 'SOCKET_CALLBACK_URL', 'SOCKET_URL', 'API_URL', 'BUCKET'],
-  web: [],
+  web: ['BUCKET_ORIGIN'],
   socket: ['MAIN_TABLE', 'MASTER_SECRET'],
   intake: [...TABLES, 'QUEUES', 'RETENTION_DAYS'],
   worker: [...TABLES, 'QUEUES', 'RETENTION_DAYS', 'SOCKET_CALLBACK_URL', 'BUS_NAME', 'ALERT_TOPIC', 'BUCKET'],

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { category, paging, timestamp } from './fields.ts';
 import { Shown } from './notifications.ts';
+import { CHANNELS } from './vocabulary.ts';
 
 /** Above this the count says `more`. */
 export const MAX_COUNT = 1000;
@@ -41,8 +42,18 @@ export const InboxCount = z.object({
   unread: z.int(),
   more: z.boolean(),
   categories: z.record(z.string(), z.int()).describe('How the counted items divide.'),
+  highlighted: z.literal(true).optional().describe('Something unread may be among the highlights.'),
 });
 export type InboxCount = z.output<typeof InboxCount>;
+
+export const Category = z.object({
+  id: z.string(),
+  inbox: z.boolean().describe('Whether it has items in the inbox.'),
+  channels: z.array(z.enum(CHANNELS)).describe('Those that the user can switch.'),
+  optIn: z.array(z.enum(CHANNELS)).describe('Of those, the ones that stay off until the user switches them on.'),
+  critical: z.boolean().describe('Some of its scenes ignore preferences.'),
+});
+export type Category = z.output<typeof Category>;
 
 /** What the server sends on a socket. Only a new item sets `id` and `alert`. */
 export interface Frame {

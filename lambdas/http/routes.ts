@@ -1,6 +1,7 @@
 import { announcementRoutes } from './announcements.ts';
 import { auditRoutes } from './audit.ts';
 import { callbackRoutes } from './callbacks.ts';
+import { categoryRoutes } from './categories.ts';
 import { channelRoutes } from './channels.ts';
 import { inboxRoutes } from './inbox.ts';
 import { keyRoutes } from './keys.ts';
@@ -25,6 +26,7 @@ export const adminRoutes = [
   ...keyRoutes,
   ...userRoutes,
   ...sceneRoutes,
+  ...categoryRoutes,
   ...notificationRoutes,
   ...announcementRoutes,
   ...noticeRoutes,

@@ -8,7 +8,7 @@ import { apply, clear } from './actions.ts';
 import { announcedTo, partitionOf } from './announced.ts';
 import { type Clearance, clearanceOf, loadMarks, type Mark, type Marks, marksKey } from './marks.ts';
 import { isOnShelf, positionAt, SLOT } from './positions.ts';
-import type { Row } from './row.ts';
+import { NOTICE_PREFIX, type Row } from './row.ts';
 import { type Entry, isOver, walkSlots } from './slots.ts';
 import { changeRow } from './writes.ts';
 
@@ -65,6 +65,7 @@ export async function countUnread(services: Tables, session: Session, category?:
     unread: counted.length,
     more,
     categories: Object.fromEntries(groups.map(([name, list]) => [name, list.length])),
+    highlighted: more || announced.length > 0 || unread.some(({ sk }) => sk.startsWith(NOTICE_PREFIX)) || undefined,
   };
 }
 

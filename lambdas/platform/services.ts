@@ -22,6 +22,7 @@ export interface Services {
   apiUrl: string;
   /** Those that are deployed. */
   channels: OutsideChannel[];
+  bucketOrigin: string;
   socketUrl: string;
   /** In milliseconds. */
   retention: number;
@@ -44,6 +45,7 @@ const OPENERS = {
   BUS_NAME: ['publishStatus', openBus],
   ALERT_TOPIC: ['alertOperator', openTopic],
   CHANNELS: ['channels', JSON.parse],
+  BUCKET_ORIGIN: ['bucketOrigin', String],
   API_URL: ['apiUrl', String],
   SOCKET_URL: ['socketUrl', String],
   RETENTION_DAYS: ['retention', (days: string) => Number(days) * DAY],

@@ -22,6 +22,8 @@ export interface SceneEntry extends Item {
   lane: Lane;
   category: string;
   channels: Channel[];
+  optIn: Channel[];
+  critical?: boolean;
   event?: string;
   updatedAt: number;
 }
@@ -102,6 +104,8 @@ export async function saveScene(
     lane,
     category,
     channels: chainsOf(channels).flatMap((chain) => chain.map(({ channel }) => channel)),
+    optIn: chainsOf(channels).flatMap((chain) => chain.filter(({ optIn }) => optIn).map(({ channel }) => channel)),
+    critical: definition.critical,
     event: trigger?.event,
     updatedAt: Date.now(),
   };

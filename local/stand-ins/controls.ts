@@ -40,6 +40,7 @@ export interface StandIns {
   refused: SentItem[];
   /** Sets every provider of a channel, replacing their own modes. */
   setMode(channel: OutsideChannel, mode: Mode): void;
+  isDown(channel: OutsideChannel): boolean;
   setProviderMode(provider: string, mode: Mode): void;
   /**
    * Gives the next matching sends these answers, one each; later ones are accepted. The oldest matching script wins.

@@ -110,6 +110,7 @@ export async function startStandIns({ putEvent, now = Date.now }: StandInOptions
     setMode(channel, mode) {
       for (const standIn of standIns) if (standIn.channel === channel) modes.set(standIn.name, mode);
     },
+    isDown: (channel) => standIns.some((each) => each.channel === channel && modes.get(each.name)?.mode === 'down'),
     setProviderMode: (provider, mode) => void modes.set(named(provider).name, mode),
     script: (match, ...answers) => void scripts.push(...answers.map((answer) => ({ match, answer }))),
     decide(answer) {

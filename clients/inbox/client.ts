@@ -1,0 +1,121 @@
+import type { InboxItem } from '../../lambdas/contract/inbox.ts';
+import type { PreferenceChange } from '../../lambdas/contract/users.ts';
+import { type ApiOptions, type CallError, createApi } from './api.ts';
+import { createNudges, persistently } from './retry.ts';
+import { type Alert, openSession } from './session.ts';
+import { type Filter, foresee, type InboxState, NOBODY } from './state.ts';
+
+export type Inbox = ReturnType<typeof createInbox>;
+
+/** One user's inbox, kept up to date, with no user interface. It connects at once, and stays so until `close`. */
+export function createInbox(options: ApiOptions) {
+  const life = new AbortController();
+  const listeners = new Set<(state: InboxState) => void>();
+  const { nudge, onNudge } = createNudges();
+  let state = NOBODY;
+  let session: ReturnType<typeof openSession> | undefined;
+  let alert: Alert | undefined;
+
+  function set(change: Partial<InboxState>, base = state) {
+    state = { ...base, ...change };
+    // Later and apart, so that a listener can neither interrupt the client nor break it by throwing.
+    for (const listener of listeners) queueMicrotask(() => listeners.has(listener) && listener(state));
+  }
+
+  const watching = (update: typeof set) => (fetching: Promise<unknown>) =>
+    fetching.then(
+      () => void (state.error && update({ error: undefined })),
+      (error: CallError) => {
+        update({ error: error.status === 401 ? 'unauthorized' : 'unreachable' });
+        throw error;
+      },
+    );
+
+  const api = createApi(options, (user, call, signal) => {
+    const { filter } = state;
+    const update: typeof set = (change) => void (signal.aborted || set(change));
+    set({ user, filter }, NOBODY);
+    session = undefined;
+    if (!user) return;
+    session = openSession(`belfry ${options.apiUrl} ${user}`, call, signal, {
+      get: () => state,
+      set: update,
+      watch: watching(update),
+      onNudge,
+      alerting: () => alert,
+      // The call also renews a token that has expired.
+      address: async () =>
+        `${(await call<{ socketUrl: string }>('GET', 'inbox/session')).socketUrl}?token=${api.token()}`,
+    });
+    if (filter) show(filter);
+  });
+  const signIn = persistently(async () => state.user || watching(set)(api.renew()), onNudge, life.signal);
+
+  function show(filter?: Filter) {
+    if (!session) return set({ filter });
+    session.show(filter);
+    if (filter) void session.loadCategories();
+  }
+
+  const act = async (id: string, verb: string, change?: Partial<InboxItem>, body?: object) =>
+    session?.change(
+      foresee(state, id, change),
+      verb ? 'POST' : 'DELETE',
+      `inbox/${encodeURIComponent(id)}${verb}`,
+      body,
+    );
+
+  const resume = () => document.hidden || nudge();
+  if (globalThis.document) {
+    addEventListener('online', nudge, life);
+    document.addEventListener('visibilitychange', resume, life);
+  }
+  api.setToken(options.token);
+  if (api.renewable) {
+    onNudge(signIn, life.signal);
+    void signIn();
+  }
+
+  return {
+    /** A new object after each change. */
+    getState: () => state,
+    /** Gives a function that unsubscribes. */
+    subscribe(listener: (state: InboxState) => void) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    },
+    /** Sets who hears of each new item while the tab is in view. That costs a request when no feed is shown. */
+    onAlert(listener?: Alert) {
+      alert = listener;
+    },
+    /** Keeps this feed in `items`, or none. */
+    show,
+    loadMore: () => session?.loadMore(),
+    refresh: () => void nudge(),
+    markRead: (id: string) => act(id, '/read', { read: true }),
+    markUnread: (id: string) => act(id, '/unread', { read: false, archived: false }),
+    archive: (id: string) => act(id, '/archive', { read: true, archived: true }),
+    unarchive: (id: string) => act(id, '/unarchive', { archived: false }),
+    snooze: (id: string, until: Date) => act(id, '/snooze', undefined, { until }),
+    /** Deletes a notification, or dismisses an announcement. */
+    remove: (id: string) => act(id, ''),
+    acknowledge: (id: string) => act(id, '/ack', { read: true, acknowledgedAt: new Date().toISOString() }),
+    markAllRead: async (category?: string) => session?.change({}, 'POST', 'inbox/read-all', { category }),
+    loadPreferences() {
+      void session?.loadCategories();
+      void session?.loadPreferences();
+    },
+    changePreferences: async (change: PreferenceChange) => session?.changePreferences(change),
+    /** Another user's token, or none, empties the state at once. */
+    setToken(token?: string) {
+      if (life.signal.aborted) return;
+      api.setToken(token);
+      if (state.error || !state.user) nudge();
+    },
+    close() {
+      listeners.clear();
+      life.abort();
+      api.setToken();
+    },
+  };
+}

@@ -1,0 +1,4 @@
+declare module '*/inbox.css' {
+  const text: string;
+  export default text;
+}

@@ -1,0 +1,58 @@
+import type { Category, Highlights, InboxCount, InboxItem, InboxQuery } from '../../lambdas/contract/inbox.ts';
+import type { Preferences } from '../../lambdas/contract/users.ts';
+
+export type Filter = Pick<InboxQuery, 'category' | 'state'>;
+
+/** What is kept fresh even while no feed is shown. */
+export interface Summary extends Highlights {
+  count: InboxCount;
+}
+
+export interface InboxState extends Summary {
+  /** Differs for each tenant and user, and is empty while nobody is signed in. */
+  user: string;
+  /** Whether changes are pushed. While they are not, the client polls. */
+  live: boolean;
+  /** Why the last fetch failed. The client keeps trying. */
+  error?: 'unauthorized' | 'unreachable';
+  /** The feed being shown, if any. */
+  filter?: Filter;
+  /** Absent until the feed's first page has come. */
+  items?: InboxItem[];
+  /** Present while there are older items. */
+  cursor?: string;
+  categories?: Category[];
+  preferences?: Preferences;
+}
+
+export const NOBODY: InboxState = {
+  user: '',
+  live: false,
+  count: { unread: 0, more: false, categories: {} },
+  banners: [],
+  pending: [],
+};
+
+export const awaitsAck = (item: InboxItem) => !!item.needAck && !item.acknowledgedAt;
+
+/** The state as it should be once an item has changed, or with no `change` has gone. The next fetch replaces it. */
+export function foresee(state: InboxState, id: string, change?: Partial<InboxItem>): Partial<InboxState> {
+  const { items, banners, pending, count, filter } = state;
+  const edit = (list: InboxItem[]) =>
+    list.flatMap((item) => (item.id !== id ? item : change ? { ...item, ...change } : []));
+  const item = [...(items ?? []), ...banners, ...pending].find((each) => each.id === id);
+  const step = item && !count.more ? Number(item.read) - Number(change ? (change.read ?? item.read) : true) : 0;
+  const moved = (unread = 0) => Math.max(0, unread + step);
+  return {
+    items:
+      items &&
+      edit(items).filter(({ read, archived }) => (filter?.state === 'unread' ? !read : archived === !!filter?.state)),
+    banners: edit(banners).filter(({ read }) => !read),
+    pending: edit(pending).filter(awaitsAck),
+    count: {
+      ...count,
+      unread: moved(count.unread),
+      categories: { ...count.categories, ...(item && { [item.category]: moved(count.categories[item.category]) }) },
+    },
+  };
+}

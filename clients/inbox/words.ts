@@ -1,0 +1,131 @@
+const EN = {
+  inbox: 'Notifications',
+  unreadCount: '# unread',
+  all: 'All',
+  unread: 'Unread',
+  archived: 'Archived',
+  show: 'Show',
+  markAllRead: 'Mark all as read',
+  markRead: 'Mark as read',
+  markUnread: 'Mark as unread',
+  archive: 'Archive',
+  unarchive: 'Unarchive',
+  snooze: 'Snooze',
+  hour: '1 hour',
+  tomorrow: 'Tomorrow',
+  week: 'Next week',
+  remove: 'Delete',
+  confirm: 'Delete for good',
+  close: 'Close',
+  back: 'Back',
+  more: 'Load more',
+  loading: 'Loading…',
+  empty: 'Nothing here',
+  signedOut: 'Sign in to see notifications',
+  unreachable: 'Could not connect',
+  retry: 'Try again',
+  failed: 'That was not saved. Try again.',
+  acknowledge: 'Acknowledge',
+  acknowledged: 'Acknowledged',
+  due: 'Due #',
+  later: 'Later',
+  preferences: 'Preferences',
+  channels: 'Channels',
+  always: 'Important messages are always sent',
+  quietHours: 'Quiet hours',
+  quietNote: 'Messages that can wait are held',
+  from: 'From',
+  to: 'To',
+  in_app: 'Inbox',
+  email: 'Email',
+  sms: 'SMS',
+  app_push: 'Push',
+  mini_program: 'WeChat',
+};
+
+export type Words = typeof EN;
+
+const ZH: Words = {
+  inbox: '通知',
+  unreadCount: '# 条未读',
+  all: '全部',
+  unread: '未读',
+  archived: '已归档',
+  show: '显示',
+  markAllRead: '全部标为已读',
+  markRead: '标为已读',
+  markUnread: '标为未读',
+  archive: '归档',
+  unarchive: '取消归档',
+  snooze: '稍后提醒',
+  hour: '1 小时后',
+  tomorrow: '明天',
+  week: '下周',
+  remove: '删除',
+  confirm: '确认删除',
+  close: '关闭',
+  back: '返回',
+  more: '加载更多',
+  loading: '加载中…',
+  empty: '暂无通知',
+  signedOut: '请登录后查看通知',
+  unreachable: '连接失败',
+  retry: '重试',
+  failed: '保存失败，请重试。',
+  acknowledge: '确认',
+  acknowledged: '已确认',
+  due: '# 截止',
+  later: '稍后',
+  preferences: '通知设置',
+  channels: '接收方式',
+  always: '重要通知始终发送',
+  quietHours: '免打扰',
+  quietNote: '非紧急通知延后发送',
+  from: '开始',
+  to: '结束',
+  in_app: '站内信',
+  email: '邮件',
+  sms: '短信',
+  app_push: '推送',
+  mini_program: '微信',
+};
+
+/** Your own wording for any of the element's words, and the names of your categories by id. */
+export type Labels = Partial<Words> & { categories?: Record<string, string> };
+
+const UNITS = [
+  ['day', 86_400_000],
+  ['hour', 3_600_000],
+  ['minute', 60_000],
+] as const;
+
+function supported(tag: string): string {
+  try {
+    return Intl.DateTimeFormat.supportedLocalesOf(tag.replace('_', '-'))[0] ?? 'en';
+  } catch {
+    return 'en';
+  }
+}
+
+/** The words and the formats of times for a language tag. */
+export function wordingFor(tag: string, labels?: Labels) {
+  const locale = supported(tag);
+  const chinese = locale.startsWith('zh');
+  const relative = new Intl.RelativeTimeFormat(locale, { numeric: 'auto' });
+  const dates = new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeStyle: 'short' });
+  const own = chinese && { general: '常规', announcements: '公告', notices: '须知' };
+  const names = new Map(Object.entries({ ...own, ...labels?.categories }));
+  const date = (time: string) => dates.format(new Date(time));
+  return {
+    ...(chinese ? ZH : EN),
+    ...labels,
+    date,
+    category: (id: string) => names.get(id) ?? id.replace(/^./, (first) => first.toUpperCase()),
+    ago(time: string) {
+      const age = Date.now() - Date.parse(time);
+      const [unit, ms] = UNITS.find(([, length]) => age >= length) ?? ['second', Infinity];
+      return age > 7 * UNITS[0][1] ? date(time) : relative.format(-Math.floor(age / ms), unit);
+    },
+  };
+}
+export type Wording = ReturnType<typeof wordingFor>;

@@ -1,0 +1,222 @@
+import { expect, test } from 'vitest';
+import { expectAccessible, PHONE } from '../support/browser.ts';
+import { SCENES, useHost } from './inbox-host.ts';
+
+const { belfry, browser, user, visit } = useHost();
+
+test('the feed follows arrivals, and its tabs, filters and actions change the server', async () => {
+  const ann = await user();
+  await ann.send('Coupon');
+  const tab = await visit(`token="${ann.token}"`);
+  const show = (state) => tab.panel.getByRole('combobox').selectOption(state);
+  await expect.poll(tab.badge).toBe('1');
+  await tab.open();
+  await ann.send('Order', { scene: 'order' });
+  await expect.poll(tab.titles).toEqual(['Order', 'Coupon']);
+  await expect
+    .poll(() => tab.panel.getByRole('tab').allInnerTexts())
+    .toEqual(['All 2', 'Orders 1', 'Promotions 1', 'Security']);
+  await expectAccessible(tab.page);
+
+  await tab.panel.getByRole('tab', { name: 'Orders' }).click();
+  await expect.poll(tab.titles).toEqual(['Order']);
+  await tab.panel.getByRole('button', { name: 'Mark all as read' }).click();
+  await expect.poll(tab.badge).toBe('1');
+  await tab.press('Order', 'Archive');
+  await tab.panel.getByText('Nothing here').waitFor();
+  await expectAccessible(tab.page);
+  await show('archived');
+  await tab.press('Order', 'Unarchive');
+  await tab.panel.getByRole('tab', { name: 'All' }).click();
+  await show('unread');
+  await expect.poll(tab.titles).toEqual(['Coupon']);
+  await expect.poll(() => ann.inbox()).toMatchObject([{ title: 'Order', read: true }, { read: false }]);
+
+  await tab.press('Coupon', 'Snooze');
+  await tab.press('Coupon', '1 hour');
+  await expect.poll(ann.count).toBe(0);
+  expect(await tab.badge()).toBe('');
+  await belfry.advance(3660);
+  // The token has run out with the hour.
+  await tab.set({ token: (await ann.tenant.asUser(ann.id)).token });
+  await expect.poll(tab.titles).toEqual(['Coupon']);
+});
+
+test('message text never becomes markup, and only safe links can be followed', async () => {
+  const ann = await user();
+  const markup = '<img src=x onerror="hit=1"> & <b>b</b>';
+  await ann.send(markup, { body: `${markup} **plain**`, link: 'myapp://orders/1' });
+  await ann.send('Fields', { contentType: 'json', body: JSON.stringify({ note: markup, items: [1, 2] }) });
+  await ann.send('Broken', { contentType: 'json', body: '"text"' });
+  await ann.send('Markdown', {
+    contentType: 'markdown',
+    body: [
+      `# Head\r\n**bold** _it_ snake_case_name 2 * 3 * 4 \\*x\\* \`a<b\` ${markup}`,
+      '- [safe](https://example.com/a_(b))\n- [bad](JaVaScRiPt:alert(1)) [data](data:text/html,x)',
+      '3. ![pic](/pic.png)\n> quoted\n```js\n**raw**\n```',
+    ].join('\n\n'),
+  });
+  const tab = await visit(`token="${ann.token}"`);
+  await tab.open();
+  const body = (title) => tab.item(title).first().locator('[part=body]');
+  const escaped = '&lt;img src=x onerror="hit=1"&gt; &amp; &lt;b&gt;b&lt;/b&gt;';
+
+  expect(await body('Markdown').innerHTML()).toBe(
+    '<p><strong>Head</strong></p>' +
+      `<p><strong>bold</strong> <em>it</em> snake_case_name 2 * 3 * 4 *x* <code>a&lt;b</code> ${escaped}</p>` +
+      '<ul><li><a href="https://example.com/a_(b)" target="_blank" rel="noreferrer">safe</a></li><li>bad data</li></ul>' +
+      `<ol start="3"><li><a href="${new URL('/pic.png', tab.page.url())}">pic</a></li></ol>` +
+      '<blockquote>quoted</blockquote><pre>**raw**\n</pre>',
+  );
+  expect(await body('Fields').innerHTML()).toBe(
+    `<dl><dt>note</dt><dd>${escaped}</dd><dt>items</dt><dd>[1,2]</dd></dl>`,
+  );
+  expect(await body('Broken').innerHTML()).toBe('"text"');
+  expect(await tab.panel.locator('[part=body]').last().innerHTML()).toBe(`${escaped} **plain**`);
+  expect(await tab.panel.getByRole('link').allTextContents()).toEqual(['safe', 'pic']);
+  await expectAccessible(tab.page);
+});
+
+test('following a link marks its item read, and the page can take the link over', async () => {
+  const actions = [{ label: 'Track', link: '/track' }];
+  const shop = await belfry.tenant({
+    accounts: false,
+    scenes: { coupon: { ...SCENES.coupon, templates: { in_app: { title: '{{ title }}', link: '/order', actions } } } },
+  });
+  const ann = await user(shop);
+  await ann.send('One');
+  await ann.send('Two');
+  const tab = await visit(`token="${ann.token}"`);
+  await tab.page.evaluate(() => {
+    const route = (event) => {
+      event.preventDefault();
+      document.title = `${event.detail.item.title} ${event.detail.link}`;
+    };
+    addEventListener('belfry-open', route, { once: true });
+  });
+  await tab.open();
+  await tab.item('Two').getByRole('link', { name: 'Track' }).click();
+  expect(await tab.page.title()).toBe('Two /track');
+  await tab.panel.waitFor({ state: 'hidden' });
+
+  await tab.open();
+  await tab.panel.getByRole('link', { name: 'One' }).click();
+  await tab.page.waitForURL('**/order');
+  await expect.poll(ann.count).toBe(0);
+});
+
+test('the keyboard alone opens the inbox, moves between tabs, archives and returns to the bell', async () => {
+  const ann = await user();
+  await ann.send('First', { scene: 'order' });
+  await ann.send('Second', { scene: 'order' });
+  const tab = await visit(`token="${ann.token}"`);
+  const focus = () =>
+    tab.page.evaluate(() => {
+      const element = document.activeElement.shadowRoot?.activeElement;
+      return element?.ariaLabel ?? element?.textContent;
+    });
+  async function press(...keys) {
+    for (const key of keys) await tab.page.keyboard.press(key);
+  }
+  await press('Tab');
+  await expect.poll(focus).toBe('Notifications, 2 unread');
+  await press('Enter');
+  await tab.panel.getByRole('tab', { name: 'Security' }).waitFor();
+  await press('Tab', 'Tab', 'Tab', 'Tab', 'ArrowRight');
+  expect(await focus()).toBe('Orders 2');
+  await expect.poll(tab.titles).toEqual(['Second', 'First']);
+  await press('Tab', 'Tab', 'Tab', 'Tab');
+  expect(await focus()).toBe('Archive');
+  await press('Enter');
+  await expect.poll(focus).toBe('First');
+  await press('Escape');
+  await expect.poll(focus).toBe('Notifications, 1 unread');
+});
+
+test('toasts follow priority: none, one that passes and one that stays', async () => {
+  const ann = await user();
+  const tab = await visit(`token="${ann.token}" toasts`);
+  const toasts = () => tab.page.locator('[part=toast] [part=title]').allTextContents();
+  for (const [index, priority] of ['low', 'urgent', 'normal'].entries()) {
+    await ann.send(priority, { priority });
+    await expect.poll(tab.badge).toBe(`${index + 1}`);
+  }
+  await expect.poll(toasts).toEqual(['urgent', 'normal']);
+  await expectAccessible(tab.page);
+  await tab.page.locator('belfry-inbox').evaluate(({ shadowRoot }) => {
+    for (const animation of shadowRoot.getAnimations()) animation.finish();
+  });
+  await expect.poll(toasts).toEqual(['urgent']);
+  await tab.page.getByRole('button', { name: 'Close' }).click();
+  expect([await toasts(), await ann.count()]).toEqual([[], 3]);
+});
+
+test('preferences are stored as they are switched, and a refused change is shown and undone', async () => {
+  const ann = await user();
+  const context = await browser.context({ ...PHONE, colorScheme: 'dark', timezoneId: 'Asia/Shanghai' });
+  const labels = JSON.stringify({ categories: { orders: '订单' } });
+  const tab = await visit(`token="${ann.token}" theme="auto" labels='${labels}'`, { context, lang: 'zh-CN' });
+  const orders = (name) => tab.panel.getByRole('group', { name: '订单' }).getByRole('checkbox', { name });
+  await tab.open();
+  await tab.panel.getByRole('button', { name: '通知设置' }).click();
+  expect([await orders('邮件').isChecked(), await orders('短信').isChecked()]).toEqual([true, false]);
+  expect(await tab.panel.getByRole('group', { name: 'Security' }).innerText()).toContain('重要通知始终发送');
+
+  await orders('短信').check();
+  await tab.panel.getByRole('switch', { name: '邮件' }).uncheck();
+  await tab.panel.getByRole('group', { name: '免打扰' }).getByRole('switch').check();
+  await tab.panel.getByLabel('开始').fill('23:30');
+  await expect
+    .poll(() => ann.api.ok('GET', '/v1/preferences'))
+    .toEqual({
+      channels: { email: false },
+      categories: { orders: { sms: true } },
+      quietHours: { from: '23:30', to: '08:00', timezone: 'Asia/Shanghai' },
+    });
+  expect(await orders('邮件').isDisabled()).toBe(true);
+
+  await tab.page.route('**/v1/preferences', (route) => route.abort());
+  await orders('短信').click();
+  await tab.panel.getByText('保存失败').waitFor();
+  await expect.poll(() => orders('短信').isChecked()).toBe(true);
+  await expectAccessible(tab.page);
+  expect(await tab.panel.boundingBox()).toEqual({ x: 0, y: 0, ...PHONE.viewport });
+});
+
+test('a banner shows as it is published, and stays away once dismissed', async () => {
+  const ann = await user();
+  const tab = await visit(`token="${ann.token}" toasts`);
+  const banner = tab.page.locator('[part=banner]');
+  const announcement = { title: 'Sale', body: 'Today', banner: true, audience: { users: [ann.id] } };
+  const { id } = await ann.tenant.api.ok('POST', '/v1/announcements', announcement);
+  await banner.getByText('Sale').waitFor();
+  await expectAccessible(tab.page);
+  await banner.getByRole('button', { name: 'Close' }).click();
+  await expect.poll(async () => (await ann.tenant.api.ok('GET', `/v1/announcements/${id}`)).counts.dismissed).toBe(1);
+  expect([await tab.page.locator('[part=banner], [part=toast]').count(), await tab.badge()]).toEqual([0, '']);
+});
+
+test('what needs acknowledging is asked for one at a time, can be put off, and is asked for on the next visit', async () => {
+  const ann = await user();
+  const audience = { users: [ann.id] };
+  await ann.tenant.api.ok('POST', '/v1/announcements', { title: 'Fees', body: 'Lower', needAck: true, audience });
+  await ann.tenant.api.ok('POST', '/v1/announcements', { title: 'Terms', body: 'New', needAck: true, audience });
+  const pending = async () => (await ann.api.ok('GET', '/v1/inbox/highlights')).pending.map(({ title }) => title);
+  const tab = await visit(`token="${ann.token}"`);
+  const dialog = (name) => tab.page.getByRole('dialog', { name });
+  await dialog('Terms').waitFor();
+  await expectAccessible(tab.page);
+  await tab.page.keyboard.press('Enter');
+  await dialog('Terms').getByRole('button', { name: 'Acknowledge' }).dblclick();
+  await dialog('Fees').waitFor();
+  await tab.page.keyboard.press('Escape');
+  await tab.open();
+  await expect.poll(() => tab.item('Terms').innerText()).toContain('Acknowledged');
+  expect(await tab.item('Fees').getByRole('button').allTextContents()).toEqual(['Fees', 'Acknowledge']);
+  await expect.poll(ann.count).toBe(0);
+  expect(await pending()).toEqual(['Fees']);
+
+  await tab.page.reload();
+  await dialog('Fees').getByRole('button', { name: 'Acknowledge' }).click();
+  await expect.poll(pending).toEqual([]);
+});
