@@ -79,7 +79,10 @@ export function mount(host: HTMLElement & { labels?: Labels }, root: ShadowRoot,
     for (const name of [...Object.keys(count.categories), ...items.map((item) => item.category)]) local.met.add(name);
     inbox.onAlert(isOn('toasts', 'false') ? toast : undefined);
 
-    const t = wordingFor(host.closest<HTMLElement>('[lang]')?.lang || navigator.language, host.labels);
+    const t = wordingFor(
+      (host.closest<HTMLElement>('[lang]') ?? document.documentElement).lang || navigator.language,
+      host.labels,
+    );
     const view: View = { inbox, state, local, t, update, attempt, dropToast, open };
     const banners = isOn('banners', '') ? state.banners : [];
     const asked = isOn('notices', '') ? state.pending.filter(({ id }) => !local.deferred.includes(id)) : [];

@@ -129,11 +129,10 @@ export function openSession(name: string, call: Call, signal: AbortSignal, aroun
       changedAt = at;
       return set(summary);
     }
-    const opened = live && !get().live;
     if (frame?.id && frame.alert && around.alerting() && !isHidden()) arrivals.set(frame.id, frame.alert);
     set({ live });
     // Nothing is fetched while the first socket is opening, since the same fetch must follow it.
-    if (frame || opened || !fetchedAt) syncIn(Math.min(PACE_MS, fetchedAt + PACE_MS - Date.now()), at);
+    if (frame || !fetchedAt) syncIn(Math.max(0, PACE_MS - Math.abs(Date.now() - fetchedAt)), at);
   }
 
   const tell = joinTabs(name, around.address, hear, onNudge, signal);

@@ -5,7 +5,7 @@ import { backOff, type OnNudge } from './retry.ts';
 const HEARTBEAT_MS = 240_000;
 const ANSWER_MS = 10_000;
 
-/** `live` says whether the socket is open. Changes made before it opened were not announced. */
+/** `live` says whether the socket is open. */
 export type Report = (live: boolean, frame?: Frame) => void;
 
 /** Keeps a socket open until `signal` aborts. `address` gives its URL, with a token that is still good. */
@@ -50,8 +50,9 @@ const listen = (socket: WebSocket, report: Report, onNudge: OnNudge, signal: Abo
     function hear({ data }: Event & { data?: string }) {
       clearTimeout(deadline);
       deadline = undefined;
-      const frame = data && JSON.parse(data);
-      if (!frame || frame.type === 'inbox.changed') report(true, frame);
+      // Opening counts as a change, since nothing announced those made before it.
+      const frame = data ? JSON.parse(data) : { type: 'inbox.changed' };
+      if (frame.type === 'inbox.changed') report(true, frame);
     }
     socket.addEventListener('open', hear, open);
     socket.addEventListener('message', hear, open);

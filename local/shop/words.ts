@@ -4,7 +4,7 @@ const en = {
   console: 'Open the console',
   customer: 'Customer',
   heading: 'Pay, and watch it arrive',
-  lead: 'The button puts a real event on the bus. The stack that you would deploy does the rest, on this machine.',
+  lead: 'The button puts a real event on the bus, and your own stack does the rest.',
   order: 'Your order',
   teapot: 'Stoneware teapot',
   tea: 'Oolong, 100 g',
