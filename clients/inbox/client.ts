@@ -49,7 +49,11 @@ export function createInbox(options: ApiOptions) {
     });
     if (filter) show(filter);
   });
-  const signIn = persistently(async () => state.user || watching(set)(api.renew()), onNudge, life.signal);
+  const signIn = persistently(
+    async () => state.user || watching(set)(api.renew()).then(() => set({ signingIn: false })),
+    onNudge,
+    life.signal,
+  );
 
   function show(filter?: Filter) {
     if (!session) return set({ filter });
@@ -72,6 +76,7 @@ export function createInbox(options: ApiOptions) {
   }
   api.setToken(options.token);
   if (api.renewable) {
+    set({ signingIn: !state.user });
     onNudge(signIn, life.signal);
     void signIn();
   }

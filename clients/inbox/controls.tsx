@@ -12,7 +12,7 @@ export const button = (label: string, onClick: Press, kind = '') => (
 );
 
 export const tool = ({ t }: View, name: Exclude<IconName, 'bell'>, onClick: Press, expanded?: boolean) => (
-  <button type="button" class="tool" title={t[name]} aria-label={t[name]} aria-expanded={expanded} onClick={onClick}>
+  <button type="button" class={`tool ${name}`} title={t[name]} aria-label={t[name]} aria-expanded={expanded} onClick={onClick}>
     {icon(name)}
   </button>
 );
@@ -29,6 +29,6 @@ export const problem = (text: ComponentChildren, remedy?: ComponentChildren) =>
 export const placeholder = ({ state, t }: View, loaded: unknown) => (
   <div class="empty" part="empty" role="status">
     {icon('bell')}
-    {!state.error && (state.user ? (loaded ? t.empty : t.loading) : t.signedOut)}
+    {!state.error && (state.user || state.signingIn ? (loaded ? t.empty : t.loading) : t.signedOut)}
   </div>
 );

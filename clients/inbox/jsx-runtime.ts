@@ -4,6 +4,7 @@
 export type { JSX } from 'preact/jsx-runtime';
 
 type Props = Record<string, unknown>;
+type Listener = EventListener | undefined;
 type Tag = { type: string; props: Props; key?: string };
 /** What a node was last drawn from, and its children by their places. */
 type Drawn = { node: Node; props?: Props; children?: Map<string, Drawn> };
@@ -41,7 +42,9 @@ function patch(drawn: Drawn, child: Tag | string) {
   }
   for (const name in { ...drawn.props, ...child.props }) {
     const value = child.props[name];
-    if (name.startsWith('on') || LIVE.includes(name)) Reflect.set(node, name.toLowerCase(), value);
+    // What a listener returns is dropped, since `false` would cancel the event.
+    if (name.startsWith('on')) Reflect.set(node, name.toLowerCase(), (event: Event) => void (value as Listener)?.(event));
+    else if (LIVE.includes(name)) Reflect.set(node, name, value);
     else if (name === 'children' || value === drawn.props?.[name]) continue;
     else if (value === undefined || (value === false && !name.startsWith('aria'))) node.removeAttribute(name);
     else node.setAttribute(name, `${value}`);

@@ -11,6 +11,8 @@ export interface Summary extends Highlights {
 export interface InboxState extends Summary {
   /** Differs for each tenant and user, and is empty while nobody is signed in. */
   user: string;
+  /** The first token has been asked for, and has not come yet. */
+  signingIn?: boolean;
   /** Whether changes are pushed. While they are not, the client polls. */
   live: boolean;
   /** Why the last fetch failed. The client keeps trying. */

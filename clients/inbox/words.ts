@@ -29,6 +29,7 @@ const EN = {
   acknowledged: 'Acknowledged',
   due: 'Due #',
   later: 'Later',
+  now: 'Just now',
   preferences: 'Preferences',
   channels: 'Channels',
   always: 'Important messages are always sent',
@@ -76,6 +77,7 @@ const ZH: Words = {
   acknowledged: '已确认',
   due: '# 截止',
   later: '稍后',
+  now: '刚刚',
   preferences: '通知设置',
   channels: '接收方式',
   always: '重要通知始终发送',
@@ -111,19 +113,20 @@ function supported(tag: string): string {
 export function wordingFor(tag: string, labels?: Labels) {
   const locale = supported(tag);
   const chinese = locale.startsWith('zh');
+  const words = { ...(chinese ? ZH : EN), ...labels };
   const relative = new Intl.RelativeTimeFormat(locale, { numeric: 'auto' });
   const dates = new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeStyle: 'short' });
   const own = chinese && { general: '常规', announcements: '公告', notices: '须知' };
   const names = new Map(Object.entries({ ...own, ...labels?.categories }));
   const date = (time: string) => dates.format(new Date(time));
   return {
-    ...(chinese ? ZH : EN),
-    ...labels,
+    ...words,
     date,
     category: (id: string) => names.get(id) ?? id.replace(/^./, (first) => first.toUpperCase()),
     ago(time: string) {
       const age = Date.now() - Date.parse(time);
-      const [unit, ms] = UNITS.find(([, length]) => age >= length) ?? ['second', Infinity];
+      const [unit, ms] = UNITS.find(([, length]) => age >= length) ?? [];
+      if (!unit || !ms) return words.now;
       return age > 7 * UNITS[0][1] ? date(time) : relative.format(-Math.floor(age / ms), unit);
     },
   };

@@ -122,7 +122,7 @@ test('the keyboard alone opens the inbox, moves between tabs, archives and retur
   await expect.poll(focus).toBe('Notifications, 2 unread');
   await press('Enter');
   await tab.panel.getByRole('tab', { name: 'Security' }).waitFor();
-  await press('Tab', 'Tab', 'Tab', 'Tab', 'ArrowRight');
+  await press('Tab', 'Tab', 'Tab', 'Tab', 'Tab', 'ArrowRight');
   expect(await focus()).toBe('Orders 2');
   await expect.poll(tab.titles).toEqual(['Second', 'First']);
   await press('Tab', 'Tab', 'Tab', 'Tab');
