@@ -12,7 +12,14 @@ export const button = (label: string, onClick: Press, kind = '') => (
 );
 
 export const tool = ({ t }: View, name: Exclude<IconName, 'bell'>, onClick: Press, expanded?: boolean) => (
-  <button type="button" class={`tool ${name}`} title={t[name]} aria-label={t[name]} aria-expanded={expanded} onClick={onClick}>
+  <button
+    type="button"
+    class={`tool ${name}`}
+    title={t[name]}
+    aria-label={t[name]}
+    aria-expanded={expanded}
+    onClick={onClick}
+  >
     {icon(name)}
   </button>
 );

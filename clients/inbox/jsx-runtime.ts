@@ -43,7 +43,8 @@ function patch(drawn: Drawn, child: Tag | string) {
   for (const name in { ...drawn.props, ...child.props }) {
     const value = child.props[name];
     // What a listener returns is dropped, since `false` would cancel the event.
-    if (name.startsWith('on')) Reflect.set(node, name.toLowerCase(), (event: Event) => void (value as Listener)?.(event));
+    if (name.startsWith('on'))
+      Reflect.set(node, name.toLowerCase(), (event: Event) => void (value as Listener)?.(event));
     else if (LIVE.includes(name)) Reflect.set(node, name, value);
     else if (name === 'children' || value === drawn.props?.[name]) continue;
     else if (value === undefined || (value === false && !name.startsWith('aria'))) node.removeAttribute(name);

@@ -52,7 +52,9 @@ export function panel(view: View) {
     >
       {filter && [
         <div class="header row" part="header">
-          <h2 class="grow" tabIndex={-1} autofocus>{settings ? t.preferences : t.inbox}</h2>
+          <h2 class="grow" tabIndex={-1} autofocus>
+            {settings ? t.preferences : t.inbox}
+          </h2>
           {!settings && [
             <select
               aria-label={t.show}

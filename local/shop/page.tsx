@@ -1,5 +1,5 @@
 import { h, render } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { OutsideChannel } from '../../lambdas/contract/vocabulary.ts';
 import type { Activity, Visitor } from './backend.ts';
 import { Order, Providers, Received } from './cards.tsx';
@@ -21,7 +21,8 @@ function Shop() {
   const [activity, setActivity] = useState(QUIET);
   const [offline, setOffline] = useState(false);
   const [refusal, setRefusal] = useState('');
-  const [turns, setTurns] = useState(0);
+  /** Switches that are being stored, and a count that tells a poll it has overlapped one. */
+  const turns = useRef({ open: 0, done: 0 }).current;
   const t = WORDS[locale];
 
   useEffect(() => {
@@ -31,10 +32,11 @@ function Shop() {
   useEffect(() => {
     let current = true;
     async function poll() {
+      const { done } = turns;
       const answer = await request('GET', `/_local/shop/activity?user=${user}`).catch(() => undefined);
       if (!current) return;
       setOffline(!answer);
-      if (answer) setActivity(answer);
+      if (answer && !turns.open && turns.done === done) setActivity(answer);
       setTimeout(poll, POLL_MS);
     }
     void poll();
@@ -54,8 +56,10 @@ function Shop() {
       ...activity,
       down: on ? activity.down.filter((each) => each !== channel) : [...activity.down, channel],
     });
+    turns.open++;
     await attempt(request('PUT', `/_local/channels/${channel}`, { mode: on ? 'ok' : 'down' }));
-    setTurns((count) => count + 1);
+    turns.open--;
+    turns.done++;
   }
 
   return (

@@ -47,6 +47,21 @@ test('on a dark phone in Chinese, the page, the messages and the banner are Chin
   expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(PHONE.viewport.width);
 });
 
+test('a notice opens its dialog as it arrives, and the console is one click away, signed in', async () => {
+  const page = await browser.open(belfry.runtime.httpUrl);
+  await expect.poll(inboxOn(page).isLive).toBe(true);
+  await page.getByRole('button', { name: 'Send a notice' }).click();
+  await page.getByRole('dialog', { name: 'Our returns policy' }).getByRole('button', { name: 'Acknowledge' }).click();
+  const notices = () => belfry.operator('shop').ok('GET', '/v1/notices');
+  await expect.poll(notices).toMatchObject({ items: [{ totals: { acknowledged: 1 } }] });
+
+  const opening = page.context().waitForEvent('request', (request) => request.headers()['belfry-tenant'] === 'shop');
+  await page.getByRole('link', { name: 'Open the console' }).click();
+  const request = await opening;
+  expect((await request.response()).status()).toBe(200);
+  expect(request.frame().url()).not.toContain('key=');
+});
+
 test('only the shop’s own page is given the console link or a token', async () => {
   const ask = (path, headers = {}) =>
     new Promise((resolve) =>
