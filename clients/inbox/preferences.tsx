@@ -64,7 +64,7 @@ export function preferences(view: View) {
               );
             })}
           </div>
-          {critical && <small>{t.always}</small>}
+          {critical && <small class="row">{t.always}</small>}
         </fieldset>
       ))}
       <fieldset>
