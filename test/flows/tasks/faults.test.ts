@@ -8,12 +8,12 @@ const belfry = useBelfry();
 const ROW_WRITE = { function: 'Worker', action: 'PutItem', input: '"deliveries"' };
 const refuse = () => Promise.reject(new AwsError('ResourceNotFoundException', 'not now'));
 
-/** The users whose rows DynamoDB has taken. */
+/** The user of each write that DynamoDB has taken. The SDK repeats one that times out, under the same `rev`. */
 function storedRows() {
-  const users: string[] = [];
+  const users = new Map<string, string>();
   belfry.intercept(ROW_WRITE, async ({ input }, proceed) => {
     const reply = await proceed();
-    if (reply.status === 200) users.push(input.Item.user.S);
+    if (reply.status === 200) users.set(input.Item.rev.S, input.Item.user.S);
     return reply;
   });
   return users;
@@ -36,7 +36,7 @@ test('a task whose workers are killed at random points gives every user exactly 
 
   expect(kills).toBeGreaterThanOrEqual(7);
   expect(task).toMatchObject({ status: 'success', total: 400, succeeded: 400 });
-  expect(stored.sort()).toEqual(
+  expect([...stored.values()].sort()).toEqual(
     people(400)
       .map(({ id }) => id)
       .sort(),
