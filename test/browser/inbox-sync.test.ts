@@ -87,7 +87,12 @@ test('an arrival costs one request, which a hidden tab shares', async () => {
   const tabs = [await visit(`token="${ann.token}"`, { context }), await visit(`token="${ann.token}"`, { context })];
   const badges = () => Promise.all(tabs.map((tab) => tab.badge()));
   await expect.poll(badges).toEqual(['1', '1']);
-  await tabs[0].page.evaluate(() => Object.defineProperty(document, 'hidden', { value: true }));
+  await tabs[0].page.evaluate(() => {
+    Object.defineProperty(document, 'hidden', { value: true });
+    // Browsers throttle a hidden tab's timers. Here its long ones never fire, however slow the other tab is.
+    const { setTimeout } = window;
+    window.setTimeout = (run, ms) => (ms < 1000 ? setTimeout(run, ms) : 0);
+  });
 
   const requests = requestsOf(context);
   await ann.send('Two');

@@ -25,3 +25,11 @@ test('the console loads under its policy, which stops an inline script', async (
   expect(await page.evaluate('window.ran')).toBeUndefined();
   browser.errors.length = 0;
 });
+
+test("the console's policy lets it upload to the stack's bucket", async () => {
+  const shop = await belfry.tenant({ accounts: false });
+  const { uploadUrl } = await shop.api.ok('POST', '/v1/lists/uploads', {});
+  const page = await browser.open(`${belfry.runtime.httpUrl}/console`);
+  const upload = async (url) => (await fetch(url, { method: 'PUT', body: 'user_id\nu1\n' })).status;
+  expect(await page.evaluate(upload, uploadUrl)).toBe(200);
+});
