@@ -1,8 +1,8 @@
+import { LRUCache } from 'lru-cache';
 import type { AnnouncementView, NewAnnouncement, Wording } from '../contract/announcements.ts';
 import { matches } from '../directory/audiences.ts';
 import { changeTenant, type Settings, type Tenant } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
-import { cache } from '../platform/cache.ts';
 import type { Due } from '../platform/due.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
 
@@ -74,13 +74,20 @@ export async function relist(main: Table, announcement: Announcement): Promise<v
   if (latest && latest.version !== version) await relist(main, latest);
 }
 
-const copies = cache<Announcement[]>({ max: 200 });
+/** Bounded by size, since one tenant's list can come to a few bytes or to megabytes. */
+const copies = new LRUCache<string, Announcement[], () => Promise<Announcement[]>>({
+  maxSize: 50_000_000,
+  sizeCalculation: (list) => JSON.stringify(list).length,
+  fetchMethod: (_key, _stale, { context: load }) => load(),
+  ignoreFetchAbort: true,
+});
 
 /** The tenant's and the operator's announcements that are on show. A warm instance reads nothing for this. */
 export async function liveAnnouncements(main: Table, { tenant, shared }: Settings): Promise<Announcement[]> {
   const of = (owner: Tenant) => {
     const keys = listedBy(owner).map(([id]) => announcementKey(owner.id, id));
-    return keys.length ? copies(`${owner.id}#${owner.rev}`, () => main.getAll<Announcement>(keys)) : [];
+    const context = () => main.getAll<Announcement>(keys);
+    return keys.length ? copies.forceFetch(`${owner.id}#${owner.rev}`, { context }) : [];
   };
   return (await Promise.all([of(tenant), of(shared)])).flat().filter((each) => standingOf(each) === 'published');
 }

@@ -7,6 +7,9 @@ import { itemOf, newestFirst } from './feed.ts';
 import { clearanceOf } from './marks.ts';
 import { NOTICE_PREFIX, type Row } from './row.ts';
 
+/** Older ones take their place as these are acknowledged. */
+const MAX_NOTICES = 100;
+
 /** A user's notices share a key prefix, so finding them costs the same however full the inbox is. */
 export async function highlightsOf(services: Needs<'main' | 'inbox'>, session: Session): Promise<Highlights> {
   const [notices, announced] = await Promise.all([
@@ -15,7 +18,7 @@ export async function highlightsOf(services: Needs<'main' | 'inbox'>, session: S
   ]);
   const shown = announced.map((each) => onShow(session, each));
   const standing = shown.filter((row) => row.inbox?.state === 'flagged' || awaitsAck(row));
-  const rows = [...notices.filter(awaitsAck), ...standing].sort(newestFirst);
+  const rows = [...notices.filter(awaitsAck).sort(newestFirst).slice(0, MAX_NOTICES), ...standing].sort(newestFirst);
   const items = (await Promise.all(rows.map((row) => itemOf(services.main, row, clearanceOf(undefined))))).flat();
   return {
     banners: items.filter(({ banner, read }) => banner && !read),

@@ -80,11 +80,21 @@ export async function post(main: Table, book: Book, list: Facts[]): Promise<void
   const postShare = async ([tally, share]: [number, Facts[]]) => {
     const key = { pk: tallyPartition(book, tally), sk: String(tally) };
     for (let start = 0; start < share.length; start += PER_POST) {
-      await postToTally(main, book, key, share.slice(start, start + PER_POST));
+      await inTurn(key, () => postToTally(main, book, key, share.slice(start, start + PER_POST)));
     }
   };
   const shares = Map.groupBy(list, ({ handle }) => shardOf(handle, TALLIES));
-  await pMap(shares, postShare, { concurrency: 8 });
+  await pMap(shares, postShare, { concurrency: 4 });
+}
+
+const turns = new Map<string, Promise<unknown>>();
+
+/** An instance runs neighbouring batches side by side. Racing for one tally, they would only redo each other's writes. */
+async function inTurn({ pk, sk }: Key, work: () => Promise<void>): Promise<void> {
+  const name = `${pk}#${sk}`;
+  const turn = (turns.get(name) ?? Promise.resolve()).then(work, work);
+  turns.set(name, turn);
+  await turn.finally(() => turns.get(name) === turn && turns.delete(name));
 }
 
 async function postToTally(main: Table, book: Book, key: Key, list: Facts[]): Promise<void> {
@@ -129,5 +139,5 @@ function count(counts: Counts, entry: LedgerEntry, by: number): void {
 
 async function storeEntries(main: Table, entries: LedgerEntry[]): Promise<void> {
   const store = (entry: LedgerEntry) => main.put(entry, expr`attribute_not_exists(#pk) OR #seq < ${entry.seq}`);
-  await pMap(entries, store, { concurrency: 8 });
+  await pMap(entries, store, { concurrency: 5 });
 }

@@ -283,6 +283,33 @@ test('an acknowledgement that lands while the notice closes is in the archive, e
   expect(parse(await download(files[1].url), { bom: true, columns: true })).toMatchObject([{ state: 'acknowledged' }]);
 });
 
+test('closing a notice that is still being sent stops the sending, and leaves no item pending', async () => {
+  const shop = await belfry.tenant({ users: users(110) });
+  const held = belfry.hold({ function: 'Worker', action: 'PutItem', input: '"audit"' });
+  const body = { title: 'Terms', body: '', audience: { all: true } };
+  const notice = noticeAt(shop.api, await shop.api.ok('POST', '/v1/notices', body));
+  const { input } = await held.reached;
+  await shop.api.ok('POST', `${notice.path}/close`);
+  held.release();
+  for (const seconds of [75, 75]) await belfry.advance(seconds);
+
+  const { status, totals } = await notice.view();
+  const { succeeded, skipped } = await shop.api.ok('GET', `/v1/tasks/${notice.taskId}`);
+  expect([status, totals.total, totals.expired, succeeded + skipped]).toEqual(['closed', succeeded, succeeded, 110]);
+  const user = await shop.asUser(input.Item.user.S);
+  expect(await user.inbox()).toMatchObject([{ noticeId: notice.id, needAck: false }]);
+});
+
+test("a notice to an uploaded list goes to the list's addresses, and no column changes its text", async () => {
+  const shop = await belfry.tenant({ users: users(2) });
+  const csv = 'user_id,email,title\nu0,legal@example.com,Other\nnobody,,Other\n';
+  const list = await shop.api.ok('POST', '/v1/lists', csv, { 'content-type': 'text/csv' });
+  const notice = await send(shop.api, { audience: { list: list.id }, channels: ['email'] });
+  await notice.call('POST', '/remind');
+  expect(shop.sent('email')).toMatchObject(Array(2).fill({ to: 'legal@example.com', subject: 'New terms' }));
+  expect(await notice.recipients()).toMatchObject([{ user: 'u0' }]);
+});
+
 test('a file too large for one part is written in several, and a crash between them repeats no row', async () => {
   const { shop, notice } = await setUp({}, { users: users(1) });
   const book = { owner: shop.id, id: notice.id };
