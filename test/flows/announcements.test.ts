@@ -206,24 +206,6 @@ test('alerts go out at 100 sockets a second', async () => {
   await expect.poll(() => sockets.map(({ frames }) => frames.length)).toEqual(sockets.map(() => 1));
 });
 
-test('an alert to more sockets than one run can pace goes on from the table, and reaches each user once', async () => {
-  const { shop, announce } = await setUp();
-  const sockets = Object.fromEntries(users(50).map(({ id }) => [id, belfry.runtime.now()]));
-  const online = users(2500).map(({ id }) => ({ ...presenceKey(shop.id, handleOf(shop.id, id)), sockets }));
-  await seed(belfry.runtime, online);
-  const alerted = [];
-  belfry.intercept({ function: 'Worker', action: 'SendMessageBatch', input: 'alert' }, async ({ input }) => {
-    alerted.push(...input.Entries.flatMap(({ MessageBody }) => JSON.parse(MessageBody).rows.map(({ pk }) => pk)));
-    return json({ Successful: [], Failed: [] }, 200, 'application/x-amz-json-1.0');
-  });
-  await announce('Sale');
-  await belfry.idle();
-  expect(alerted.length).toBeLessThan(2000);
-  await belfry.advance(1000);
-  await belfry.advance(1000);
-  expect([alerted.length, new Set(alerted).size]).toEqual([2500, 2500]);
-});
-
 test("the operator's announcement reaches every tenant, and a tenant's own no other", async () => {
   const [red, blue] = [await setUp(), await setUp()];
   const own = await red.announce('Red only');
@@ -270,4 +252,23 @@ test('a dismissed announcement stays dismissed for as long as it is shown, beyon
   await belfry.advance(300 * DAY);
   expect(await titles(await shop.asUser('u0'))).toEqual([]);
   expect(await titles(await shop.asUser('u1'))).toEqual(['Long']);
+});
+
+// Last, because an announcement to all tenants would have to wait its turn behind these sockets.
+test('an alert to more sockets than one run can pace goes on from the table, and reaches each user once', async () => {
+  const { shop, announce } = await setUp();
+  const sockets = Object.fromEntries(users(50).map(({ id }) => [id, belfry.runtime.now()]));
+  const online = users(2500).map(({ id }) => ({ ...presenceKey(shop.id, handleOf(shop.id, id)), sockets }));
+  await seed(belfry.runtime, online);
+  const alerted = [];
+  belfry.intercept({ function: 'Worker', action: 'SendMessageBatch', input: 'alert' }, async ({ input }) => {
+    alerted.push(...input.Entries.flatMap(({ MessageBody }) => JSON.parse(MessageBody).rows.map(({ pk }) => pk)));
+    return json({ Successful: [], Failed: [] }, 200, 'application/x-amz-json-1.0');
+  });
+  await announce('Sale');
+  await belfry.idle();
+  expect(alerted.length).toBeLessThan(2000);
+  await belfry.advance(1000);
+  await belfry.advance(1000);
+  expect([alerted.length, new Set(alerted).size]).toEqual([2500, 2500]);
 });
