@@ -8,14 +8,11 @@ import { StartupError } from './startup-error.ts';
 const ROOT = join(import.meta.dirname, '..');
 const CACHE = join(ROOT, '.cache/assemblies');
 const DRAFT = join(CACHE, 'draft');
-/** Only the package has this, beside the built form of this file. */
-const PREBUILT = join(import.meta.dirname, 'assembly');
 const SOURCES = ['{bin,lib,lambdas,clients,scripts}/**/*.*', 'cdk.json', 'tsconfig.json', 'package-lock.json'];
 const KEEP_UNUSED_MS = 24 * 3600_000;
 
 /** The folder of the cloud assembly for the sources as they are now. Synthesizes only when they have changed. */
 export function synthesize(onSynthesis?: () => void): string {
-  if (existsSync(PREBUILT)) return PREBUILT;
   const hash = hashSources();
   const folder = join(CACHE, hash);
   if (existsSync(folder)) {

@@ -13,7 +13,7 @@ export const FOR_BROWSERS: BuildOptions = {
 };
 
 /** The element's styles travel inside its script. */
-const stylesAsText: Plugin = {
+export const stylesAsText: Plugin = {
   name: 'styles-as-text',
   setup: ({ onLoad }) =>
     onLoad({ filter: /\.css$/ }, async ({ path }) => ({

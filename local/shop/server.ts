@@ -1,10 +1,8 @@
-import { join } from 'node:path';
-import { build } from 'esbuild';
 import * as z from 'zod';
-import { FOR_BROWSERS } from '../../scripts/bundle-clients.ts';
 import type { Runtime } from '../runtime.ts';
 import { json, type Reply, splitUrl, type WireRequest } from '../wire.ts';
 import { openBackend, Visitor } from './backend.ts';
+import { buildFiles } from './files.ts';
 
 const OWN = '/_local/shop/';
 /** The inbox items link to these. */
@@ -20,18 +18,6 @@ const isOwnPage = ({ headers: { host = '', origin, 'sec-fetch-site': site = 'non
   (!origin || origin === `http://${host}`) &&
   ['same-origin', 'none'].includes(site);
 
-async function buildFiles() {
-  const { outputFiles } = await build({
-    ...FOR_BROWSERS,
-    entryPoints: ['page.tsx', 'shop.css', 'index.html'].map((name) => join(import.meta.dirname, name)),
-    outdir: '/',
-    format: 'esm',
-    loader: { '.html': 'copy' },
-    write: false,
-  });
-  return outputFiles;
-}
-
 /** The demo shop: its page at /, and under /_local/shop what a real shop's server would do. */
 export function openShop(runtime: Runtime, tenant: string) {
   const backend = openBackend(runtime, tenant);
@@ -40,7 +26,7 @@ export function openShop(runtime: Runtime, tenant: string) {
 
   async function file(name: string): Promise<Reply> {
     files ??= buildFiles();
-    const found = (await files).find(({ path }) => path.split(/[\\/]/).at(-1) === name);
+    const found = (await files).find((each) => each.name === name);
     if (!found) return refuse(404, 'not_found', 'The shop has no such route');
     const headers = {
       'content-type': `${TYPES[name.split('.')[1] ?? '']}; charset=utf-8`,

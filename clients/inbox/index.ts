@@ -1,0 +1,9 @@
+// The entry `belfry/inbox`. In a browser, importing it defines <belfry-inbox>.
+import './element.ts';
+
+export type { InboxItem } from '../../lambdas/contract/inbox.ts';
+export type { ApiOptions } from './api.ts';
+export { createInbox, type Inbox } from './client.ts';
+export type { BelfryInbox } from './element.ts';
+export type { InboxState } from './state.ts';
+export type { Labels } from './words.ts';
