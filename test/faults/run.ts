@@ -26,7 +26,7 @@ export async function runSeed(setup: Setup) {
       const observed = await Promise.all(tenants.map((tenant) => observeTenant(world, tenant, plan, ledger)));
       const evidence: Evidence = { plan, ledger, tenants: observed, sent: journal.read('sent') };
       const violations = check(evidence);
-      const unfinished = violations.some(({ property }) => property === 'lost');
+      const unfinished = violations.some(({ property }) => property === 'lost' || property === 'totals');
       if (!unfinished || calms === (setup.without ? 1 : CALMS))
         return { evidence, violations, faults: journal.read('faults') };
     }

@@ -46,6 +46,11 @@ describe('the checker objects when the evidence is changed so that', () => {
     'providers got everything twice': ['sends', ({ sent }) => sent.push(...structuredClone(sent))],
     'providers got nothing': ['sends', ({ sent }) => sent.splice(0)],
     'a count is one too high': ['badge', ({ tenants }) => tenants[0].inboxes[0].count.unread++],
+    "a task's successes are one too many": ['totals', ({ tenants }) => tenants[0].broadcasts[0].view.succeeded++],
+    'a notice has lost a recipient': [
+      'totals',
+      ({ tenants }) => tenants[0].broadcasts.find((each) => each.recipients?.length).recipients.pop(),
+    ],
     'a digest lacks an event': [
       'digests',
       (evidence) => Object.assign(itemWith(evidence, '/likes'), { title: 'acme/likes' }),

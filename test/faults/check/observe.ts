@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import type { SentItem } from '../../../local/stand-ins/stand-in.ts';
-import { type Tenant, titleOf, tokenFor, USERS } from '../workload/cast.ts';
+import type { Broadcast } from '../workload/broadcasts.ts';
+import { labelOf, type Tenant, titleOf, tokenFor, USERS } from '../workload/cast.ts';
 import type { Ledger } from '../workload/ledger.ts';
 import type { Plan } from '../workload/plan.ts';
 import type { World } from '../world.ts';
@@ -22,11 +23,12 @@ export async function observeTenant(world: World, tenant: Tenant, plan: Plan, le
   const inboxes = await pMap(USERS, (user) => observeInbox(world, tenant, user), SIDE_BY_SIDE);
   const found = await pMap(plan.sends, (send) => notificationsOf(tenant, send, ledger), SIDE_BY_SIDE);
   const known = new Set(found.flat().map((each) => each.id));
-  // Digests and the rows of large sends have no key of their own, so the inbox leads to them.
-  const others = inboxes
-    .flatMap(({ open, archived }) => [...open, ...archived])
-    .filter((item) => item.kind === 'notification' && !known.has(item.id));
-  const rest = await statusesOf(tenant, others);
+  const byUser = await pMap(USERS, (user) => api.list('/v1/notifications', { user }), SIDE_BY_SIDE);
+  // Digests and the rows of tasks are in no search by key.
+  const rest = byUser
+    .flat()
+    .filter((each) => !known.has(each.id))
+    .map((each) => (plan.broadcasts.some(({ key }) => key === each.bizId) ? named(id, each.bizId, each) : each));
 
   const foreign = ledger.accepted.filter((each) => each.tenant !== id).slice(0, 5);
   return {
@@ -34,6 +36,7 @@ export async function observeTenant(world: World, tenant: Tenant, plan: Plan, le
     accounts,
     inboxes,
     notifications: [...found.flat(), ...rest],
+    broadcasts: await pMap(plan.broadcasts, (each) => observeBroadcast(tenant, each, ledger), SIDE_BY_SIDE),
     failures: await api.list('/v1/failures'),
     refused: await api.list('/v1/refused-events'),
     /** The statuses with which this tenant's key is answered for other tenants' notifications. */
@@ -60,10 +63,25 @@ async function statusesOf({ api }: Tenant, items: { id: string }[]) {
 }
 
 /** A cancelled notification has lost its title, so each gets the one that it was sent with. */
+const named = (tenant: string, key: string, view) => ({ title: titleOf(tenant, view.scene, key), ...view, key });
+
 async function notificationsOf(tenant: Tenant, { key, namedBy }: Plan['sends'][number], { accepted }: Ledger) {
   const found = namedBy === 'header' ? [] : await tenant.api.list('/v1/notifications', { bizId: key });
   const promised = accepted.filter((each) => each.tenant === tenant.id && each.key === key);
   const unlisted = promised.filter(({ id }) => !found.some((each) => each.id === id));
   const all = [...found, ...(await statusesOf(tenant, unlisted))];
-  return all.map((each) => ({ title: titleOf(tenant.id, each.scene, key), ...each, key }));
+  return all.map((each) => named(tenant.id, key, each));
+}
+
+async function observeBroadcast({ id, api }: Tenant, { kind, key }: Broadcast, { created }: Ledger) {
+  const path = `/v1/${kind}s/${created[labelOf(id, key)][0]}`;
+  const view = await api.ok('GET', path);
+  if (kind === 'announcement') return { view };
+  if (kind === 'task') return { view, failures: await api.list(`${path}/failures`) };
+  return {
+    view,
+    recipients: await api.list(`${path}/recipients`),
+    unacknowledged: await api.list(`${path}/recipients`, { state: 'unacknowledged' }),
+    archive: view.status === 'closed' ? await api.ok('GET', `${path}/archive`) : undefined,
+  };
 }

@@ -3,6 +3,7 @@ import type { Evidence } from './observe.ts';
 import { sendsMatchTheRecord } from './sends.ts';
 import { actionsLast, eachEventIsInOneDigest, nothingIsDoubled, nothingIsLost } from './stored.ts';
 import { nothingCrossesTenants } from './tenants.ts';
+import { totalsAddUp } from './totals.ts';
 
 const PROPERTIES = {
   lost: nothingIsLost,
@@ -11,6 +12,7 @@ const PROPERTIES = {
   sends: sendsMatchTheRecord,
   badge: countsEqualLists,
   digests: eachEventIsInOneDigest,
+  totals: totalsAddUp,
   tenants: nothingCrossesTenants,
 };
 

@@ -16,7 +16,8 @@ export function* sendsMatchTheRecord({ sent }: Evidence, tenant: TenantEvidence)
     const sends = [...unexplained].filter((item) => item.to === own[item.channel] && textOf(item) === title);
     for (const item of sends) unexplained.delete(item);
 
-    for (const chain of SCENES[scene]?.channels.map((each) => [each].flat()) ?? []) {
+    // A notice has no scene here, and sends only email.
+    for (const chain of (SCENES[scene]?.channels ?? ['email']).map((each) => [each].flat())) {
       const members = deliveries.filter(({ channel }) => channel !== 'in_app' && chain.includes(channel));
       const accepted = sends.filter(({ channel }) => chain.includes(channel));
       for (const fault of chainFaults(lane, members, accepted)) yield `${title} for ${user}, ${chain}: ${fault}`;

@@ -1,34 +1,46 @@
+import { isOrdered } from '../workload/broadcasts.ts';
 import { labelOf, SCENES, scenesStartedBy, titleOf } from '../workload/cast.ts';
 import { ledgerOf } from '../workload/ledger.ts';
 import type { Evidence, TenantEvidence } from './observe.ts';
 
 const FINAL = ['sent', 'skipped', 'final_failed', 'unknown', 'digested', 'cancelled', 'recalled'];
 
-/** Every notification that the plan asks of a tenant, with what was found of it. */
+/** Every message that the plan sends a user of this tenant, with what was found of it. */
 function* planned({ plan, ledger }: Evidence, tenant: TenantEvidence) {
-  for (const { key, event, users, round } of plan.sends) {
-    for (const scene of scenesStartedBy(event)) {
-      for (const user of users) {
-        const title = titleOf(tenant.id, scene, key);
-        const { expected, clearedIn } = ledgerOf(ledger, tenant.id, user);
-        yield {
-          name: `${title} for ${user}`,
-          title,
-          label: labelOf(tenant.id, key),
-          digest: Boolean(SCENES[scene].digest),
-          found: tenant.notifications.filter((each) => each.key === key && each.scene === scene && each.user === user),
-          inbox: tenant.inboxes.find((each) => each.user === user),
-          expected: expected[title] ?? { shelf: 'open', read: round > clearedIn ? false : undefined },
-        };
-      }
+  const singles = plan.sends.flatMap((send) =>
+    scenesStartedBy(send.event).map((scene) => ({ ...send, scene, orders: [] })),
+  );
+  for (const message of [...singles, ...plan.broadcasts]) {
+    const { key, scene, users, round } = message;
+    const title = titleOf(tenant.id, scene, key);
+    for (const user of users) {
+      const { expected, clearedIn } = ledgerOf(ledger, tenant.id, user);
+      const untouched = { shelf: 'open', read: round > clearedIn || scene === 'notice' ? false : undefined };
+      yield {
+        name: `${title} for ${user}`,
+        title,
+        label: labelOf(tenant.id, key),
+        digest: Boolean(SCENES[scene]?.digest),
+        // These orders stop a send for those whom it has not reached.
+        owed: !isOrdered(message, 'cancel', 'close'),
+        hasStatus: scene in SCENES,
+        found: tenant.notifications.filter((each) => each.key === key && each.scene === scene && each.user === user),
+        inbox: tenant.inboxes.find((each) => each.user === user),
+        expected: {
+          ...(expected[title] ?? untouched),
+          ...(isOrdered(message, 'recall', 'withdraw') && { shelf: 'cancelled' }),
+          // A reminder makes a notice unread, and closing it lets mark-all-read clear it.
+          ...(isOrdered(message, 'remind', 'close') && { read: undefined }),
+        },
+      };
     }
   }
 }
 
 export function* nothingIsLost(evidence: Evidence, tenant: TenantEvidence) {
-  for (const { name, title, digest, found, inbox, expected } of planned(evidence, tenant)) {
-    if (expected.shelf === 'cancelled') continue;
-    if (!found.length) yield `${name} was accepted and has no status`;
+  for (const { name, title, digest, owed, hasStatus, found, inbox, expected } of planned(evidence, tenant)) {
+    if (!owed || expected.shelf === 'cancelled') continue;
+    if (hasStatus && !found.length) yield `${name} was accepted and has no status`;
     if (found.some(({ status }) => status === 'cancelled' || status === 'recalled'))
       yield `${name} was cancelled unasked`;
     if (!digest && inbox[expected.shelf]?.every((item) => item.title !== title)) {

@@ -24,7 +24,7 @@ export function* nothingCrossesTenants({ sent, ledger, plan, tenants }: Evidence
       if (other) yield `the socket of ${user} in ${id} announced ${other.title} for ${other.user}`;
     }
     for (const label of [...open, ...archived].flatMap(({ title }) => title.match(LABEL) ?? [])) {
-      const meant = plan.sends.find(({ key }) => label.endsWith(key))?.users.includes(user);
+      const meant = [...plan.sends, ...plan.broadcasts].find(({ key }) => label.endsWith(key))?.users.includes(user);
       if (!meant) yield `${label} is in the inbox of ${user}, who was not sent it`;
     }
   }

@@ -4,6 +4,8 @@ import type { Api, World } from '../world.ts';
 
 export const TENANTS = ['acme', 'bolt', 'cove'];
 export const USERS = ['u0', 'u1', 'u2', 'u3', 'u4', 'u5', 'u6', 'u7'];
+/** They never open their inbox during the faults, so a recall can race their rows without upsetting a badge check. */
+export const UNWATCHED = USERS.slice(6);
 
 /** Stands in the text of one message, on every channel. */
 export const labelOf = (tenant: string, key: string) => `${tenant}.${key}`;

@@ -15,12 +15,16 @@ export interface Badge {
 export interface Ledger {
   /** The ids in each 202, by tenant and key. */
   accepted: { tenant: string; key: string; id: string }[];
+  /** The ids that both calls to create a task, an announcement or a notice gave, by label. */
+  created: Record<string, string[]>;
   users: Record<string, UserLedger>;
 }
 
 export interface UserLedger {
   /** By title. */
   expected: Record<string, Expectation>;
+  /** The actions that were answered with success, by title. */
+  done: Record<string, string[]>;
   /** The last round in which the user marked everything read. */
   clearedIn: number;
   badges: Badge[];
@@ -28,9 +32,9 @@ export interface UserLedger {
   announced: string[];
 }
 
-export const openLedger = (): Ledger => ({ accepted: [], users: {} });
+export const openLedger = (): Ledger => ({ accepted: [], created: {}, users: {} });
 
 export function ledgerOf({ users }: Ledger, tenant: string, user: string): UserLedger {
-  users[`${tenant} ${user}`] ??= { expected: {}, clearedIn: -1, badges: [], announced: [] };
+  users[`${tenant} ${user}`] ??= { expected: {}, done: {}, clearedIn: -1, badges: [], announced: [] };
   return users[`${tenant} ${user}`];
 }

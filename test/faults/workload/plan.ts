@@ -1,5 +1,6 @@
 import { type Dice, dice } from '../dice.ts';
-import { labelOf, SCENES, scenesStartedBy, TENANTS, USERS } from './cast.ts';
+import { type Broadcast, isOrdered, planBroadcast } from './broadcasts.ts';
+import { labelOf, SCENES, scenesStartedBy, TENANTS, UNWATCHED, USERS } from './cast.ts';
 
 export interface Send {
   key: string;
@@ -13,7 +14,7 @@ export interface Send {
 }
 
 export interface Action {
-  name: 'read' | 'unread' | 'archive' | 'snooze' | 'delete' | 'read-all' | 'cancel';
+  name: 'read' | 'unread' | 'archive' | 'snooze' | 'delete' | 'read-all' | 'cancel' | 'ack';
   scene: string;
   key: string;
 }
@@ -33,7 +34,7 @@ export interface Round {
 export type Plan = ReturnType<typeof planFor>;
 
 const EVENTS = ['note', 'order', 'order', 'refund', 'report', 'coupon', 'coupon', 'likes', 'likes', 'likes'];
-const ACTIONS = ['read', 'read', 'unread', 'archive', 'snooze', 'delete', 'read-all', 'cancel'] as const;
+const ACTIONS = ['read', 'read', 'unread', 'archive', 'snooze', 'delete', 'read-all'] as const;
 const POISON = [
   'not JSON',
   'null',
@@ -52,10 +53,15 @@ export function planFor(seed: number, length: number) {
   let keys = 0;
   const nextKey = () => `k${String(keys++).padStart(3, '0')}`;
   const sends: Send[] = [];
+  const broadcasts: Broadcast[] = [];
+  const watched = USERS.filter((user) => !UNWATCHED.includes(user));
 
   const rounds = Array.from({ length }, (_, round): Round => {
-    const visits = round ? roll.some(USERS, 2).map((user) => planVisit(roll, user, sends)) : [];
-    const fresh = Array.from({ length: 7 }, () => planSend(roll, nextKey(), round));
+    const visits = round ? roll.some(watched, 2).map((user) => planVisit(roll, user, sends, broadcasts)) : [];
+    for (const kind of ['task', (seed + round) % 2 ? 'notice' : 'announcement'] as const) {
+      broadcasts.push(planBroadcast(roll, kind, nextKey(), round, length - 1));
+    }
+    const fresh = Array.from({ length: 6 }, () => planSend(roll, nextKey(), round));
     sends.push(...fresh);
     const repeats = roll.some(sends, 3).map((send) => (send.namedBy === 'header' ? send : { ...send, via: via(roll) }));
     return {
@@ -77,7 +83,7 @@ export function planFor(seed: number, length: number) {
     return labelOf(roll.pick(TENANTS), key);
   }
   const kills = [{ label: doomedOrder(), nth: roll.between(1, 5), after: roll.odds(0.5) }];
-  return { rounds, sends, kills, timeOuts: [doomedOrder()] };
+  return { rounds, sends, broadcasts, kills, timeOuts: [doomedOrder()] };
 }
 
 const via = (roll: Dice) => roll.pick(['http', 'http', 'bus', 'bus', 'bus with lane'] as const);
@@ -93,12 +99,23 @@ function planSend(roll: Dice, key: string, round: number): Send {
   return { key, round, event, users, namedBy, via: namedBy === 'header' ? 'http' : via(roll), inSeconds };
 }
 
-function planVisit(roll: Dice, user: string, earlier: Send[]) {
-  const own = earlier.filter(({ users, event }) => users.includes(user) && !SCENES[event].digest);
-  const actions = Array.from({ length: own.length && 3 }, (): Action => {
-    const { key, event, namedBy } = roll.pick(own);
-    const name = roll.pick(ACTIONS.filter((each) => each !== 'cancel' || namedBy !== 'header'));
-    return { name, key, scene: roll.pick(scenesStartedBy(event)) };
-  });
+function planVisit(roll: Dice, user: string, sends: Send[], broadcasts: Broadcast[]) {
+  const isOwn = ({ users }) => users.includes(user);
+  const singles = sends.filter(isOwn).map(({ key, event, namedBy }) => ({
+    key,
+    scene: roll.pick(scenesStartedBy(event)),
+    names: namedBy === 'header' ? ACTIONS : [...ACTIONS, 'cancel'],
+  }));
+  const shared = broadcasts
+    .filter((each) => isOwn(each) && !isOrdered(each, 'withdraw'))
+    .map(({ key, scene, kind }) => ({ key, scene, names: kind === 'notice' ? ['read', 'ack', 'ack'] : ACTIONS }));
+  const some = (targets, size: number) =>
+    roll.some(
+      targets.filter(({ scene }) => !SCENES[scene]?.digest),
+      size,
+    );
+  const actions = roll
+    .some([...some(singles, 2), ...some(shared, 3)], 4)
+    .map(({ key, scene, names }): Action => ({ key, scene, name: roll.pick(names) }));
   return { user, actions };
 }

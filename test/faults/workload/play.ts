@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import type { World } from '../world.ts';
+import { runBroadcast } from './broadcasts.ts';
 import { labelOf, SCENES, type Tenant } from './cast.ts';
 import { type Ledger, openLedger } from './ledger.ts';
 import type { Plan, Round, Send } from './plan.ts';
@@ -15,7 +16,7 @@ export interface Stage {
 }
 
 /** Runs the plan with faults on. Every call is repeated until it is answered, so all of the plan is accepted. */
-export async function play(world: World, tenants: Tenant[], { rounds }: Plan): Promise<Ledger> {
+export async function play(world: World, tenants: Tenant[], { rounds, broadcasts }: Plan): Promise<Ledger> {
   const ledger = openLedger();
   const cleanups: (() => void)[] = [];
   await world.storm(true);
@@ -25,6 +26,7 @@ export async function play(world: World, tenants: Tenant[], { rounds }: Plan): P
     const stage: Stage = { world, ledger, round, time, atEnd: (cleanup) => cleanups.push(cleanup) };
     await Promise.all([
       ...tenants.map((tenant) => playRound(stage, tenant, work)),
+      ...tenants.flatMap((tenant) => broadcasts.map((each) => runBroadcast(ledger, tenant, each, round))),
       ...work.poison.map((body, index) => world.command('poison', `poison ${round}.${index}`, body)),
     ]);
     await world.command('advance', work.thenSeconds);

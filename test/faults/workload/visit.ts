@@ -10,6 +10,9 @@ const RESULTS: Record<string, Expectation> = {
   unread: { shelf: 'open', read: false },
   archive: { shelf: 'archived', read: true },
   snooze: { shelf: 'open', read: false },
+  'read-all': { shelf: 'open', read: true },
+  ack: { shelf: 'open', read: true },
+  cancel: { shelf: 'cancelled' },
   delete: { shelf: 'deleted' },
 };
 
@@ -24,6 +27,11 @@ export async function visit(stage: Stage, tenant: Tenant, { user, actions }: Rou
   socket.on('message', (frame) => own.announced.push(...[JSON.parse(String(frame)).id ?? []].flat()));
   stage.atEnd(() => socket.terminate());
 
+  function note(title: string, action: string): void {
+    own.expected[title] = { ...RESULTS[action] };
+    own.done[title] = [...(own.done[title] ?? []), action];
+  }
+
   let items = await api.list('/v1/inbox');
   for (const { name, scene, key } of actions) {
     const title = titleOf(tenant.id, scene, key);
@@ -33,16 +41,16 @@ export async function visit(stage: Stage, tenant: Tenant, { user, actions }: Rou
       own.clearedIn = round;
       // A snoozed item may or may not have come back in time.
       for (const each of Object.values(own.expected)) if (each.read === false) each.read = undefined;
-      for (const each of items.filter(({ kind }) => kind !== 'notice')) own.expected[each.title] = { ...RESULTS.read };
+      for (const each of items) if (each.kind !== 'notice') note(each.title, name);
     } else if (name === 'cancel') {
       await tenant.api.ok('POST', '/v1/notifications/cancel', { scene, bizId: key, to: user });
-      own.expected[title] = { shelf: 'cancelled' };
+      note(title, name);
     } else if (item) {
       const body = name === 'snooze' ? { until: time(300) } : undefined;
-      await (name === 'delete'
-        ? api.ok('DELETE', `/v1/inbox/${item.id}`)
-        : api.ok('POST', `/v1/inbox/${item.id}/${name}`, body));
-      own.expected[title] = { ...RESULTS[name] };
+      const [method, path] = name === 'delete' ? ['DELETE', item.id] : ['POST', `${item.id}/${name}`];
+      const answer = await api(method, `/v1/inbox/${path}`, body);
+      if (answer.status < 300) note(title, name);
+      else if (answer.body.code !== 'notice_closed') throw new Error(`${name} of ${title} answered ${answer.status}`);
     }
     const before = await api.list('/v1/inbox');
     const count = await api.ok('GET', '/v1/inbox/count');
