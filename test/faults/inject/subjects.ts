@@ -33,7 +33,7 @@ export const isRead = ({ action }: Call) => /^(BatchGet|Get|Query)/.test(action)
 export function partsOf({ service, input }: Call): string[] {
   if (service === 'sqs') return input.Entries?.map(({ MessageBody }) => messageName(MessageBody)) ?? [''];
   if (service === 'events') return input.Entries.map(({ Detail, DetailType }) => DetailType + JSON.parse(Detail).id);
-  if (service === 's3') return [timeless(String(input?.Key))];
+  if (service === 's3') return [input.key];
   if (service !== 'dynamodb') return [namesIn(JSON.stringify(input ?? ''))];
   if (input.RequestItems) return Object.values(input.RequestItems).flatMap(({ Keys }) => Keys.map(itemName));
   if (input.Key ?? input.Item) return [itemName(input.Key ?? input.Item)];
