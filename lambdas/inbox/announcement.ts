@@ -46,9 +46,10 @@ const endOf = ({ state, expiresAt, keptUntil = 0 }: Announcement) =>
   state === 'published' ? (expiresAt ?? keptUntil) : 0;
 
 export function standingOf(announcement: Announcement): AnnouncementView['status'] {
-  const { state, publishAt = 0 } = announcement;
+  const { state, publishAt = 0, updatedAt } = announcement;
   if (state !== 'published') return state;
-  if (publishAt > Date.now()) return 'scheduled';
+  // What was out when it was written is out for all, even for an instance whose clock is behind the writer's.
+  if (publishAt > Math.max(Date.now(), updatedAt)) return 'scheduled';
   return endOf(announcement) > Date.now() ? 'published' : 'expired';
 }
 
