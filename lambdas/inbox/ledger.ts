@@ -66,14 +66,28 @@ export const entryKey = (book: Book, handle: string): Key => ({
 /** The furthest that a user has come. */
 export const stageOf = (entry: LedgerEntry) => STAGES.find((stage) => entry[`${stage}At`]) ?? 'expanded';
 
-export async function countsOf(main: Table, book: Book): Promise<Counts> {
+async function talliesOf(main: Table, book: Book): Promise<Tally[]> {
   const read = (shard: number) => main.queryAll<Tally>({ partition: tallyPartition(book, shard) });
+  return (await Promise.all(shards(TALLY_PARTITIONS).map(read))).flat();
+}
+
+export async function countsOf(main: Table, book: Book): Promise<Counts> {
   const sum = { ...NONE };
-  for (const { counts } of (await Promise.all(shards(TALLY_PARTITIONS).map(read))).flat()) {
+  for (const { counts } of await talliesOf(main, book)) {
     for (const name of [...STAGES, 'late'] as const) sum[name] += counts[name];
   }
   return sum;
 }
+
+/** Stores the entries that a broken post counted and left unstored, for when no later post may come to do it. */
+export async function mendLedger(main: Table, book: Book): Promise<void> {
+  const counted = (await talliesOf(main, book)).flatMap(({ last }) => last);
+  const stored = new Map((await main.getAll<LedgerEntry>(counted)).map((entry) => [entry.sk, entry]));
+  await storeEntries(main, counted.filter(newerThan(stored)));
+}
+
+const newerThan = (stored: Map<string, LedgerEntry>) => (entry: LedgerEntry) =>
+  (stored.get(entry.sk)?.seq ?? 0) < entry.seq;
 
 /** Takes at most one set of facts for each user. */
 export async function post(main: Table, book: Book, list: Facts[]): Promise<void> {
@@ -102,7 +116,7 @@ async function postToTally(main: Table, book: Book, key: Key, list: Facts[]): Pr
     const { last = [], counts = NONE, seq = 0 } = tally ?? {};
     const stored = await main.getAll<LedgerEntry>([...last, ...list.map(({ handle }) => entryKey(book, handle))]);
     const known = new Map(stored.map((entry) => [entry.sk, entry]));
-    const unstored = last.filter((entry) => (known.get(entry.sk)?.seq ?? 0) < entry.seq);
+    const unstored = last.filter(newerThan(known));
     await storeEntries(main, unstored);
     for (const entry of unstored) known.set(entry.sk, entry);
 

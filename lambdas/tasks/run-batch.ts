@@ -58,6 +58,7 @@ async function advance(run: Run, unsure: boolean, hops: number): Promise<void> {
   const { services, task, entries } = run;
   const recalling = task.halt === 'recalled';
   const mayHaveRow = ({ result }: Entry) => (result.state === 'waiting' ? unsure : recalling || !isFinal(result));
+  if (unsure) await TYPES[task.type]?.afterFault?.(run);
   await followRows(run, entries.filter(mayHaveRow));
 
   const unwritten = entries.filter(({ result, row }) => !row && isUnwritten(result));

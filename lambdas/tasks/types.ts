@@ -29,6 +29,8 @@ export interface TaskType {
   ): Promise<(string | undefined)[]>;
   /** Runs with the rows that a batch has written, or has found written after a crash, before it counts them. */
   afterRows?(context: TaskContext, rows: Row[]): Promise<void>;
+  /** Runs first when the batch's last run broke off, even if the task has been stopped since. */
+  afterFault?(context: TaskContext): Promise<unknown>;
   refuses?: TaskAction[];
 }
 

@@ -3,6 +3,7 @@ import { ALL_TENANTS } from '../../contract/vocabulary.ts';
 import { taskKey } from '../../delivery/halts.ts';
 import { awaitsAck, startRetention } from '../../inbox/audit.ts';
 import type { HandingOn } from '../../inbox/hand-on.ts';
+import { mendLedger } from '../../inbox/ledger.ts';
 import type { Row } from '../../inbox/row.ts';
 import { changeRow } from '../../inbox/writes.ts';
 import type { Needs } from '../../platform/services.ts';
@@ -12,7 +13,7 @@ import type { Task } from '../task.ts';
 import { standingOf } from '../view.ts';
 import { archivePath, RECIPIENTS, sealArchive } from './archive.ts';
 import { extendFile, NEW_FILE } from './audit-file.ts';
-import type { Notice } from './notice.ts';
+import { bookOf, type Notice } from './notice.ts';
 import { START } from './recipients.ts';
 import { newRound, type Progress, type Round, startRound } from './round.ts';
 import { visitUnacknowledged } from './visit.ts';
@@ -53,6 +54,7 @@ export async function closeStep(services: Closing, stored: Notice, round: Round,
   const quietAt = (notice.history.at(-1)?.at ?? 0) + IN_FLIGHT;
   if (quietAt > Date.now() && (await maySend(main, notice))) return { at: quietAt };
 
+  if (!round.place) await mendLedger(main, bookOf(notice));
   const walk = { from: round.place ?? START, thorough: true, hops };
   const progress = await visitUnacknowledged(services, notice, walk, async (row) => [
     await changeRow(inbox, row, letGo, { by: 'writer' }),

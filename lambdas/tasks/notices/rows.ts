@@ -2,7 +2,7 @@
 import { localeFor } from '../../directory/locales.ts';
 import { factsOf } from '../../inbox/audit.ts';
 import { shareContent } from '../../inbox/content.ts';
-import { entryKey, type LedgerEntry, post } from '../../inbox/ledger.ts';
+import { entryKey, type LedgerEntry, mendLedger, post } from '../../inbox/ledger.ts';
 import { shownIn } from '../../inbox/wording.ts';
 import { cache } from '../../platform/cache.ts';
 import type { Table } from '../../platform/table.ts';
@@ -58,5 +58,6 @@ export const noticeTask: TaskType = {
     return entries.map((entry) => (entry?.deliveredAt ? 'duplicate' : undefined));
   },
 
+  afterFault: (context) => mendLedger(context.services.main, bookFor(context)),
   afterRows: (context, rows) => post(context.services.main, bookFor(context), rows.map(factsOf)),
 };
