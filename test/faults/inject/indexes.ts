@@ -40,7 +40,10 @@ export function lagIndexes(fate: Fate, now: () => number): Interceptor {
     const gone = former.filter((entry) => !current.has(itemName(entry)) && !(order(entry) > Number(bound.N)));
 
     const missing = page.Items.filter(lags('index entry missing'));
-    const Items = [...page.Items.filter((entry) => !missing.includes(entry)), ...gone.filter(lags('index entry stale'))];
+    const Items = [
+      ...page.Items.filter((entry) => !missing.includes(entry)),
+      ...gone.filter(lags('index entry stale')),
+    ];
     Items.sort((a, b) => (order(a) < order(b) === (ScanIndexForward ?? true) ? -1 : 1));
     return { ...page, Items, Count: Items.length };
   }
@@ -49,6 +52,8 @@ export function lagIndexes(fate: Fate, now: () => number): Interceptor {
     const reply = await proceed();
     if (service !== 'dynamodb' || !fate.storming || reply.status !== 200) return reply;
     if (/^(Put|Update|Delete)Item$/.test(action)) noteWrite(input);
-    return GLOBAL.some(([name]) => name === input.IndexName) ? awsJson(lag(input, JSON.parse(String(reply.body)))) : reply;
+    return GLOBAL.some(([name]) => name === input.IndexName)
+      ? awsJson(lag(input, JSON.parse(String(reply.body))))
+      : reply;
   };
 }
