@@ -58,9 +58,9 @@ const commands = {
     fate.storming = on;
   },
   /** The clock jumps only while nothing runs: no real invocation outlives its time-out. */
-  async advance(seconds: number) {
+  async advance(seconds: number, keepExpired = Boolean(fate.strike('TTL', { 'late TTL': 0.7 }))) {
     await idle();
-    await runtime.advance(seconds, { keepExpired: Boolean(fate.strike('TTL', { 'late TTL': 0.7 })) });
+    await runtime.advance(seconds, { keepExpired });
     await idle();
   },
   poison(name: string, body: string) {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { synthesize } from '../../local/assembly.ts';
 import { WITHOUT } from './inject/guards.ts';
+import { openJournal } from './journal.ts';
 import { KINDS } from './kinds.ts';
 import { type Run, runSeed } from './run.ts';
 
@@ -31,6 +32,7 @@ const notifications = ({ evidence }: Run) => evidence.tenants.flatMap((tenant) =
 
 async function runAndReport(seed: number): Promise<void> {
   const folder = join(import.meta.dirname, '../../.cache/faults', String(seed));
+  const earlier = openJournal(folder).read('faults');
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });
   const run = await runSeed({ seed, folder, assembly, rounds: options.rounds, without: options.without }).catch(
@@ -43,6 +45,11 @@ async function runAndReport(seed: number): Promise<void> {
   console.log(
     `Seed ${seed}: ${run.faults.length} faults, ${notifications(run).length} notifications, ${violations.length} violations`,
   );
+  if (earlier.length) {
+    const now = new Set(run.faults.map((fault) => JSON.stringify(fault)));
+    const again = earlier.filter((fault) => now.has(JSON.stringify(fault)));
+    console.log(`  ${again.length} of the ${earlier.length} faults of its last run struck in the same place again.`);
+  }
   for (const { property, detail } of violations.slice(0, 20)) console.log(`  ${property}: ${detail}`);
   if (violations.length) failed.push(seed);
   if (!violations.length && !options.seed) return rmSync(folder, { recursive: true });

@@ -45,6 +45,14 @@ describe('the checker objects when the evidence is changed so that', () => {
     ],
     'providers got everything twice': ['sends', ({ sent }) => sent.push(...structuredClone(sent))],
     'providers got nothing': ['sends', ({ sent }) => sent.splice(0)],
+    'a lapsed item is shown': [
+      'retention',
+      (evidence) => evidence.tenants[0].pastRetention[0].open.push(itemWith(evidence, '/order')),
+    ],
+    'an open item is archived': [
+      'undone',
+      (evidence) => inboxWith(evidence, '/order').archived.push(itemWith(evidence, '/order')),
+    ],
     'a count is one too high': ['badge', ({ tenants }) => tenants[0].inboxes[0].count.unread++],
     "a task's successes are one too many": ['totals', ({ tenants }) => tenants[0].broadcasts[0].view.succeeded++],
     'a notice has lost a recipient': [

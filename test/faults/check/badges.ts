@@ -20,3 +20,12 @@ export function* countsEqualLists({ ledger }: Evidence, tenant: TenantEvidence) 
     }
   }
 }
+
+/** Only a notice that awaits acknowledgement outlasts the retention time. */
+export function* whatLapsedIsHidden(_: Evidence, tenant: TenantEvidence) {
+  for (const { user, open, archived, unread, count } of tenant.pastRetention) {
+    const lapsed = [...open, ...archived, ...unread].find(({ kind }) => kind !== 'notice');
+    if (lapsed) yield `${lapsed.title} is still shown to ${user}`;
+    if (count.unread !== unreadIn(open).length) yield `the count of ${user} in ${tenant.id} is still ${count.unread}`;
+  }
+}

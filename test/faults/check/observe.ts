@@ -35,6 +35,8 @@ export async function observeTenant(world: World, tenant: Tenant, plan: Plan, le
     id,
     accounts,
     inboxes,
+    /** Some of the inboxes again, once everything has lapsed and DynamoDB has deleted none of it. */
+    pastRetention: [] as typeof inboxes,
     notifications: [...found.flat(), ...rest],
     broadcasts: await pMap(plan.broadcasts, (each) => observeBroadcast(tenant, each, ledger), SIDE_BY_SIDE),
     failures: await api.list('/v1/failures'),
@@ -44,7 +46,7 @@ export async function observeTenant(world: World, tenant: Tenant, plan: Plan, le
   };
 }
 
-async function observeInbox(world: World, tenant: Tenant, user: string) {
+export async function observeInbox(world: World, tenant: Tenant, user: string) {
   const api = world.as(await tokenFor(tenant, user));
   return {
     user,

@@ -1,4 +1,4 @@
-import { countsEqualLists } from './badges.ts';
+import { countsEqualLists, whatLapsedIsHidden } from './badges.ts';
 import type { Evidence } from './observe.ts';
 import { sendsMatchTheRecord } from './sends.ts';
 import { actionsLast, eachEventIsInOneDigest, nothingIsDoubled, nothingIsLost } from './stored.ts';
@@ -11,6 +11,7 @@ const PROPERTIES = {
   undone: actionsLast,
   sends: sendsMatchTheRecord,
   badge: countsEqualLists,
+  retention: whatLapsedIsHidden,
   digests: eachEventIsInOneDigest,
   totals: totalsAddUp,
   tenants: nothingCrossesTenants,
