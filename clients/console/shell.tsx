@@ -31,7 +31,7 @@ function TenantPicker({ tenant }: Session) {
     actFor(id);
   }
   const options = [...ids].map((id) => [id, id === ALL_TENANTS ? t('All tenants (*)') : id] as const);
-  return <SelectField label={t('Tenant')} value={tenant} onChange={choose} options={options} />;
+  return <SelectField unlabelled label={t('Tenant')} value={tenant} onChange={choose} options={options} />;
 }
 
 function View({ session, name }: { session: Session; name: string }) {
@@ -110,10 +110,10 @@ export function Shell({ session }: { session: Session }) {
               </ul>
             ))}
           </nav>
-          <AppearanceFields />
-          <Button tone="quiet" icon="leave" onClick={() => endSession()}>
-            {t('Sign out')}
-          </Button>
+          <div class="menu-foot">
+            <AppearanceFields />
+            <Button tone="quiet" icon="leave" label={t('Sign out')} onClick={() => endSession()} />
+          </div>
         </div>
       </header>
       <main ref={main} tabIndex={-1}>

@@ -29,6 +29,9 @@ const LABELS: Record<string, PlainPhrase> = {
 };
 const LONGEST_LINE = 1024;
 
+const inWords = (name: string) =>
+  name.replace(/[A-Z]/g, ' $&').replace(/^(api|.)|\b(s?id|aes)\b/gi, (part) => part.toUpperCase());
+
 function SchemaFields({
   schema,
   secret,
@@ -41,7 +44,7 @@ function SchemaFields({
       {Object.entries(schema.properties).map(([name, property]) => {
         const current = value[name] ?? property.default;
         const field = {
-          label: LABELS[name] ? t(LABELS[name]) : name,
+          label: LABELS[name] ? t(LABELS[name]) : inWords(name),
           onChange: (next: unknown) => onChange({ ...value, [name]: next === '' ? undefined : next }),
         };
         if (property.type === 'boolean') return <CheckField key={name} {...field} value={Boolean(current)} />;

@@ -13,12 +13,14 @@ export const Brand = () => (
 export const AppearanceFields = () => (
   <div class="appearance">
     <SelectField
+      unlabelled
       label={t('Language')}
       value={appearance.language}
       onChange={(language) => changeAppearance({ language })}
       options={Object.entries(LANGUAGES) as Options<Language>}
     />
     <SelectField
+      unlabelled
       label={t('Theme')}
       value={appearance.theme}
       onChange={(theme) => changeAppearance({ theme })}

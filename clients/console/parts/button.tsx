@@ -51,11 +51,14 @@ export const NewLink = ({ href, children }: { href: string; children: string }) 
 );
 
 export function Copyable({ text }: { text: string }) {
-  const copy = () => navigator.clipboard.writeText(text).then(() => toast(t('Copied')));
+  const [copied, setCopied] = useState(false);
+  const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(true));
   return (
     <div class="copyable">
       <code>{text}</code>
-      <Button onClick={copy}>{t('Copy')}</Button>
+      <Button onClick={copy}>
+        <span aria-live="polite">{copied ? t('Copied') : t('Copy')}</span>
+      </Button>
     </div>
   );
 }

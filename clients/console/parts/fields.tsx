@@ -10,6 +10,8 @@ export interface Bound<T> {
 interface Labelled {
   label: string;
   hint?: string;
+  /** Only a screen reader gets the label. */
+  unlabelled?: boolean;
 }
 
 /** A form's values, and a function that ties a field to one of them. */
@@ -25,12 +27,15 @@ export function useValues<V extends object>(initial: V) {
 export function Field({
   label,
   hint,
+  unlabelled,
   children,
 }: Labelled & { children(control: { id: string; 'aria-describedby'?: string }): ComponentChildren }) {
   const id = useId();
   return (
     <div class="field">
-      <label for={id}>{label}</label>
+      <label for={id} class={unlabelled ? 'unseen' : undefined}>
+        {label}
+      </label>
       {children({ id, 'aria-describedby': hint && `${id}-hint` })}
       {hint && <small id={`${id}-hint`}>{hint}</small>}
     </div>
@@ -89,8 +94,8 @@ export const NumberField = ({ label, hint, value, onChange, min = 1, ...rest }: 
 export type Options<T> = (readonly [value: T, label: string])[];
 type Choosing<T> = Labelled & Bound<T> & { options: Options<NoInfer<T>>; required?: boolean };
 
-export const SelectField = <T extends string>({ label, hint, value, onChange, options, required }: Choosing<T>) => (
-  <Field label={label} hint={hint}>
+export const SelectField = <T extends string>({ value, onChange, options, required, ...labels }: Choosing<T>) => (
+  <Field {...labels}>
     {(control) => (
       <select
         {...control}

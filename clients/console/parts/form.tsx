@@ -11,10 +11,12 @@ interface Props {
   /** Stands before the submit button. */
   secondary?: ComponentChildren;
   inline?: boolean;
+  /** Enter in a field does not submit, for a form that would put half-written work live. */
+  deliberate?: boolean;
   children?: ComponentChildren;
 }
 
-export function Form({ onSubmit, submit, danger, disabled, secondary, inline, children }: Props) {
+export function Form({ onSubmit, submit, danger, disabled, secondary, inline, deliberate, children }: Props) {
   const [state, setState] = useState<{ busy?: boolean; error?: Error }>({});
   const foot = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -33,8 +35,12 @@ export function Form({ onSubmit, submit, danger, disabled, secondary, inline, ch
     }
   }
 
+  function holdEnter(event: KeyboardEvent) {
+    if (deliberate && event.key === 'Enter' && event.target instanceof HTMLInputElement) event.preventDefault();
+  }
+
   return (
-    <form class={inline ? 'inline' : 'stack'} onSubmit={run}>
+    <form onKeyDown={holdEnter} class={inline ? 'inline' : 'stack'} onSubmit={run}>
       {children}
       <div class="form-foot" ref={foot}>
         {state.error && <Fault error={state.error} />}

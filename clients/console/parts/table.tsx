@@ -37,7 +37,7 @@ export function Table<T>({ label, columns, actions, empty, rows }: Shape<T> & { 
       </thead>
       <tbody>
         {rows.map((row, index) => (
-          <tr key={index}>
+          <tr key={(row as { id?: string }).id ?? index}>
             {columns.map(([heading, cell, kind]) => (
               <td key={heading} data-label={heading} class={kind}>
                 <div>{cell(row) ?? '–'}</div>

@@ -47,7 +47,7 @@ function Editor({ saved }: { saved?: AnnouncementView }) {
   function review() {
     if (saved?.status === 'draft') return store();
     return confirmSend(saved && !values.newAudience ? saved.audience : audienceOf(values.audience), {
-      title: t('Publish {name}?', { name: values.title }),
+      title: t('Publish “{name}”?', { name: values.title }),
       text: t('Users who match later see it too.'),
       submit: t('Publish'),
       run: store,

@@ -15,7 +15,7 @@ function Actions({ id, title, status, audience }: AnnouncementView) {
   const url = path`/v1/announcements/${id}`;
   const publish = () =>
     confirmSend(audience, {
-      title: t('Publish {name}?', { name: title }),
+      title: t('Publish “{name}”?', { name: title }),
       text: t('Users who match later see it too.'),
       submit: t('Publish'),
       run: () => send('POST', `${url}/publish`),
@@ -23,7 +23,7 @@ function Actions({ id, title, status, audience }: AnnouncementView) {
     });
   const withdraw = () =>
     confirmSend(audience, {
-      title: t('Withdraw {name}?', { name: title }),
+      title: t('Withdraw “{name}”?', { name: title }),
       text: t('It leaves every inbox, and cannot be published again.'),
       submit: t('Withdraw'),
       danger: true,

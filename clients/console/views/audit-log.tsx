@@ -25,7 +25,7 @@ export const AuditLog = () => (
             'wide',
           ],
           [t('Fields'), ({ fields }) => (fields.length ? <Badges of={fields} /> : undefined)],
-          [t('By'), ({ actor }) => describeActor(actor)],
+          [t('By'), ({ actor }) => describeActor(actor), 'wide'],
           [t('Time'), ({ at }) => when(at, 'medium')],
         ]}
         empty={<Empty icon="clock" title={t('No changes')} />}

@@ -35,7 +35,7 @@ export function NewNotice() {
       remindAt: values.remindAt ? [readTime(values.remindAt)] : undefined,
     };
     return confirmSend(body.audience, {
-      title: t('Send {name}?', { name: values.title }),
+      title: t('Send “{name}”?', { name: values.title }),
       text: t('Once it is sent, its text cannot be changed.'),
       submit: t('Send'),
       run: async () => go('notices', (await send<{ id: string }>('POST', '/v1/notices', body)).id),

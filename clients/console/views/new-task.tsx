@@ -41,7 +41,7 @@ function TaskForm({ scenes }: { scenes: Scene[] }) {
       ...(cron && { cron, timezone: timeZone }),
     };
     return confirmSend(body.audience, {
-      title: t('Send {name}?', { name: values.name || values.scene }),
+      title: t('Send “{name}”?', { name: values.name || values.scene }),
       text: t('Channels: {channels}', { channels }),
       submit: cron || body.sendAt ? t('Schedule') : t('Send'),
       run: async () => go('tasks', (await send<{ id: string }>('POST', '/v1/tasks', body)).id),

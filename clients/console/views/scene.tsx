@@ -91,6 +91,7 @@ function Editor({ scene, onSaved }: { scene?: SavedScene; onSaved(scene: SavedSc
         <Note>{t("This is the operator's shared scene. Saving makes a copy for this tenant.")}</Note>
       )}
       <Form
+        deliberate
         submit={t('Save')}
         onSubmit={save}
         secondary={

@@ -75,7 +75,7 @@ const Missed = ({ task, state, title }: { task: TaskView; state: 'failed' | 'ski
       columns={[
         [t('User'), ({ user }) => userLink(user)],
         [t('Row'), ({ row }) => row],
-        [t('Reason'), ({ reason }) => explain(reason), 'wide'],
+        [t('Reason'), ({ code, reason }) => explain(code, reason), 'wide'],
       ]}
     />
   </Card>

@@ -92,7 +92,7 @@ const Story = ({ view }: { view: NotificationView }) => (
           {stepsOf(view).map(({ at, tone, text, detail }, index) => (
             <li key={index} class={`marked ${tone}`}>
               <div>
-                {text}
+                <p>{text}</p>
                 {detail && <small class="code">{detail}</small>}
               </div>
               {when(at, 'medium')}

@@ -276,7 +276,7 @@ export const CHINESE = {
   Deleted: '已删除',
 
   // Announcement
-  'Publish {name}?': '发布“{name}”？',
+  'Publish “{name}”?': '发布“{name}”？',
   'Users who match later see it too.': '之后符合条件的用户也会看到。',
   Publish: '发布',
   'Review and publish': '确认并发布',
@@ -291,7 +291,7 @@ export const CHINESE = {
 
   // Announcements
   Published: '已发布',
-  'Withdraw {name}?': '撤下“{name}”？',
+  'Withdraw “{name}”?': '撤下“{name}”？',
   'It leaves every inbox, and cannot be published again.': '它将从所有收件箱中移除，且不能再次发布。',
   Withdraw: '撤下',
   Withdrawn: '已撤下',
@@ -366,7 +366,7 @@ export const CHINESE = {
   'No live keys': '没有有效的密钥',
 
   // New notice
-  'Send {name}?': '发送“{name}”？',
+  'Send “{name}”?': '发送“{name}”？',
   'Once it is sent, its text cannot be changed.': '发送后内容将无法修改。',
   'New notice': '新建必读通知',
   'Review and send': '确认并发送',
@@ -639,5 +639,8 @@ export const CHINESE = {
   'Moving to the next provider account.': '正在切换到下一个服务商账号。',
   'The provider reported that it did not arrive.': '服务商报告未送达。',
   'The recipient reported it as spam.': '接收人将其举报为垃圾消息。',
+  'The user was removed.': '用户已被删除。',
+  'The user had left the topic.': '用户已退订该主题。',
+  'The user had been sent this already.': '此前已向该用户发送过。',
   'Added by hand.': '手动添加。',
 };

@@ -116,12 +116,18 @@ const REASONS = new Map<string, PlainPhrase>(
     failover: 'Moving to the next provider account.',
     undelivered: 'The provider reported that it did not arrive.',
     complaint: 'The recipient reported it as spam.',
+    unknown_user: 'There is no such user.',
+    removed: 'The user was removed.',
+    unsubscribed: 'The user had left the topic.',
+    duplicate: 'The user had been sent this already.',
+    cancelled: 'Cancelled',
+    recalled: 'Recalled',
     manual: 'Added by hand.',
   } as const),
 );
 
 /** A provider's own code, or a template's error, is shown as it is. */
-export function explain(reason: string): string {
+export function explain(reason: string, otherwise = reason): string {
   const phrase = REASONS.get(reason);
-  return phrase ? t(phrase) : reason;
+  return phrase ? t(phrase) : otherwise;
 }
