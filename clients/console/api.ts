@@ -75,7 +75,10 @@ export async function send<T = void>(
   const key = unsettled.get(call) ?? crypto.randomUUID();
   unsettled.set(call, key);
   const headers = { 'content-type': 'application/json', 'idempotency-key': key };
-  const response = await request(url, { method, headers, body }, as);
+  const response = await request(url, { method, headers, body }, as).catch((error) => {
+    if (error instanceof Refusal && error.status === 400) unsettled.delete(call);
+    throw error;
+  });
   const answer = response.status === 204 ? undefined : await response.json();
   unsettled.delete(call);
   return answer;

@@ -31,7 +31,7 @@ export function useLoad<T>(load: () => Promise<T>, subject: unknown = null, opti
 
   useEffect(() => {
     let live = true;
-    let timer = setTimeout(run, options.typing && round + Number(state.key !== key) ? 250 : 0);
+    let timer = setTimeout(run, options.typing && state.key !== key ? 250 : 0);
     let latest = state.key === key ? state.data : undefined;
 
     async function run() {

@@ -27,6 +27,15 @@ export function endSession(cause?: Error): void {
   redraw();
 }
 
+const underWay = new Set<Promise<unknown>>();
+
+/** Runs an action, which may take several calls, with no change of tenant between them. */
+export function keepingTenant(action: () => unknown): Promise<unknown> {
+  const work = (async () => action())().finally(() => underWay.delete(work));
+  underWay.add(work);
+  return work;
+}
+
 export function actFor(tenant: string): void {
-  if (session) startSession({ ...session, tenant });
+  Promise.allSettled(underWay).then(() => session && startSession({ ...session, tenant }));
 }

@@ -119,7 +119,7 @@ export function Shell({ session }: { session: Session }) {
       <main ref={main} tabIndex={-1}>
         <View key={session.tenant + place} session={session} name={name} />
       </main>
-      <Dialogs />
+      <Dialogs key={session.tenant} />
       <Toasts />
     </div>
   );

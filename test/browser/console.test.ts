@@ -67,6 +67,21 @@ describe('signing in', () => {
 });
 
 describe('watching and recovering', () => {
+  test('a change that is under way when the operator switches tenant goes to the tenant that it was made for', async () => {
+    const [first, second] = await Promise.all([1, 2].map(() => belfry.tenant({ accounts: false })));
+    const page = await signIn(belfry.runtime.operatorKey, undefined, { tenant: first.id });
+    await button(page, 'Pause marketing').waitFor();
+    const switched = Promise.withResolvers<void>();
+    await page.route('**/v1/lanes/marketing', (route) => switched.promise.then(() => route.continue()));
+    await button(page, 'Pause marketing').click();
+    await field(page, 'Tenant').selectOption(second.id);
+    switched.resolve();
+    await see(page, 'Marketing paused');
+    await see(page.locator('.sidebar-top'), second.id);
+    const throttles = await Promise.all([first, second].map(({ api }) => api.ok('GET', '/v1/lanes/marketing')));
+    expect(throttles).toMatchObject([{ paused: true }, { paused: false }]);
+  });
+
   test('the overview counts what was sent, and its throttle holds marketing', async () => {
     const shop = await openShop();
     await pay(shop, 'alice', 'A-1');

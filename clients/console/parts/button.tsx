@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
+import { keepingTenant } from '../session.ts';
 import { t } from '../words/translate.ts';
 import { Icon, type IconName } from './icon.tsx';
 import { toast } from './toasts.tsx';
@@ -21,7 +22,7 @@ export function Button({ onClick, tone, icon, label, disabled, children }: Props
     if (busy) return;
     setBusy(true);
     try {
-      await onClick();
+      await keepingTenant(onClick);
     } catch (error) {
       toast((error as Error).message, 'bad');
     }

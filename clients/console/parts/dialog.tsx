@@ -21,7 +21,11 @@ export function closeDialog(): void {
   redraw();
 }
 
-export const Dialogs = () => <div key={opened}>{current}</div>;
+/** A question goes when its holder does, so that it is never answered for another tenant or key. */
+export function Dialogs() {
+  useLayoutEffect(() => closeDialog, []);
+  return <div key={opened}>{current}</div>;
+}
 
 export function Dialog({ title, children }: { title: string; children: ComponentChildren }) {
   const [element, id] = [useRef<HTMLDialogElement>(null), useId()];

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { keepingTenant } from '../session.ts';
 import { Fault } from './states.tsx';
 
 interface Props {
@@ -28,7 +29,7 @@ export function Form({ onSubmit, submit, danger, disabled, secondary, inline, de
     if (state.busy) return;
     setState({ busy: true });
     try {
-      await onSubmit();
+      await keepingTenant(onSubmit);
       setState({});
     } catch (error) {
       setState({ error: error as Error });
