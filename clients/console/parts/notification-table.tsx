@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import type { NotificationView } from '../../../lambdas/contract/notifications.ts';
+import { NOTICE_SCENE } from '../../../lambdas/contract/vocabulary.ts';
 import { path, type Query, send } from '../api.ts';
 import { linkTo } from '../location.ts';
 import { explain, STATES, term } from '../words/terms.ts';
@@ -42,7 +43,7 @@ export const NotificationTable = (source: { path: string; query: Query; empty: C
         ({ id, title, scene, bizId }) => (
           <>
             <a href={linkTo('notifications', id)}>{title || scene}</a>
-            <small>{[scene, bizId].filter(Boolean).join(' · ')}</small>
+            <small>{scene === NOTICE_SCENE ? t('Notice') : [scene, bizId].filter(Boolean).join(' · ')}</small>
           </>
         ),
         'wide',

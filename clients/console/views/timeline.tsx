@@ -1,4 +1,5 @@
 import type { NotificationView } from '../../../lambdas/contract/notifications.ts';
+import { NOTICE_SCENE } from '../../../lambdas/contract/vocabulary.ts';
 import { get, path, send } from '../api.ts';
 import { useLoad } from '../loading.ts';
 import { linkTo } from '../location.ts';
@@ -62,7 +63,7 @@ function Actions({ view }: { view: NotificationView }) {
         </Button>
       )}
       <RetryButton of={view} />
-      {!['recalled', 'cancelled', 'expired'].includes(view.status) && (
+      {view.scene !== NOTICE_SCENE && !['recalled', 'cancelled', 'expired'].includes(view.status) && (
         <Button tone="danger" onClick={recall}>
           {t('Recall')}
         </Button>
@@ -107,7 +108,9 @@ const Story = ({ view }: { view: NotificationView }) => (
           [t('Status'), <StateBadge state={view.status} />],
           [t('Reason'), view.reason && explain(view.reason)],
           [t('User'), userLink(view.user)],
-          [t('Scene'), <a href={linkTo('scenes', view.scene)}>{view.scene}</a>],
+          view.scene === NOTICE_SCENE
+            ? [t('Notice'), <a href={linkTo('notices', view.bizId)}>{t('Open')}</a>]
+            : [t('Scene'), <a href={linkTo('scenes', view.scene)}>{view.scene}</a>],
           [t('Lane'), term(view.lane)],
           [t('Category'), view.category],
           [
