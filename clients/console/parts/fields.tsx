@@ -50,7 +50,7 @@ interface TextProps extends Labelled, Bound<string> {
   required?: boolean;
   readOnly?: boolean;
   placeholder?: string;
-  list?: string;
+  autocomplete?: 'current-password';
 }
 
 export function TextField({ label, hint, onChange, type = 'text', rows, code, ...rest }: TextProps) {
@@ -58,7 +58,8 @@ export function TextField({ label, hint, onChange, type = 'text', rows, code, ..
     ...rest,
     class: code ? 'code' : undefined,
     spellcheck: !code,
-    autocomplete: 'off',
+    // Browsers ignore `off` on a password, and would fill a provider's secret with the saved sign-in key.
+    autocomplete: rest.autocomplete ?? (type === 'password' ? 'new-password' : 'off'),
     onInput: ({ currentTarget }: { currentTarget: { value: string } }) => onChange(currentTarget.value),
   };
   return (

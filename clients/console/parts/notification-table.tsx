@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import type { NotificationView } from '../../../lambdas/contract/notifications.ts';
-import { NOTICE_SCENE } from '../../../lambdas/contract/vocabulary.ts';
+import { ANNOUNCEMENT_SCENE, NOTICE_SCENE } from '../../../lambdas/contract/vocabulary.ts';
 import { path, type Query, send } from '../api.ts';
 import { linkTo } from '../location.ts';
 import { explain, STATES, term } from '../words/terms.ts';
@@ -12,6 +12,14 @@ import { when } from './layout.tsx';
 import { PagedTable } from './table.tsx';
 
 export const userLink = (user?: string) => user && <a href={linkTo('users', user)}>{user}</a>;
+
+/** What a notification stands for, if no scene of the tenant's sent it. */
+export function broadcastOf({ scene, bizId }: NotificationView) {
+  if (scene === NOTICE_SCENE) return { kind: t('Notice'), href: linkTo('notices', bizId) };
+  return scene === ANNOUNCEMENT_SCENE ? { kind: t('Announcement'), href: linkTo('announcements') } : undefined;
+}
+
+export const titleOf = (view: NotificationView) => view.title || (broadcastOf(view)?.kind ?? view.scene);
 
 export const RetryButton = ({ of: { id, deliveries } }: { of: NotificationView }) =>
   deliveries.some(({ status }) => status === 'final_failed') ? (
@@ -40,10 +48,10 @@ export const NotificationTable = (source: { path: string; query: Query; empty: C
     columns={[
       [
         t('Notification'),
-        ({ id, title, scene, bizId }) => (
+        (row) => (
           <>
-            <a href={linkTo('notifications', id)}>{title || scene}</a>
-            <small>{scene === NOTICE_SCENE ? t('Notice') : [scene, bizId].filter(Boolean).join(' · ')}</small>
+            <a href={linkTo('notifications', row.id)}>{titleOf(row)}</a>
+            <small>{broadcastOf(row)?.kind ?? [row.scene, row.bizId].filter(Boolean).join(' · ')}</small>
           </>
         ),
         'wide',

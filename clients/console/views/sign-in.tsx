@@ -23,6 +23,7 @@ export function SignIn() {
             label={t('API key or operator key')}
             hint={t('It is kept in this tab only, until you close it or sign out.')}
             type="password"
+            autocomplete="current-password"
             required
             value={key}
             onChange={setKey}

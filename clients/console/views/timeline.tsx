@@ -1,5 +1,5 @@
+import type { VNode } from 'preact';
 import type { NotificationView } from '../../../lambdas/contract/notifications.ts';
-import { NOTICE_SCENE } from '../../../lambdas/contract/vocabulary.ts';
 import { get, path, send } from '../api.ts';
 import { useLoad } from '../loading.ts';
 import { linkTo } from '../location.ts';
@@ -7,7 +7,7 @@ import { StateBadge } from '../parts/badge.tsx';
 import { Button } from '../parts/button.tsx';
 import { act, confirm } from '../parts/dialog.tsx';
 import { Card, Facts, Page, when } from '../parts/layout.tsx';
-import { RetryButton, userLink } from '../parts/notification-table.tsx';
+import { broadcastOf, RetryButton, titleOf, userLink } from '../parts/notification-table.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { explain, STATES, type Tone, term } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
@@ -63,13 +63,19 @@ function Actions({ view }: { view: NotificationView }) {
         </Button>
       )}
       <RetryButton of={view} />
-      {view.scene !== NOTICE_SCENE && !['recalled', 'cancelled', 'expired'].includes(view.status) && (
+      {!broadcastOf(view) && !['recalled', 'cancelled', 'expired'].includes(view.status) && (
         <Button tone="danger" onClick={recall}>
           {t('Recall')}
         </Button>
       )}
     </>
   );
+}
+
+function origin(view: NotificationView): [string, VNode] {
+  const broadcast = broadcastOf(view);
+  if (broadcast) return [broadcast.kind, <a href={broadcast.href}>{t('Open')}</a>];
+  return [t('Scene'), <a href={linkTo('scenes', view.scene)}>{view.scene}</a>];
 }
 
 const Story = ({ view }: { view: NotificationView }) => (
@@ -108,9 +114,7 @@ const Story = ({ view }: { view: NotificationView }) => (
           [t('Status'), <StateBadge state={view.status} />],
           [t('Reason'), view.reason && explain(view.reason)],
           [t('User'), userLink(view.user)],
-          view.scene === NOTICE_SCENE
-            ? [t('Notice'), <a href={linkTo('notices', view.bizId)}>{t('Open')}</a>]
-            : [t('Scene'), <a href={linkTo('scenes', view.scene)}>{view.scene}</a>],
+          origin(view),
           [t('Lane'), term(view.lane)],
           [t('Category'), view.category],
           [
@@ -137,7 +141,7 @@ export function Timeline({ id }: { id: string }) {
   const { data } = notification;
   return (
     <Page
-      title={data?.title || data?.scene || t('Notification')}
+      title={data ? titleOf(data) : t('Notification')}
       back={[linkTo('notifications', undefined, { user: data?.user }), t('Notifications')]}
       actions={data && <Actions view={data} />}
     >

@@ -156,6 +156,7 @@ export const CHINESE = {
   Closed: '已结束',
   Retry: '重试',
   Notifications: '通知查询',
+  Announcement: '公告',
   Notification: '通知',
   User: '用户',
   Status: '状态',
