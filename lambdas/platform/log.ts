@@ -12,7 +12,10 @@ export function log(event: string, fields: Fields = {}): void {
 
 /** An error's message can quote what it choked on, so only its name and its stack frames are kept. */
 export function logError(event: string, error: unknown, fields: Fields = {}): void {
-  const { name, stack = '', code } = (error ?? {}) as Partial<Error> & { code?: string };
-  const frames = stack.split('\n').filter((line) => line.startsWith('    at '));
+  const { name, message = '', stack = '', code } = (error ?? {}) as Partial<Error> & { code?: string };
+  const frames = stack
+    .replace(message, '')
+    .split('\n')
+    .filter((line) => line.startsWith('    at '));
   write(process.stderr, { event, ...fields, error: name, code, stack: frames.slice(0, 8) });
 }
