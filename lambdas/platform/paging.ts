@@ -46,6 +46,10 @@ export async function pageThrough<T extends Item>(table: Table, listing: Listing
   const range = { from: listing.from, to: listing.to, ...(last && { [descending ? 'to' : 'from']: last }) };
   const inOrder = (a: string, b: string) => Buffer.compare(Buffer.from(a), Buffer.from(b)) * (descending ? -1 : 1);
 
+  // DynamoDB refuses a range that ends before it begins.
+  if (range.from && range.to && Buffer.compare(Buffer.from(range.from), Buffer.from(range.to)) > 0)
+    return { items: [] };
+
   const fromShard = async (partition: string, prefix: string) => {
     const bounds = prefix ? { from: prefix + (range.from ?? ''), to: prefix + (range.to ?? '\u{10ffff}') } : range;
     const found: T[] = [];
