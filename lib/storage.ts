@@ -17,6 +17,7 @@ const ACTIONS = {
   put: ['PutItem'],
   update: ['UpdateItem'],
   delete: ['DeleteItem'],
+  scan: ['Scan'],
 };
 type TableUse = keyof typeof ACTIONS | `index:${IndexName}`;
 

@@ -2,6 +2,7 @@ import type * as announcements from '../../lambdas/contract/announcements.ts';
 import type * as channels from '../../lambdas/contract/channels.ts';
 import type * as notifications from '../../lambdas/contract/notifications.ts';
 import type * as operations from '../../lambdas/contract/operations.ts';
+import type * as privacy from '../../lambdas/contract/privacy.ts';
 import type * as scenes from '../../lambdas/contract/scenes.ts';
 import type * as tenants from '../../lambdas/contract/tenants.ts';
 import type * as users from '../../lambdas/contract/users.ts';
@@ -63,6 +64,9 @@ export function createClient(options: ClientOptions) {
         'PATCH /v1/users/preferences',
       ),
       recordConsents: taking<[Json<typeof users.Consents> & { user: UserId }]>('POST /v1/users/consents'),
+      export: listing<[query: Paging & { user: UserId }], Json<typeof privacy.UserRecord>>('GET /v1/users/export'),
+      erase: taking<[{ user: UserId }], Json<typeof privacy.ErasureView>>('POST /v1/users/erase'),
+      erasure: taking<[query: { user: UserId }], Json<typeof privacy.ErasureView>>('GET /v1/users/erasure'),
     },
     scenes: {
       save: taking<[code: string, scene: Scene], Json<typeof scenes.SceneView>>('PUT /v1/scenes/{code}'),
@@ -95,6 +99,10 @@ export function createClient(options: ClientOptions) {
       get: bare<Id, Tenant>('GET /v1/tenants/{id}'),
       list: listing<All, Tenant>('GET /v1/tenants'),
       change: taking<[...Id, change: Json<typeof tenants.TenantChange>], Tenant>('PATCH /v1/tenants/{id}'),
+      remove: taking<[...Id, query?: { archives?: 'keep' | 'delete' }], Json<typeof privacy.RemovalView>>(
+        'DELETE /v1/tenants/{id}',
+      ),
+      removal: bare<Id, Json<typeof privacy.RemovalView>>('GET /v1/tenants/{id}/removal'),
     },
     keys: {
       create: taking<[key?: Input<typeof tenants.NewKey>], WithKey<Key>>('POST /v1/keys'),

@@ -38,7 +38,10 @@ export function endpoints(request: Request) {
     <Args extends unknown[], Result = void>(route: Route): Method<Args, Promise<Result>> =>
     async (...args) => {
       const { method, path, rest } = resolve(route, args);
-      return request<Result>(method, path, { ...rest[1], [method === 'GET' ? 'query' : 'body']: rest[0] });
+      return request<Result>(method, path, {
+        ...rest[1],
+        [method === 'GET' || method === 'DELETE' ? 'query' : 'body']: rest[0],
+      });
     };
 
   /** Takes only ids. */

@@ -46,7 +46,7 @@ export const ProviderView = z.object({
 export const Address = z.strictObject({ channel: outsideChannel, address: text(1024).min(1) });
 export const Suppression = z.object({
   channel: outsideChannel,
-  address: z.string(),
+  address: z.string().optional().describe('Absent once its user has been erased.'),
   reason: z.string(),
   createdAt: timestamp,
 });

@@ -1,10 +1,10 @@
 import pMap from 'p-map';
 import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
-import { liftIf, suppress } from '../directory/suppressions.ts';
+import { hideSuppressed, liftIf, suppress } from '../directory/suppressions.ts';
 import { findSettings } from '../directory/tenants.ts';
 import { type User, userKey } from '../directory/users.ts';
 import { handOn } from '../inbox/hand-on.ts';
-import { deliveryOn, handleIn, type Row, tenantOf } from '../inbox/row.ts';
+import { deliveryOn, ERASED, handleIn, type Row, tenantOf } from '../inbox/row.ts';
 import { changeRow } from '../inbox/writes.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
@@ -71,7 +71,8 @@ export async function takeReceipt(
   // WeChat's consent is for one message, and says nothing of the address.
   const ends = !repeated && receipt.kind !== 'delivered' && receipt.kind !== 'failed' && channel !== 'mini_program';
   const address = ends && (receipt.address ?? (row && (await addressUsed(main, row, channel))));
-  if (address) await suppressFor(main, { tenant: row && tenantOf(row), account }, channel, address, receipt.kind);
+  const about = { tenant: row && tenantOf(row), account, erased: row?.reason === ERASED };
+  if (address) await suppressFor(main, about, channel, address, receipt.kind);
   if (!named || !row?.version) return;
 
   const { retries } = await loadScene(main, named.tenant, row.version);
@@ -85,13 +86,14 @@ export async function takeReceipt(
 /** A STOP is said to a number, so it is kept with the account's owner, where a START will look for it. */
 export async function suppressFor(
   main: Table,
-  { tenant, account }: { tenant?: string; account?: ProviderAccount },
+  { tenant, account, erased }: { tenant?: string; account?: ProviderAccount; erased?: boolean },
   channel: OutsideChannel,
   address: string,
   reason: string,
 ): Promise<void> {
   const owner = channel === 'sms' && reason === 'no_consent' ? account?.owner : (tenant ?? account?.owner);
   if (owner) await suppress(main, owner, channel, address, reason);
+  if (owner && erased) await hideSuppressed(main, owner, channel, address);
 }
 
 /** The user's address, if it is still the one that was sent to. */

@@ -45,6 +45,8 @@ async function saveUser(main: Table, tenant: Tenant, change: UserChange, known: 
     pushTokens: change.pushTokens && [...new Map(change.pushTokens.map((device) => [device.token, device])).values()],
   };
   const edit = (before: User | undefined) => {
+    if (before?.erasing)
+      throw new Problem('conflict', 'being_erased', 'id: is being erased; try again in a few minutes');
     const now = Date.now();
     const user = before ?? { ...key, id: change.id, active: true, epoch: now, createdAt: now };
     const epoch = user.active && change.active === false ? Math.max(now, user.epoch + 1) : user.epoch;

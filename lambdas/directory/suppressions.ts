@@ -8,7 +8,8 @@ import type { Item, Key, Table } from '../platform/table.ts';
 /** An address that must not be sent to until someone lifts this. */
 export interface Suppressed extends Item {
   channel: OutsideChannel;
-  address: string;
+  /** Absent once its user has been erased. The key, a hash, still finds it. */
+  address?: string;
   reason: string;
   createdAt: number;
 }
@@ -26,6 +27,12 @@ export async function suppress(main: Table, tenant: string, channel: OutsideChan
   const entry = { ...suppressionKey(tenant, channel, address), channel, address, reason, createdAt: Date.now() };
   // START lifts a STOP by itself, so any other reason takes the place of that one.
   await main.put<Suppressed>(entry, expr`attribute_not_exists(#pk) OR #reason = ${'no_consent'}`);
+}
+
+export async function hideSuppressed(main: Table, tenant: string, channel: OutsideChannel, address: string) {
+  const key = suppressionKey(tenant, channel, address);
+  if ((await main.get<Suppressed>(key))?.address === undefined) return;
+  await main.update(key, { more: expr`REMOVE #address`, condition: expr`attribute_exists(#pk)` });
 }
 
 /** Lifts a suppression, if this is why it was made. */

@@ -4,7 +4,7 @@ import type { Scope, Throttle } from '../contract/tenants.ts';
 import { ALL_TENANTS } from '../contract/vocabulary.ts';
 import { cache } from '../platform/cache.ts';
 import { type Paging, pageThrough } from '../platform/paging.ts';
-import { notFound } from '../platform/problem.ts';
+import { notFound, Problem } from '../platform/problem.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
 import type { TrustedIssuer } from './oidc.ts';
 
@@ -33,6 +33,8 @@ export interface Tenant extends Item {
   /** Those that are live or scheduled, by id. */
   announcements?: Record<string, [version: number, end: number]>;
   createdAt: number;
+  /** With this, the item is only the record of the tenant's removal. */
+  removal?: 'removing' | 'removed';
 }
 
 export interface Settings {
@@ -52,7 +54,7 @@ export const BEHIND_KEY = { pk: 'lane#transactional', sk: 'behind' };
 const LEASE_MS = 200;
 
 export const tenantPartition = (id: string) => `tenant#${id}`;
-const tenantKey = (id: string) => ({ pk: tenantPartition(id), sk: 'tenant' });
+export const tenantKey = (id: string) => ({ pk: tenantPartition(id), sk: 'tenant' });
 const blank = (id: string): Tenant => ({
   ...tenantKey(id),
   id,
@@ -72,7 +74,7 @@ export async function findSettings(main: Table, id: string): Promise<Settings | 
     load<Item & { until: number }>(BEHIND_KEY),
   ]);
   const tenant = id === ALL_TENANTS ? shared : own;
-  return tenant && { tenant, shared, behindUntil: lane?.until ?? 0 };
+  return tenant && !tenant.removal ? { tenant, shared, behindUntil: lane?.until ?? 0 } : undefined;
 }
 
 export async function loadSettings(main: Table, id: string): Promise<Settings> {
@@ -81,28 +83,33 @@ export async function loadSettings(main: Table, id: string): Promise<Settings> {
   return settings;
 }
 
+/** Waits until no instance still trusts a copy from before now. */
+export const untilSeen = () => sleep(LEASE_MS + 5);
+
 async function save(main: Table, id: string, edit: (tenant: Tenant | undefined) => Tenant): Promise<Tenant> {
   const { item } = await main.change<Tenant>(tenantKey(id), edit);
-  await sleep(LEASE_MS + 5);
+  await untilSeen();
   return item as Tenant;
 }
 
 /** `edit` gets the tenant if it exists, and else a blank one. */
 export const createTenant = (main: Table, id: string, edit: (tenant: Tenant, exists: boolean) => Tenant) =>
-  save(main, id, (tenant) => ({
-    ...edit(tenant ?? blank(id), Boolean(tenant)),
-    lookupKey: 'tenants',
-    lookupOrder: id,
-  }));
+  save(main, id, (stored) => {
+    if (stored?.removal === 'removing') {
+      throw new Problem('conflict', 'being_removed', `id: the tenant ${id} is still being removed`);
+    }
+    const tenant = stored?.removal ? undefined : stored;
+    return { ...edit(tenant ?? blank(id), Boolean(tenant)), lookupKey: 'tenants', lookupOrder: id };
+  });
 
 /** With no `edit`, tells every instance that the tenant's scenes or accounts have changed. */
 export const changeTenant = (main: Table, id: string, edit = (tenant: Tenant) => tenant) =>
   save(main, id, (tenant) => {
-    if (!tenant && id !== ALL_TENANTS) throw notFound('tenant');
+    if (tenant?.removal || (!tenant && id !== ALL_TENANTS)) throw notFound('tenant');
     return edit(tenant ?? blank(id));
   });
 
 export async function listTenants(main: Table, paging: Paging): Promise<Page<Tenant>> {
   const page = await pageThrough(main, { index: 'lookup', partitions: ['tenants'] }, paging);
-  return { ...page, items: await main.getAll<Tenant>(page.items) };
+  return { ...page, items: (await main.getAll<Tenant>(page.items)).filter(({ removal }) => !removal) };
 }

@@ -28,7 +28,7 @@ export async function subscribe(main: Table, tenant: string, topic: string, user
     if (all.length <= MAX_TOPICS) return { ...rest, topics: all };
     throw new Problem('refused', 'too_many_topics', `users: a user can subscribe to ${MAX_TOPICS} topics`);
   };
-  if (!user.topics?.includes(topic)) await changeUser(main, user, add);
+  if (!user.topics?.includes(topic) && (await changeUser(main, user, add)).erasing) return;
   await main.put<Member>({ ...memberKey(tenant, topic, user.sk), id: user.id });
 }
 

@@ -27,6 +27,8 @@ export interface User extends Item {
   consents?: Record<string, Consent>;
   createdAt: number;
   lastSeenAt?: number;
+  /** When its erasure began. From then on it is nobody, and only the erasure changes it. */
+  erasing?: number;
 }
 
 const SHARDS = 16;
@@ -42,8 +44,10 @@ export const userKey = (tenant: string, handle: string): Key => ({
   sk: handle,
 });
 
-export const findUser = (main: Table, tenant: string, userId: string) =>
-  main.get<User>(userKey(tenant, handleOf(tenant, userId)));
+export async function findUser(main: Table, tenant: string, userId: string): Promise<User | undefined> {
+  const user = await main.get<User>(userKey(tenant, handleOf(tenant, userId)));
+  return user?.erasing ? undefined : user;
+}
 
 export const unknownUser = (field: string, userId: string) =>
   new Problem('refused', 'unknown_user', `${field}: ${JSON.stringify(userId)} is not a user of this tenant`);
@@ -64,6 +68,7 @@ export function withinLimit(user: User): User {
 }
 
 export async function changeUser(main: Table, user: User, edit: (user: User) => User): Promise<User> {
-  const { item } = await main.change<User>(user, (current) => current && withinLimit(edit(current)), { item: user });
+  const change = (current: User | undefined) => (current && !current.erasing ? withinLimit(edit(current)) : undefined);
+  const { item } = await main.change<User>(user, change, { item: user });
   return item ?? user;
 }

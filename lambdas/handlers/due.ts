@@ -1,9 +1,12 @@
 import { continueRetry } from '../delivery/retries.ts';
+import { findSettings } from '../directory/tenants.ts';
 import { broadcast } from '../inbox/broadcast.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { runList } from '../tasks/lists/import.ts';
 import { runRound } from '../tasks/notices/run-round.ts';
+import { runErasure } from '../tasks/privacy/erasure.ts';
+import { runRemoval } from '../tasks/privacy/removal.ts';
 import { runBatch } from '../tasks/run-batch.ts';
 import { runTask } from '../tasks/run-task.ts';
 
@@ -22,11 +25,16 @@ const RUNNERS: Record<string, Runner> = {
   announcements: broadcast,
   round: runRound,
   retry: continueRetry,
+  users: runErasure,
+  tenant: runRemoval,
 };
 
 export function runDue(services: Working, key: Key, hops = 0): Promise<unknown> {
-  const [kind = ''] = key.pk.split('#');
+  const [kind = '', owner = ''] = key.pk.split('#');
   const run = RUNNERS[kind];
   if (!run) throw new Error(`Nothing runs items of the kind ${kind}`);
-  return run(services, key, hops);
+  return run(services, key, hops).catch(async (error) => {
+    // The work of a tenant that is being removed fails for want of what has gone, and is itself about to go.
+    if (run === runRemoval || (await findSettings(services.main, owner))) throw error;
+  });
 }

@@ -53,6 +53,7 @@ export const announcementRoutes = [
     path: '/v1/announcements/{id}',
     summary: 'Edit an announcement',
     access: 'send',
+    audited: true,
     body: AnnouncementChange,
     handle: async (services, { caller, params, body }) =>
       describeAnnouncement(services.main, await editAnnouncement(services, caller.tenant, params.id, body)),
@@ -75,6 +76,7 @@ export const announcementRoutes = [
     path: '/v1/announcements/{id}/withdraw',
     summary: 'Take an announcement out of every inbox, for good',
     access: 'send',
+    audited: true,
     handle: async (services, { caller, params }) =>
       describeAnnouncement(services.main, await withdrawAnnouncement(services, caller.tenant, params.id)),
   }),

@@ -7,9 +7,10 @@ import type { Needs } from '../platform/services.ts';
 import { iso } from '../platform/time.ts';
 import { type AnyRoute, routesUsing, type Server } from './route.ts';
 
-/** Has a route that changes something with an administrator's or the operator's rights leave an audit entry. */
+/** Has a route that changes something with an administrator's or the operator's rights, or is `audited`, leave an audit entry. */
 export function audited<S extends Needs<'main'>>(route: AnyRoute<S>): AnyRoute<S> {
-  if (route.method === 'GET' || (route.access !== 'admin' && route.access !== 'operator')) return route;
+  const administers = route.method !== 'GET' && (route.access === 'admin' || route.access === 'operator');
+  if (!administers && !route.audited) return route;
   return {
     ...route,
     async handle(services, call) {

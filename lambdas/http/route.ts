@@ -34,6 +34,8 @@ export interface Route<
   access: A;
   /** The operator may call it for `*`, which stands for all tenants. */
   shared?: true;
+  /** Leaves an audit entry, as every change with an administrator's or the operator's rights does anyway. */
+  audited?: true;
   params?: P;
   query?: Q;
   /** Without one, the handler may read the request's body itself. */

@@ -10,6 +10,7 @@ import { noticeRoutes } from './notices.ts';
 import { notificationRoutes } from './notifications.ts';
 import { schemaRoutes } from './openapi.ts';
 import { operationRoutes } from './operations.ts';
+import { privacyRoutes } from './privacy.ts';
 import { refusedEventRoutes } from './refused-events.ts';
 import type { AnyRoute } from './route.ts';
 import { sceneRoutes } from './scenes.ts';
@@ -25,6 +26,7 @@ export const adminRoutes = [
   ...tenantRoutes,
   ...keyRoutes,
   ...userRoutes,
+  ...privacyRoutes,
   ...sceneRoutes,
   ...categoryRoutes,
   ...notificationRoutes,

@@ -29,6 +29,7 @@ export const taskRoutes = [
     path: '/v1/tasks',
     summary: 'Send a scene to an audience: now, at a time, or on a schedule',
     access: 'send',
+    audited: true,
     body: TaskRequest,
     status: 202,
     response: TaskStarted,
@@ -92,6 +93,7 @@ export const taskRoutes = [
       path: `/v1/tasks/{id}/${action}`,
       summary: SUMMARIES[action],
       access: 'send',
+      audited: true,
       params: byId,
       response: TaskView,
       handle: async (services, { caller, params }) =>

@@ -79,7 +79,8 @@ export const userRoutes = [
         query.id === undefined
           ? await pageThrough<User>(main, { partitions: userPartitions(tenant.id) }, query)
           : { items: [(await findUser(main, tenant.id, query.id)) ?? []].flat() };
-      return { ...page, items: await Promise.all(page.items.map((user) => describeUser(main, tenant.id, user))) };
+      const users = page.items.filter(({ erasing }) => !erasing);
+      return { ...page, items: await Promise.all(users.map((user) => describeUser(main, tenant.id, user))) };
     },
   }),
   route({

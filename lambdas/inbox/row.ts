@@ -136,6 +136,9 @@ export interface Report {
   at: number;
 }
 
+/** The `reason` of what is left of a row whose user has been erased. */
+export const ERASED = 'erased';
+
 export const inboxPartition = (tenant: string, handle: string) => `${tenant}#${handle}`;
 export const tenantOf = ({ pk }: Pick<Key, 'pk'>) => pk.slice(0, -FINGERPRINT_LENGTH - 1);
 export const handleIn = ({ pk }: Pick<Key, 'pk'>) => pk.slice(-FINGERPRINT_LENGTH);

@@ -27,7 +27,7 @@ export async function release(services: Accepting, key: Key): Promise<void> {
     main.get<User>(userKey(tenant, handleIn(key))),
   ]);
   const at = row && releaseTime(row);
-  if (!row || !settings || at === undefined || !(await hasCome(at))) return;
+  if (!row || !settings || user?.erasing || at === undefined || !(await hasCome(at))) return;
 
   const change = async (edit: (row: Row) => unknown, by: 'writer' | 'sweeper' = 'writer') => {
     const written = await changeRow(

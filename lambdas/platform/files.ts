@@ -8,6 +8,10 @@ export interface Files {
   /** Gives undefined if there is no such file. */
   describe(path: FilePath): Promise<{ bytes: number; etag?: string } | undefined>;
   delete(path: FilePath): Promise<void>;
+  /** The paths under `prefix` that come `after` one. `next` is where the following page begins. */
+  list(prefix: FilePath, limit: number, after?: string): Promise<{ paths: FilePath[]; next?: string }>;
+  /** Edits a text file, and starts again if another writer came between. Gives whether `edit` gave a new text. */
+  rewrite(path: FilePath, edit: (text: string) => string | undefined): Promise<boolean>;
   /** A file written in parts, numbered from 1. Each gives its etag, and all but the last must be 5 MiB or more. */
   beginUpload(path: FilePath, contentType: string): Promise<string>;
   uploadPart(path: FilePath, upload: string, number: number, body: Uint8Array): Promise<string | undefined>;
@@ -45,6 +49,28 @@ export const openFiles = (Bucket: string): Files => ({
   async delete(Key) {
     const { sdk, client } = await s3();
     await client.send(new sdk.DeleteObjectCommand({ Bucket, Key }));
+  },
+  async list(Prefix, MaxKeys, StartAfter) {
+    const { sdk, client } = await s3();
+    const page = await client.send(new sdk.ListObjectsV2Command({ Bucket, Prefix, MaxKeys, StartAfter }));
+    const paths = (page.Contents ?? []).map(({ Key }) => Key as FilePath);
+    return { paths, next: page.IsTruncated ? paths.at(-1) : undefined };
+  },
+  async rewrite(Key, edit) {
+    const { sdk, client } = await s3();
+    for (let round = 1; ; round++) {
+      try {
+        const file = await client.send(new sdk.GetObjectCommand({ Bucket, Key }));
+        const Body = edit((await file.Body?.transformToString()) ?? '');
+        if (Body === undefined) return false;
+        await client.send(new sdk.PutObjectCommand({ Bucket, Key, Body, IfMatch: file.ETag }));
+        return true;
+      } catch (error) {
+        if (isNamed(error, 'NoSuchKey')) return false;
+        const overtaken = isNamed(error, 'PreconditionFailed') || isNamed(error, 'ConditionalRequestConflict');
+        if (!overtaken || round === 10) throw error;
+      }
+    }
   },
   async beginUpload(Key, ContentType) {
     const { sdk, client } = await s3();

@@ -7,6 +7,7 @@ import {
   GetCommand,
   PutCommand,
   QueryCommand,
+  ScanCommand,
   UpdateCommand,
 } from '@aws-sdk/lib-dynamodb';
 import DataLoader from 'dataloader';
@@ -129,6 +130,19 @@ export class Table {
     return (await unlessRefused(this.client.send(command)))?.Attributes as T | undefined;
   }
 
+  /** Edits one text attribute of an item that is stored with no `rev` to go by. Gives whether `edit` gave a new text. */
+  async rewrite(key: Key, name: string, edit: (text: string) => string | undefined | Promise<string | undefined>) {
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+      const before = (await this.get<Item & Record<string, string>>(key))?.[name];
+      const after = before === undefined ? undefined : await edit(before);
+      if (after === undefined) return false;
+      if (await this.update(key, { set: { [name]: after }, condition: expr`${attribute(name)} = ${before}` }))
+        return true;
+      await backOff(round);
+    }
+    throw new Error('An item changed too often to be written');
+  }
+
   async delete(key: Key, condition?: Expression): Promise<boolean> {
     const input = { TableName: this.name, Key: keyOf(key), ...compile({ ConditionExpression: condition }) };
     return Boolean(await unlessRefused(this.client.send(new DeleteCommand(input))));
@@ -165,6 +179,16 @@ export class Table {
 
   async queryAll<T = Item>(query: Query): Promise<T[]> {
     return (await Array.fromAsync(this.pages<T>(query))).flat();
+  }
+
+  /** A page of all the table's keys, with the attributes `also`. Only the removal of a tenant may read this much. */
+  async scanKeys<T extends Key>(also: string[], after?: Key): Promise<{ items: T[]; next?: Key }> {
+    const ProjectionExpression = also.reduce((list, name) => expr`${list}, ${attribute(name)}`, expr`#pk, #sk`);
+    const page = { TableName: this.name, ConsistentRead: true, Limit: 1000, ExclusiveStartKey: after };
+    const { Items = [], LastEvaluatedKey } = await this.client.send(
+      new ScanCommand({ ...page, ...compile({ ProjectionExpression }) }),
+    );
+    return { items: Items as T[], next: LastEvaluatedKey as Key | undefined };
   }
 
   private async load(keys: readonly Key[]): Promise<unknown[]> {

@@ -48,8 +48,8 @@ export interface Batch extends Chore {
   ranAt?: number;
 }
 
-/** Who is in a batch. It never changes and can be large, so it is an item apart. */
-interface Roster extends Item {
+/** Who is in a batch. Only an erasure changes it, and it can be large, so it is an item apart. */
+export interface Roster extends Item {
   recipients: string;
   dense?: boolean;
 }
@@ -58,7 +58,10 @@ export const batchKey = ({ tenant, id }: Task, number: number): Key => ({
   pk: `batch#${tenant}#${id}`,
   sk: String(number).padStart(7, '0'),
 });
-const rosterKey = ({ tenant, id }: Task, number: number) => ({ pk: `roster#${tenant}#${id}#${number}`, sk: 'roster' });
+export const rosterKey = ({ tenant, id }: Task, number: number) => ({
+  pk: `roster#${tenant}#${id}#${number}`,
+  sk: 'roster',
+});
 
 export const saveRoster = (main: Table, task: Task, number: number, recipients: Recipient[], dense?: boolean) =>
   main.put<Roster>({ ...rosterKey(task, number), recipients: JSON.stringify(recipients), dense, ttl: task.ttl });

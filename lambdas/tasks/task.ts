@@ -4,7 +4,7 @@ import { cache } from '../platform/cache.ts';
 import { notFound } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Item, Table } from '../platform/table.ts';
-import { lapsed } from '../platform/time.ts';
+import { lapsed, MINUTE } from '../platform/time.ts';
 import type { Tally } from './tally.ts';
 
 export type Running = Needs<'main' | 'inbox' | 'queues' | 'sockets' | 'files' | 'retention'>;
@@ -49,7 +49,8 @@ export async function loadTask(main: Table, tenant: string, id: string): Promise
   return task;
 }
 
-const briefs = cache<Brief>({ max: 50 });
+// An erasure takes a user out of a brief, and waits for this to pass.
+const briefs = cache<Brief>({ max: 50, ttl: MINUTE });
 
 export const briefOf = (main: Table, { pk, tenant, id, createdAt }: Task): Promise<Brief> =>
   briefs(`${pk}#${createdAt}`, async () => {

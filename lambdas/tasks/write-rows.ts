@@ -30,7 +30,8 @@ export async function writeRows(run: Run, entries: Entry[]): Promise<void> {
   const users = await readUsers(run, entries);
   const reachable = entries.flatMap((entry) => {
     const user = users.get(entry.recipient.user);
-    entry.next = obstacleFor(run, user);
+    // An erased user leaves a place with no id.
+    entry.next = entry.recipient.user ? obstacleFor(run, user) : skipped('removed');
     return user && !entry.next ? [{ entry, user: { ...user, ...entry.recipient.addresses } }] : [];
   });
   const candidates = await Promise.all(
@@ -121,7 +122,7 @@ async function shareAcrossTask({ services, task }: Run, rows: Row[]): Promise<vo
     await pMap(groups, async ([text, group]) => {
       if (group.length < SHARE_FROM) return;
       const content = { ...pick(group[0] as Row), ttl };
-      const ref = await refs(fingerprint(task.pk, text), () =>
+      const ref = await refs(fingerprint(task.pk, task.createdAt, text), () =>
         shareContent(services.main, task.tenant, task.id, content),
       );
       for (const row of group) Object.assign(row, clear, { ref });

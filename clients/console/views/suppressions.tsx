@@ -34,7 +34,7 @@ function AddressDialog({ lifting }: { lifting?: boolean }) {
   );
 }
 
-const lift = ({ channel, address }: Suppressed) =>
+const lift = ({ channel, address = '' }: Suppressed) =>
   confirm({
     title: t('Send to {address} again?', { address }),
     text: t('Sending to an address that bounced or complained can harm your reputation with providers.'),
@@ -61,12 +61,12 @@ export const Suppressions = () => (
         label={t('Suppressions')}
         path="/v1/suppressions"
         columns={[
-          [t('Address'), ({ address }) => <strong>{address}</strong>, 'wide'],
+          [t('Address'), ({ address }) => <strong>{address ?? '—'}</strong>, 'wide'],
           [t('Channel'), ({ channel }) => term(channel)],
           [t('Reason'), ({ reason }) => explain(reason)],
           [t('Since'), ({ createdAt }) => when(createdAt)],
         ]}
-        actions={(row) => <Button onClick={() => lift(row)}>{t('Lift')}</Button>}
+        actions={(row) => row.address && <Button onClick={() => lift(row)}>{t('Lift')}</Button>}
         empty={<Empty icon="ban" title={t('No suppressed addresses')} />}
       />
     </Card>

@@ -1,6 +1,6 @@
 import { chainsOf } from '../../contract/scenes.ts';
 import { planDeliveries } from '../../delivery/policy.ts';
-import { loadSettings } from '../../directory/tenants.ts';
+import { findSettings } from '../../directory/tenants.ts';
 import { type User, userKey } from '../../directory/users.ts';
 import { awaitsAck } from '../../inbox/audit.ts';
 import { handleIn, type Row, rowKey, tenantOf } from '../../inbox/row.ts';
@@ -66,8 +66,8 @@ export async function remindStep(services: Running, notice: Notice, round: Round
   };
   const sendOutside = async (row: Row) => {
     const [tenant, handle] = [tenantOf(row), handleIn(row)];
-    const [settings, user] = await Promise.all([loadSettings(main, tenant), main.get<User>(userKey(tenant, handle))]);
-    if (!user) return undefined;
+    const [settings, user] = await Promise.all([findSettings(main, tenant), main.get<User>(userKey(tenant, handle))]);
+    if (!settings || !user || user.erasing) return undefined;
     const key = rowKey(tenant, handle, scene.code, `${notice.sk}#${round.id}`);
     const reminder: Row = {
       ...blankRow(key, settings.tenant, user, scene, { bizId: notice.sk }, retention),

@@ -16,7 +16,7 @@ const bookFor = ({ brief }: TaskContext) => ({ owner: String(brief.details?.owne
 
 /** It has no TTL, since a row can await acknowledgement for any length of time. */
 const contentRef = (main: Table, tenant: string, notice: Notice, locale: string | undefined) =>
-  refs(`${tenant}#${notice.sk}#${locale}`, () => {
+  refs(`${tenant}#${notice.sk}#${notice.createdAt}#${locale}`, () => {
     const [view, data] = [shownIn(notice, locale), templateData(notice, locale)].map((each) => JSON.stringify(each));
     return shareContent(main, tenant, notice.sk, { view, data });
   });
