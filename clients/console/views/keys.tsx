@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import type { Page as PageOf } from '../../../lambdas/contract/fields.ts';
-import { type KeyView, SCOPES, type Scope } from '../../../lambdas/contract/tenants.ts';
+import type { KeyView, Scope } from '../../../lambdas/contract/tenants.ts';
 import { get, path, send } from '../api.ts';
 import { useLoad } from '../loading.ts';
 import { Badges } from '../parts/badge.tsx';
@@ -15,6 +15,9 @@ import { term, termOptions } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 
 type Key = z.output<typeof KeyView>;
+
+/** Importing the contract's list would bring zod into the bundle. */
+const SCOPES: Scope[] = ['send', 'read', 'admin'];
 
 export const revealKey = ({ apiKey }: { apiKey: string }) =>
   inform(
