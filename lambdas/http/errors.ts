@@ -1,4 +1,3 @@
-import { STATUS_CODES } from 'node:http';
 import { logError } from '../platform/log.ts';
 import { Problem, type ProblemKind } from '../platform/problem.ts';
 
@@ -15,7 +14,7 @@ const STATUSES: Record<ProblemKind, number> = {
 const THROTTLED = /Throttl|ProvisionedThroughputExceeded|RequestLimitExceeded/;
 
 function problemResponse(status: number, code: string, detail: string, headers: Record<string, string> = {}): Response {
-  const body = JSON.stringify({ title: STATUS_CODES[status], status, code, detail });
+  const body = JSON.stringify({ title: code.replaceAll('_', ' '), status, code, detail });
   return new Response(body, { status, headers: { 'content-type': 'application/problem+json', ...headers } });
 }
 

@@ -57,6 +57,8 @@ function engine(html: boolean): Liquid {
     lenientIf: true,
     ownPropertyOnly: true,
     preserveTimezones: true,
+    // Left out, it is looked up through Intl, which costs a tenth of a cold start.
+    locale: 'en',
     memoryLimit: MEMORY_LIMIT,
     // An empty set of partials in place of the file system.
     templates: {},
