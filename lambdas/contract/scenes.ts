@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { chainsOf } from './chains.ts';
 import { category, locale, slug, text, timeOfDay, timestamp } from './fields.ts';
 import { CHANNELS, type Channel, CONTENT_TYPES, LANES, OUTSIDE_CHANNELS, PRIORITIES } from './vocabulary.ts';
 
@@ -60,9 +61,7 @@ const Channels = z
   .min(1)
   .max(CHANNELS.length);
 
-/** A scene's channels as fallback chains. A lone channel is a chain of one. */
-export const chainsOf = (channels: z.output<typeof Channels>): Route[][] =>
-  channels.map((chain) => [chain].flat().map((each) => (typeof each === 'string' ? { channel: each } : each)));
+export type Channels = z.output<typeof Channels>;
 
 const dataPath = text(200).regex(/^[^.]+(\.[^.]+)*$/, 'must be a path in the data, such as merchant.staff');
 

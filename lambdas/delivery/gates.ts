@@ -71,7 +71,7 @@ export async function passGates(
   if (obstacle || !user) return skip(obstacle ?? 'user_inactive');
   if (delivery.ifUnread && (row.inbox?.state === 'deleted' || (await findReadTime(inbox, row))))
     return skip(ALREADY_READ);
-  const quiet = quietUntil(tenant, user, scene);
+  const quiet = await quietUntil(tenant, user, scene);
   if (quiet) return { stop: 'wait', reason: 'quiet_hours', until: quiet };
 
   const targets = await targetsFor(main, settings, user, delivery.channel);

@@ -25,10 +25,10 @@ export function obstacleTo(user: User | undefined, scene: Scene, { channel, optI
 }
 
 /** When the user's quiet hours end, if they hold this scene back now. */
-export function quietUntil(tenant: Tenant, user: User, scene: Scene): number | undefined {
+export async function quietUntil(tenant: Tenant, user: User, scene: Scene): Promise<number | undefined> {
   const hours = user.preferences?.quietHours;
   if (!hours || scene.critical || scene.lane === 'transactional') return undefined;
   const [zone, now] = [hours.timezone ?? timezoneOf(tenant, user), Date.now()];
-  const end = nextLocalTime(hours.to, zone, now);
-  return end < nextLocalTime(hours.from, zone, now) ? end : undefined;
+  const end = await nextLocalTime(hours.to, zone, now);
+  return end < (await nextLocalTime(hours.from, zone, now)) ? end : undefined;
 }

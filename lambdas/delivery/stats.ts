@@ -22,10 +22,10 @@ export async function readStats(main: Table, tenant: Tenant, query: StatsQuery):
   const next = (after: number) =>
     by === 'hour' ? (Math.floor(after / HOUR) + 1) * HOUR : nextLocalTime('00:00', timezone, after);
   // A day can be 25 hours long, so the search for the first bucket starts well before it.
-  let [start, end] = [0, next(from - 2 * LENGTHS[by])];
+  let [start, end] = [0, await next(from - 2 * LENGTHS[by])];
   const starts: number[] = [];
   while (end <= to) {
-    [start, end] = [end, next(end)];
+    [start, end] = [end, await next(end)];
     if (end > from) starts.push(start);
   }
 

@@ -1,4 +1,3 @@
-import { STATUS_CODES } from 'node:http';
 import * as z from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
 import { EventDetail, StatusEvent } from '../contract/notifications.ts';
@@ -58,7 +57,7 @@ function operation(route: Declared, convert: Convert) {
     },
     responses: {
       [status]: {
-        description: STATUS_CODES[status],
+        description: status === 202 ? 'Accepted' : 'Done',
         content: (response || produces) && { ...mediaTypes(produces), ...json(response) },
       },
       default: { $ref: '#/components/responses/Refusal' },

@@ -81,12 +81,12 @@ async function openDigest(
     pk: `digest#${member.pk}`,
     sk: fingerprint(scene.code, typeof group === 'number' ? String(group) : group),
   };
-  const { item } = await services.main.change<OpenDigest>(key, (current) => {
+  const { item } = await services.main.change<OpenDigest>(key, async (current) => {
     const now = Date.now();
     const running = current && current.closesAt > now ? current : undefined;
     if (running && running.digest !== shut) return undefined;
     const next = dailyAt
-      ? nextLocalTime(dailyAt, timezoneOf(settings.tenant, user), now)
+      ? await nextLocalTime(dailyAt, timezoneOf(settings.tenant, user), now)
       : now + windowSeconds * SECOND;
     const closesAt = running?.closesAt ?? next;
     return { ...key, digest: randomId(), closesAt, ttl: epochSeconds(closesAt + DAY) };

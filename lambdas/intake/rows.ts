@@ -1,5 +1,5 @@
+import { chainsOf } from '../contract/chains.ts';
 import type { Message, Shown } from '../contract/notifications.ts';
-import { chainsOf } from '../contract/scenes.ts';
 import { obstacleTo } from '../delivery/obstacles.ts';
 import { cancelDeliveries, planDeliveries, start } from '../delivery/policy.ts';
 import type { Tenant } from '../directory/tenants.ts';

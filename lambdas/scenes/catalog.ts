@@ -1,4 +1,5 @@
-import { chainsOf, type SceneDefinition } from '../contract/scenes.ts';
+import { chainsOf } from '../contract/chains.ts';
+import type { SceneDefinition } from '../contract/scenes.ts';
 import { ALL_TENANTS, type Channel, type Lane } from '../contract/vocabulary.ts';
 import { changeTenant, type Settings, type Tenant, tenantPartition } from '../directory/tenants.ts';
 import { cache } from '../platform/cache.ts';

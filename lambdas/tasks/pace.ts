@@ -1,4 +1,4 @@
-import { chainsOf } from '../contract/scenes.ts';
+import { chainsOf } from '../contract/chains.ts';
 import { OUTSIDE_CHANNELS } from '../contract/vocabulary.ts';
 import { accountsFor } from '../delivery/accounts.ts';
 import { RESERVED } from '../delivery/gates.ts';

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
+import { idleBill } from '../support/idle-bill.ts';
 import { heat, shown } from './report.ts';
 import { order, range, userId, withRig } from './rig.ts';
 
@@ -76,5 +77,16 @@ export const bill = () =>
         },
       );
     }
-    return lines;
+    const idleMonth = Object.entries(idleBill((type) => runtime.stack.all(`AWS::${type}`).map(({ props }) => props)));
+    const note = idleMonth.map(([item, cost]) => `${item} ${shown(cost, '$')}`).join(', ');
+    return [
+      ...lines,
+      {
+        measure: 'Bill for an idle month',
+        value: idleMonth.reduce((sum, [, cost]) => sum + cost, 0),
+        unit: '$',
+        target: 10,
+        note,
+      },
+    ];
   });

@@ -4,8 +4,10 @@ import { cold } from './cold.ts';
 import { cpu } from './cpu.ts';
 import { inbox } from './inbox.ts';
 import { table } from './report.ts';
+import { tasks } from './tasks.ts';
+import { wide } from './wide.ts';
 
-const PARTS = { bill, cpu, cold, inbox };
+const PARTS = { bill, cpu, cold, inbox, tasks, wide };
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !Object.hasOwn(PARTS, name));
@@ -17,7 +19,9 @@ if (unknown) {
 const lines = [];
 for (const name of asked.length ? asked : Object.keys(PARTS)) {
   console.error(`Measuring ${name}...`);
-  lines.push(...(await PARTS[name]()));
+  const measured = await PARTS[name]();
+  console.error(`${table(measured)}\n`);
+  lines.push(...measured);
 }
 console.log(
   `${table(lines)}\n\nDollars are estimates. ${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}.`,

@@ -60,7 +60,7 @@ function minus(after, before) {
 
 /** Runs `work` with a runtime of its own. With `latency`, each of the functions' calls waits as long as `LATENCY` says. */
 export async function withRig(options, work) {
-  const { latency, ...runtimeOptions } = options;
+  let { latency, ...runtimeOptions } = options;
   // How long each instance has waited in this invocation, counting calls that overlap once.
   const waited = new Map();
   let window = { gbSeconds: 0, heap: {}, keys: new Map() };
@@ -81,6 +81,7 @@ export async function withRig(options, work) {
   });
   if (latency) {
     runtime.intercept(async ({ instance, service }, proceed) => {
+      if (!latency) return proceed();
       const cost = LATENCY[service] ?? LATENCY.other;
       const end = (waited.get(instance) ?? 0) + cost;
       await sleep(cost);
@@ -166,8 +167,18 @@ export async function withRig(options, work) {
     };
   }
 
+  /** For setting up, which need not wait. */
+  async function withoutLatency(setUp) {
+    latency = false;
+    return setUp().finally(() => {
+      latency = options.latency;
+    });
+  }
+
+  const operator = (id?) => apiClient(runtime, runtime.operatorKey, id ? { 'belfry-tenant': id } : {});
+
   try {
-    return await work({ runtime, tenant, put, measure, idle });
+    return await work({ runtime, tenant, put, measure, idle, withoutLatency, operator });
   } finally {
     for (const socket of sockets) socket.terminate();
     bus.destroy();

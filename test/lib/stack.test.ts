@@ -2,9 +2,9 @@ import { Tags } from 'aws-cdk-lib';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { describe, expect, test } from 'vitest';
-import { CLOCKS, shardsOf } from '../../lambdas/platform/due.ts';
 import { Belfry } from '../../lib/belfry.ts';
 import { BelfryStack } from '../../lib/stack.ts';
+import { idleBill } from '../support/idle-bill.ts';
 import { newApp, newStack, read, synthesize } from './synthesize.ts';
 
 const stack = synthesize();
@@ -201,22 +201,7 @@ test('in China the template has no SES, SNS SMS, loop alarm, mapping tag or addr
 });
 
 test('an idle month costs under $10 with no free tier', () => {
-  const MINUTES = 730 * 60;
-  const count = (type, part?) => stack.all(type, part).length;
-  const alarmMetrics = stack
-    .all('CloudWatch::Alarm')
-    .flatMap((alarm) => alarm.Metrics?.filter((each) => each.MetricStat) ?? [alarm]);
-  const polledQueues = stack.all('Lambda::EventSourceMapping').filter(({ ScalingConfig }) => ScalingConfig).length;
-  const queriesPerSweep = 2 * CLOCKS.flatMap(shardsOf).length;
-  const dollars = {
-    // Five pollers for each queue, each waiting 20 seconds for an answer.
-    polling: (polledQueues * 5 * 3 * MINUTES * 0.4) / 1e6,
-    dashboard: 3 * count('CloudWatch::Dashboard'),
-    alarms: 0.1 * alarmMetrics.length,
-    secrets: 0.4 * count('SecretsManager::Secret'),
-    // Empty queries at half a read unit, half a second at 512 MB, the invocation, its schedule and its log.
-    sweeper: MINUTES * ((queriesPerSweep * 0.5 * 0.125) / 1e6 + 0.25 * 0.0000133334 + 1.2 / 1e6 + (320 * 0.5) / 1e9),
-  };
+  const dollars = idleBill(stack.all);
   expect(Object.values(dollars).reduce((sum, each) => sum + each)).toBeLessThan(10);
 });
 

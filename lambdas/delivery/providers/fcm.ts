@@ -1,5 +1,4 @@
 import { createPrivateKey } from 'node:crypto';
-import { SignJWT } from 'jose';
 import * as z from 'zod';
 import { isKey, pasted } from './credentials.ts';
 import { fitPush, PUSH_TOO_LARGE, type Push, secondsToLive } from './fit.ts';
@@ -37,6 +36,7 @@ const CODES: ErrorCodes = {
 };
 
 async function askForToken({ settings, secrets }: FcmAccount) {
+  const { SignJWT } = await import('jose/jwt/sign');
   const assertion = await new SignJWT({ scope: 'https://www.googleapis.com/auth/firebase.messaging' })
     .setProtectedHeader({ alg: 'RS256' })
     .setIssuer(settings.clientEmail)

@@ -1,4 +1,4 @@
-import { chainsOf } from '../../contract/scenes.ts';
+import { chainsOf } from '../../contract/chains.ts';
 import { planDeliveries } from '../../delivery/policy.ts';
 import { findSettings } from '../../directory/tenants.ts';
 import { type User, userKey } from '../../directory/users.ts';
