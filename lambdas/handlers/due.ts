@@ -9,6 +9,7 @@ import { runErasure } from '../tasks/privacy/erasure.ts';
 import { runRemoval } from '../tasks/privacy/removal.ts';
 import { runBatch } from '../tasks/run-batch.ts';
 import { runTask } from '../tasks/run-task.ts';
+import { recallStragglers } from '../tasks/stragglers.ts';
 
 type Working = Needs<
   'main' | 'inbox' | 'queues' | 'sockets' | 'files' | 'retention' | 'publishStatus' | 'alertOperator'
@@ -27,6 +28,7 @@ const RUNNERS: Record<string, Runner> = {
   retry: continueRetry,
   users: runErasure,
   tenant: runRemoval,
+  stragglers: recallStragglers,
 };
 
 export function runDue(services: Working, key: Key, hops = 0): Promise<unknown> {

@@ -11,6 +11,7 @@ import { creationId } from '../platform/ids.ts';
 import { invalid } from '../platform/problem.ts';
 import { currentScene } from '../scenes/catalog.ts';
 import { recallTasksByKey } from '../tasks/control.ts';
+import { watchForStragglers } from '../tasks/stragglers.ts';
 import { byId, routesUsing } from './route.ts';
 
 const route = routesUsing<'main' | 'inbox' | 'queues' | 'retention'>();
@@ -84,6 +85,7 @@ export const notificationRoutes = [
       const key = bizId ?? dedupeKey ?? '';
       const rows = await cancelByKey(services, caller.tenant.id, target, key, users);
       const tasks = users ? [] : await recallTasksByKey(services, caller.tenant.id, scene, key, caller.actor);
+      if (!users) await watchForStragglers(services, { tenant: caller.tenant.id, scene, key, by: caller.actor });
       return {
         notifications: rows.map((row) => ({ id: idOf(row), user: row.user, status: statusOf(row) })),
         tasks: tasks.length ? tasks : undefined,

@@ -71,9 +71,20 @@ export async function cancelByKey(
   });
   const tombstones = (users ?? []).map(tombstone);
   await pMap(tombstones, (row) => createRow(inbox, row), { concurrency: 16 });
+  return recallListed(services, tenant, code, key, users && tombstones);
+}
 
+/** Recalls a scene's rows that the index lists under a business key. With `own`, those rows and only their users' others. */
+export async function recallListed(
+  services: Tables,
+  tenant: string,
+  code: string,
+  key: string,
+  own?: Key[],
+): Promise<Row[]> {
+  const { inbox } = services;
   const indexed = await inbox.queryAll<Key>({ index: 'lookup', partition: businessPartition(tenant, key) });
-  const wanted = [...tombstones, ...indexed.filter((row) => !handles || handles.includes(handleIn(row)))];
+  const wanted = own ? [...own, ...indexed.filter((row) => own.some(({ pk }) => pk === row.pk))] : indexed;
   const rows = await inbox.getAll<Row>([...new Map(wanted.map((row) => [row.pk + row.sk, row])).values()]);
   return pMap(
     rows.filter(({ scene }) => scene === code),

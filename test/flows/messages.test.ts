@@ -209,7 +209,7 @@ test('the sweeper queues a due row less and less often while its messages go una
   await send(shop, 'stuck', { sendAt: belfry.time(600) });
   await belfry.idle();
   let queued = 0;
-  const stop = belfry.intercept({ function: 'Sweeper', action: 'SendMessageBatch' }, async () => {
+  const stop = belfry.intercept({ function: 'Sweeper', action: 'SendMessageBatch', input: 'release' }, async () => {
     queued++;
     return {
       status: 200,
