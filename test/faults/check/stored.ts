@@ -28,7 +28,7 @@ function* planned({ plan, ledger }: Evidence, tenant: TenantEvidence) {
         inbox: tenant.inboxes.find((each) => each.user === user),
         expected: {
           ...(expected[title] ?? untouched),
-          ...(isOrdered(message, 'recall', 'withdraw') && { shelf: 'cancelled' }),
+          ...((message.regretted || isOrdered(message, 'recall', 'withdraw')) && { shelf: 'cancelled' }),
           // A reminder makes a notice unread, and closing it lets mark-all-read clear it.
           ...(isOrdered(message, 'remind', 'close') && { read: undefined }),
         },

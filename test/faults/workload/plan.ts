@@ -11,6 +11,8 @@ export interface Send {
   namedBy: 'bizId' | 'dedupeKey' | 'header';
   via: 'http' | 'bus' | 'bus with lane';
   inSeconds?: number;
+  /** It is cancelled for everyone as soon as it is accepted. */
+  regretted?: boolean;
 }
 
 export interface Action {
@@ -64,8 +66,18 @@ export function planFor(seed: number, length: number) {
     const fresh = Array.from({ length: 6 }, () => planSend(roll, nextKey(), round));
     sends.push(...fresh);
     const repeats = roll.some(sends, 3).map((send) => (send.namedBy === 'header' ? send : { ...send, via: via(roll) }));
+    const regret: Send = {
+      key: nextKey(),
+      round,
+      event: 'note',
+      users: UNWATCHED,
+      namedBy: 'bizId',
+      via: 'http',
+      regretted: true,
+    };
+    sends.push(regret);
     return {
-      sends: [...fresh, ...repeats],
+      sends: [...fresh, regret, ...repeats],
       visits,
       badEvent: nextKey(),
       poison: roll.some(POISON, 2),

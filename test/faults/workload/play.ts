@@ -48,7 +48,7 @@ function playRound(stage: Stage, tenant: Tenant, { sends, visits, badEvent, retr
 }
 
 async function send({ world, ledger, time }: Stage, { id: tenant, api }: Tenant, planned: Send): Promise<void> {
-  const { key, event, users, namedBy, via, inSeconds } = planned;
+  const { key, event, users, namedBy, via, inSeconds, regretted } = planned;
   const message = {
     to: users,
     data: { label: labelOf(tenant, key) },
@@ -62,6 +62,7 @@ async function send({ world, ledger, time }: Stage, { id: tenant, api }: Tenant,
   const headers = namedBy === 'header' ? { 'idempotency-key': key } : {};
   const { notifications } = await api.ok('POST', '/v1/notifications', { scene: event, ...message }, headers);
   ledger.accepted.push(...notifications.map(({ id }) => ({ tenant, key, id })));
+  if (regretted) await api.ok('POST', '/v1/notifications/cancel', { scene: event, bizId: key });
 }
 
 /** A 409 is fine: an earlier try, whose answer was lost, has done it. */
