@@ -1,9 +1,12 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const ON_THE_STACK = ['test/{browser,clients,flows,faults}/**/*.test.ts'];
 
 export default defineConfig({
   test: {
+    // Flow tests wait about as much as they compute, so more files run at once than there are cores.
+    maxWorkers: Math.min(8, availableParallelism() + 1),
     // Generous, because these only matter when something is wrong or the machine is busy.
     testTimeout: 90_000,
     hookTimeout: 120_000,

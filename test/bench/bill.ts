@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
+import { readTemplate } from '../../local/template.ts';
 import { idleBill } from '../support/idle-bill.ts';
 import { heat, shown } from './report.ts';
 import { order, range, userId, withRig } from './rig.ts';
@@ -50,8 +51,7 @@ export const bill = () =>
       if (full.usage.webSocket.messages < USERS / 10 || sent !== (scene === 'mail' ? USERS : 0))
         throw new Error('Some did not arrive');
       const slow = await measure(() => trickle(scene));
-      // An open socket is billed by the minute whether or not anything is sent.
-      const perMillion = ({ dollars, usage }, count) => ((dollars - usage.webSocket.minutes * 0.25e-6) / count) * 1e6;
+      const perMillion = ({ dollars }, count) => (dollars / count) * 1e6;
       const requests = ({ usage }, count) => usage.dynamodb.requests / count;
       const inApp = scene === 'order';
       lines.push(
@@ -77,7 +77,8 @@ export const bill = () =>
         },
       );
     }
-    const idleMonth = Object.entries(idleBill((type) => runtime.stack.all(`AWS::${type}`).map(({ props }) => props)));
+    const resources = Object.values(readTemplate(runtime.stack.assembly).Resources);
+    const idleMonth = Object.entries(idleBill((type) => resources.filter(({ Type }) => Type === `AWS::${type}`).map(({ Properties }) => Properties)));
     const note = idleMonth.map(([item, cost]) => `${item} ${shown(cost, '$')}`).join(', ');
     return [
       ...lines,

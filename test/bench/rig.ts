@@ -149,7 +149,9 @@ export async function withRig(options, work) {
     const usage = minus(runtime.usage(), before);
     if (usage.lambda.errors) throw new Error(`${usage.lambda.errors} invocations failed`);
     const lambda = usage.lambda.requests * PRICES.lambda.requests + window.gbSeconds * PRICES.lambda.gbSeconds;
-    const byService = { ...usage.dollarsByService, lambda };
+    // An open socket is billed by the minute whether or not anything is sent, so its minutes are left out.
+    const webSocket = usage.webSocket.messages * PRICES.webSocket.messages;
+    const byService = { ...usage.dollarsByService, lambda, webSocket };
     const hottest = (inIndex: boolean) =>
       [...window.keys]
         .filter(([name]) => name.split(' ')[1].includes('/') === inIndex)
