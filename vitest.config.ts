@@ -1,9 +1,12 @@
 import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 const ON_THE_STACK = ['test/{browser,clients,flows,faults}/**/*.test.ts'];
 
 export default defineConfig({
+  // The examples import the package by its name.
+  resolve: { alias: { 'belfry/client': join(import.meta.dirname, 'clients/sdk/index.ts') } },
   test: {
     // Flow tests wait about as much as they compute, so more files run at once than there are cores.
     maxWorkers: Math.min(8, availableParallelism() + 1),
