@@ -52,7 +52,8 @@ async function readStack(stack: string, { key, region }: TargetOptions) {
     if (key) return { ...found, apiKey: key };
     const { SecretsManager } = await import('@aws-sdk/client-secrets-manager');
     const secret = await new SecretsManager({ region }).getSecretValue({ SecretId: output('OperatorKeySecret') });
-    return { ...found, apiKey: secret.SecretString ?? '' };
+    // During a rotation it lists several keys, and every instance knows the oldest.
+    return { ...found, apiKey: secret.SecretString?.trim().split(/\s+/).at(-1) ?? '' };
   } catch (error) {
     const advice = 'Check AWS_PROFILE and --region, or give --url and --key.';
     throw new Failure('unreachable', `The stack ${stack} could not be read: ${(error as Error).message}\n${advice}`);
