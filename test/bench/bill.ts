@@ -78,7 +78,9 @@ export const bill = () =>
       );
     }
     const resources = Object.values(readTemplate(runtime.stack.assembly).Resources);
-    const idleMonth = Object.entries(idleBill((type) => resources.filter(({ Type }) => Type === `AWS::${type}`).map(({ Properties }) => Properties)));
+    const idleMonth = Object.entries(
+      idleBill((type) => resources.filter(({ Type }) => Type === `AWS::${type}`).map(({ Properties }) => Properties)),
+    );
     const note = idleMonth.map(([item, cost]) => `${item} ${shown(cost, '$')}`).join(', ');
     return [
       ...lines,
