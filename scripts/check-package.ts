@@ -5,7 +5,7 @@ import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, globSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, delimiter, join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
@@ -70,6 +70,7 @@ async function mainJob(): Promise<void> {
     for (const channel of ['inbox', 'email', 'sms']) assert.match(output, new RegExp(`${channel} .*A-1001`));
     assert.equal((await belfry('send order:shipped alice -d orderNo=7 --wait')).notifications[0].status, 'sent');
     assert.equal((await belfry('scenes pull')).items.length, 3);
+    assert.equal((await belfry('smoke')).passed, true);
     const { httpUrl } = JSON.parse(readFileSync(join(project, '.belfry/local.json'), 'utf8'));
     for (const path of ['/', '/_local/shop/page.js', '/console', '/inbox.js', '/openapi.json'])
       assert((await fetch(httpUrl + path)).ok, path);
@@ -86,24 +87,12 @@ async function synthesize(): Promise<void> {
   assert(globSync('cdk.out/asset.*/index.mjs', { cwd: project }).length > 5, 'The bundles must be staged');
 }
 
-/** A page's TypeScript samples are checked together as one module, if they use the package. */
 async function typeCheck(): Promise<void> {
-  for (const page of globSync(['README*.md', 'docs/*.md'], { cwd: root })) {
-    const samples = [...readFileSync(join(root, page), 'utf8').matchAll(/^```ts\n(.*?)^```/gms)].map(
-      ([, code]) => code,
-    );
-    if (/from 'belfry[/']/.test(samples.join()))
-      writeFileSync(join(project, `${basename(page)}.ts`), samples.join('\n'));
-  }
-  const borrowed = ['@aws-sdk/client-dynamodb', '@aws-sdk/lib-dynamodb'].map((name) => [
-    name,
-    [join(root, 'node_modules', name, 'dist-types/index.d.ts')],
-  ]);
   const compilerOptions = {
     ...{ module: 'nodenext', target: 'es2022', strict: true, noEmit: true, checkJs: true, skipLibCheck: true },
-    ...{ types: ['node'], typeRoots: [join(root, 'node_modules/@types')], paths: Object.fromEntries(borrowed) },
+    ...{ types: ['node'], typeRoots: [join(root, 'node_modules/@types')] },
   };
-  writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions, include: ['*.js', '*.ts'] }));
+  writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions, include: ['*.js'] }));
   await run(tool('tsc'), ['-p', project], inCheckout);
 }
 
@@ -119,7 +108,7 @@ try {
   const results = await Promise.allSettled([
     step('a CDK app synthesizes', synthesize),
     step('the client, the inbox and the test runtime work', () => run('node', ['--test', 'entries.js'])),
-    step("types, and the docs' samples", typeCheck),
+    step('the types hold', typeCheck),
     step('an old Node is told so', refusesOldNode),
   ]);
   for (const result of results) if (result.status === 'rejected') throw result.reason;

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { type Client, createClient } from '../sdk/client.ts';
 import type { Listing } from '../sdk/endpoints.ts';
-import { count } from './inputs.ts';
+import { count, unshield } from './inputs.ts';
 import { fields, printable, remark, table } from './output.ts';
 import { findTarget, type Target, type TargetOptions } from './target.ts';
 
@@ -46,7 +46,7 @@ export const connected =
   <Args extends unknown[]>(run: (context: Context, ...args: Args) => Promise<unknown>) =>
   async (...args: unknown[]): Promise<void> => {
     const command = args.pop() as Command;
-    const target = await findTarget(targetOptions(command));
+    const target = await findTarget(unshield(targetOptions(command)));
     const json = Boolean(command.optsWithGlobals().json);
     const print: Context['print'] = (value, text) =>
       console.log(json ? JSON.stringify(value) : printable(text ?? fields(value as object)));
@@ -58,7 +58,7 @@ export const connected =
       print({ items, more }, table(items, names));
       if (more && !json) remark('There are more: raise --limit.');
     }
-    await run({ client: createClient(target), target, json, print, printList }, ...(args as Args));
+    await run({ client: createClient(target), target, json, print, printList }, ...unshield(args as Args));
   };
 
 export interface Limited {

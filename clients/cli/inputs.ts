@@ -3,6 +3,17 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Audience } from '../sdk/bulk.ts';
 import { usage } from './failure.ts';
 
+/** One id in 64 begins with a dash, and would be read as options. No argument can hold this mark of its own. */
+const MARK = '\0';
+export const shield = (word: string) => (/^(?!--[a-z]+(-[a-z]+)*$)-[\w-]{7,}$/.test(word) ? MARK + word : word);
+
+export function unshield<T>(value: T): T {
+  if (typeof value === 'string') return value.replaceAll(`${MARK}-`, '-') as T;
+  if (Array.isArray(value)) return value.map(unshield) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, each]) => [name, unshield(each)])) as T;
+}
+
 export function count(text: string): number {
   if (/^\d{1,9}$/.test(text)) return Number(text);
   throw new InvalidArgumentError('It must be a whole number.');

@@ -5,9 +5,11 @@ import { addKeys, addTenants, addUsers } from './commands/directory.ts';
 import { addSend, addStatus, addTail } from './commands/messages.ts';
 import { addApi, addRedrive } from './commands/operations.ts';
 import { addScenes } from './commands/scenes.ts';
+import { addSmoke } from './commands/smoke.ts';
 import { addTasks } from './commands/tasks.ts';
 import { addCommonOptions } from './context.ts';
 import { EXIT, explain } from './failure.ts';
+import { shield, unshield } from './inputs.ts';
 import { remark } from './output.ts';
 
 const EPILOGUE = `
@@ -33,10 +35,10 @@ export async function main(argv: string[], addDev: (program: Command) => void): 
     .exitOverride();
   addCommonOptions(program);
   const sending = [addSend, addStatus, addTail, addScenes, addTasks, addAnnouncements, addNotices];
-  for (const add of [addDev, ...sending, addTenants, addKeys, addUsers, addRedrive, addApi]) add(program);
+  for (const add of [addDev, ...sending, addTenants, addKeys, addUsers, addRedrive, addSmoke, addApi]) add(program);
 
   try {
-    await program.parseAsync(argv);
+    await program.parseAsync(argv.map(shield));
   } catch (error) {
     const parsing = error instanceof CommanderError;
     if (parsing && (error.exitCode === 0 || error.code === 'commander.help')) {
@@ -47,7 +49,7 @@ export async function main(argv: string[], addDev: (program: Command) => void): 
       ? {
           exit: EXIT.usage,
           code: 'usage',
-          detail: error.message.replace('error: ', ''),
+          detail: unshield(error.message.replace('error: ', '')),
           advice: 'Add --help to see how.',
         }
       : explain(error);

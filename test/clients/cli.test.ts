@@ -123,6 +123,28 @@ test('a task from a GBK file shows its progress and its bad rows, and sends each
   expect([await inbox('u1'), await inbox('u2')]).toEqual([['你好'], ['two']]);
 });
 
+test('a task timed for later is not waited for', async () => {
+  const { json } = await shopWith();
+  const task = await json('tasks send note --all -d n=1 --send-at +2d');
+  expect(task).toMatchObject({ succeeded: 0, sendAt: expect.any(String) });
+});
+
+test.each(['-Vq3vQ8x_bVITd9BZN2I', '--q3vQ8x_bVITd9BZN2I'])('the id %s is not taken for an option', async (id) => {
+  const { json, inbox } = await shopWith();
+  await json(`users save ${id}`);
+  await json(`send note ${id} -d n=1 --biz-id ${id}`);
+  expect(await inbox(id)).toEqual(['1']);
+  expect((await json(`status --biz-id ${id}`)).items).toMatchObject([{ user: id, bizId: id }]);
+});
+
+test('a tenant is removed only when its id is given twice', async () => {
+  const { shop, run, json } = await shopWith();
+  expect((await run(`tenants remove ${shop.id} --confirm other`)).code).toBe(2);
+  expect((await shop.api('GET', '/v1/tenant')).status).toBe(200);
+  await json(`tenants remove ${shop.id} --confirm ${shop.id}`);
+  expect((await shop.api('GET', '/v1/tenant')).status).toBe(401);
+});
+
 test('an announcement is published and withdrawn', async () => {
   const { json, inbox } = await shopWith();
   const { id } = await json('announcements create --title Closed --body Monday --all --expires-at +1d');

@@ -22,7 +22,7 @@ const tenantOptions = (command: Command) =>
 const settingsOf = ({ phoneRegion, ...rest }: Settings) => ({ ...rest, region: phoneRegion });
 
 export function addTenants(program: Command): void {
-  const tenants = program.command('tenants').description('create, list and change tenants (operator)');
+  const tenants = program.command('tenants').description('create, list, change and remove tenants (operator)');
   tenantOptions(tenants.command('create <id>').description('create a tenant and its first API key')).action(
     connected(async ({ client, print, json }, id: string, options: Settings) => {
       print(await client.tenants.create({ id, ...settingsOf(options) }));
@@ -47,6 +47,23 @@ export function addTenants(program: Command): void {
       print(await client.tenants.change(id, settingsOf(options))),
     ),
   );
+  tenants
+    .command('remove <id>')
+    .description('shut a tenant out at once, and delete all that it has')
+    .requiredOption('--confirm <id>', "the tenant's id again, since this cannot be undone")
+    .option('--archives <what>', "keep or delete its closed notices' archives; keep by default")
+    .action(
+      connected(
+        async (
+          { client, print },
+          id: string,
+          { confirm, archives }: { confirm: string; archives?: 'keep' | 'delete' },
+        ) => {
+          if (confirm !== id) throw usage(`--confirm must be ${id}.`);
+          print(await client.tenants.remove(id, { archives }));
+        },
+      ),
+    );
 }
 
 export function addKeys(program: Command): void {

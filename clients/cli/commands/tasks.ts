@@ -56,7 +56,8 @@ async function watch({ client, print, json }: Context, id: string): Promise<void
     const { succeeded, failed, skipped, total, nextRetryAt } = task;
     const retry = nextRetryAt ? `, next retry at ${nextRetryAt}` : '';
     bar?.show(succeeded + failed + skipped, total, `${succeeded} sent, ${failed} failed, ${skipped} skipped${retry}`);
-    if (!RUNNING.includes(task.status)) break;
+    const timed = task.status === 'init' && Date.parse(task.sendAt ?? '') > Date.now();
+    if (timed || !RUNNING.includes(task.status)) break;
     await sleep(pause);
   }
   bar?.end();
