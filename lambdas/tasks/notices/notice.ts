@@ -46,16 +46,17 @@ export async function loadNotice(main: Table, owner: string, id: string): Promis
   return notice;
 }
 
-/** Puts something on the record of an open notice, unless it is there already. */
+/** Gives undefined if it is on the record already, and refuses a notice that is closed or full. */
+export function withDeed(notice: Notice, deed: Deed): Notice | undefined {
+  if (notice.history.some(({ id }) => id === deed.id)) return undefined;
+  if (notice.status !== 'open') throw new Problem('conflict', 'notice_closed', 'This notice has been closed.');
+  const next = { ...notice, history: [...notice.history, deed] };
+  if (Buffer.byteLength(JSON.stringify(next)) <= MAX_BYTES) return next;
+  throw new Problem('conflict', 'history_full', "This notice's history is full. Send a new notice.");
+}
+
 export async function addDeed(main: Table, notice: Notice, deed: Deed): Promise<Notice> {
-  const edit = (now = notice) => {
-    if (now.history.some(({ id }) => id === deed.id)) return undefined;
-    if (now.status !== 'open') throw new Problem('conflict', 'notice_closed', 'This notice has been closed.');
-    const next = { ...now, history: [...now.history, deed] };
-    if (Buffer.byteLength(JSON.stringify(next)) <= MAX_BYTES) return next;
-    throw new Problem('conflict', 'history_full', "This notice's history is full. Send a new notice.");
-  };
-  return (await main.change<Notice>(notice, edit, { item: notice })).item ?? notice;
+  return (await main.change<Notice>(notice, (now = notice) => withDeed(now, deed), { item: notice })).item ?? notice;
 }
 
 /** When those who had not acknowledged expired: at the deadline or on closing, whichever came first. */

@@ -11,7 +11,7 @@ import { invalid, orProblem } from '../../platform/problem.ts';
 import type { Needs } from '../../platform/services.ts';
 import { loadScene } from '../../scenes/catalog.ts';
 import type { Running } from '../task.ts';
-import { addDeed, type Channels, type Deed, type Notice } from './notice.ts';
+import { addDeed, type Channels, type Deed, type Notice, withDeed } from './notice.ts';
 import { START } from './recipients.ts';
 import { newRound, type Progress, type Round, startRound } from './round.ts';
 import type { Call } from './sending.ts';
@@ -38,11 +38,11 @@ export async function remind(
     if (!templates[name]) throw invalid(`channels: the notice was sent with no template for ${name}`);
   }
   const id = creationId(notice.owner, `reminder of ${notice.sk}`, idempotencyKey);
-  const recorded = await addDeed(services.main, notice, deedOf({ ...newRound(notice, 'remind', id, by), channels }));
-  // A repeat goes by the first call's time, so it reminds no one again.
-  const deed = recorded.history.find((each) => each.id === id);
-  await startRound(services, { ...newRound(notice, 'remind', id, by, deed?.at), channels: deed?.channels });
-  return recorded;
+  const round = { ...newRound(notice, 'remind', id, by), channels };
+  if (!withDeed(notice, deedOf(round))) return notice;
+  // The round comes first and records itself too, so the record never names a reminder that nothing will send.
+  await startRound(services, round);
+  return addDeed(services.main, notice, deedOf(round));
 }
 
 /** The inbox item returns to the top, unread. Outside channels go in a row of their own, with its own retries. */

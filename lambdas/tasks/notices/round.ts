@@ -20,13 +20,13 @@ export interface Round extends Chore {
   tenant?: string;
   place?: Place;
   file?: AuditFile;
-  /** Of a send to all tenants, and of a reminder. */
+  /** Of a send, and of a reminder. */
   audience?: Audience;
   channels?: Channels;
 }
 
 /** What a step achieved, and when the next may start if not at once. */
-export type Progress = Partial<Pick<Round, 'done' | 'tenant' | 'place' | 'file' | 'at'>>;
+export type Progress = Partial<Pick<Round, 'done' | 'tenant' | 'place' | 'file' | 'at' | 'audience'>>;
 
 export const roundKey = ({ owner, sk }: Notice, kind: Round['kind'], id: string): Key => ({
   pk: `round#${owner}#${sk}`,

@@ -1,21 +1,19 @@
-import pMap from 'p-map';
 import type { Audience } from '../../contract/audiences.ts';
 import type { NewNotice } from '../../contract/notices.ts';
 import { ALL_TENANTS } from '../../contract/vocabulary.ts';
 import { readyList } from '../../directory/lists.ts';
-import { loadSettings, type Tenant } from '../../directory/tenants.ts';
+import type { Tenant } from '../../directory/tenants.ts';
 import { NOTICE_PREFIX } from '../../inbox/row.ts';
 import { checkWording, wordingIn } from '../../inbox/wording.ts';
-import { startTask } from '../../intake/start-task.ts';
 import { creationId, fingerprint } from '../../platform/ids.ts';
 import { invalid } from '../../platform/problem.ts';
 import type { Needs } from '../../platform/services.ts';
 import type { Table } from '../../platform/table.ts';
 import { DAY, sortable } from '../../platform/time.ts';
-import { loadScene } from '../../scenes/catalog.ts';
-import { addDeed, type Deed, type Notice, noticeKey, noticePartition } from './notice.ts';
-import { newRound, type Progress, type Round, startRound } from './round.ts';
-import { storeScene, templateData } from './scene.ts';
+import { addDeed, type Deed, loadNotice, type Notice, noticeKey, noticePartition } from './notice.ts';
+import { newRound } from './round.ts';
+import { storeScene } from './scene.ts';
+import { reach } from './spread.ts';
 
 type Sending = Needs<'main' | 'queues' | 'retention'>;
 
@@ -24,23 +22,21 @@ export interface Call {
   idempotencyKey?: string;
 }
 
-const TENANTS_A_STEP = 200;
 const MAX_AHEAD = 366 * DAY;
 
-/** Every step can be repeated, so a call that broke off is finished by repeating it with its key. */
+/** A call that is repeated with its key gives the same notice. */
 export async function sendNotice(services: Sending, tenant: Tenant, request: NewNotice, call: Call): Promise<Notice> {
   const { main } = services;
   // It is the sort key of each recipient's row, and so as long as any other.
   const id = NOTICE_PREFIX + creationId(tenant.id, 'notice', call.idempotencyKey).slice(NOTICE_PREFIX.length);
-  const { item } = await main.change<Notice>(noticeKey(tenant.id, id), (stored) =>
-    stored ? undefined : newNotice(main, tenant, id, request, call.by),
+  const stored = await main.get<Notice>(noticeKey(tenant.id, id));
+  const notice = stored ?? (await newNotice(main, tenant, id, request, call.by));
+  const round = { ...newRound(notice, 'spread', notice.taskId, call.by), audience: request.audience };
+  return reach(
+    services,
+    round,
+    async () => stored ?? (await main.replace(undefined, notice)) ?? loadNotice(main, tenant.id, id),
   );
-  const notice = item as Notice;
-  if (notice.status !== 'open') return notice;
-  const ahead = notice.remindAt.filter((at) => at > Date.now());
-  await pMap(ahead, (at) => startRound(services, newRound(notice, 'remind', String(at), 'schedule', at)));
-  await reach(services, notice, notice.taskId, request.audience, call.by);
-  return notice;
 }
 
 async function newNotice(main: Table, tenant: Tenant, id: string, request: NewNotice, by: string): Promise<Notice> {
@@ -67,8 +63,8 @@ async function newNotice(main: Table, tenant: Tenant, id: string, request: NewNo
 export async function addRecipients(services: Sending, notice: Notice, audience: Audience, call: Call) {
   await checkAudience(services.main, notice.owner, audience);
   const taskId = creationId(notice.owner, `recipients of ${notice.sk}`, call.idempotencyKey);
-  await addDeed(services.main, notice, sendingDeed('added', taskId, audience, call.by));
-  await reach(services, notice, taskId, audience, call.by);
+  const round = { ...newRound(notice, 'spread', taskId, call.by), audience };
+  await reach(services, round, () => addDeed(services.main, notice, sendingDeed('added', taskId, audience, call.by)));
   return taskId;
 }
 
@@ -83,30 +79,4 @@ async function checkAudience(main: Table, owner: string, audience: Audience): Pr
     throw invalid('audience: must be all, where or topic for all tenants, since users and lists belong to one');
   }
   if ('list' in audience) await readyList(main, owner, audience.list);
-}
-
-function reach(services: Sending, notice: Notice, taskId: string, audience: Audience, by: string) {
-  const round = { ...newRound(notice, 'spread', taskId, by), audience };
-  return notice.owner === ALL_TENANTS ? startRound(services, round) : sendIn(services, notice, round, notice.owner);
-}
-
-/** Starts the same task in the next tenants. */
-export async function spreadStep(services: Sending, notice: Notice, round: Round): Promise<Progress> {
-  if (notice.status !== 'open') return { done: true };
-  const query = { index: 'lookup', partition: 'tenants', from: round.tenant, limit: TENANTS_A_STEP } as const;
-  const { items, next } = await services.main.query<{ lookupOrder: string }>(query);
-  await pMap(items, ({ lookupOrder }) => sendIn(services, notice, round, lookupOrder), { concurrency: 8 });
-  return next ? { tenant: String(next.lookupOrder) } : { done: true };
-}
-
-async function sendIn(services: Sending, notice: Notice, { id, by, audience }: Round, tenant: string): Promise<void> {
-  const { main } = services;
-  const [settings, scene] = await Promise.all([loadSettings(main, tenant), loadScene(main, tenant, notice.version)]);
-  await startTask(services, {
-    ...{ id, type: 'notice', settings, scene, audience, by, key: notice.sk, subject: notice.sk },
-    name: [...notice.title].slice(0, 100).join(''),
-    message: { data: templateData(notice) },
-    details: { owner: notice.owner },
-    operatorOnly: notice.owner === ALL_TENANTS || undefined,
-  });
 }
