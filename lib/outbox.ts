@@ -45,7 +45,7 @@ export class Outbox extends Construct {
       bundle: 'sweeper',
       timeoutSeconds: 60,
       access: {
-        MAIN_TABLE: storage.main('get', 'update', 'index:due'),
+        MAIN_TABLE: storage.main('get', 'query', 'update', 'delete', 'index:due'),
         INBOX_TABLE: storage.inbox('get', 'put', 'index:due'),
         QUEUES: queues.send(),
       },

@@ -4,6 +4,10 @@ import { OUTSIDE_CHANNELS } from './vocabulary.ts';
 
 export const outsideChannel = z.enum(OUTSIDE_CHANNELS);
 
+const perMinute = z.int().min(1).max(1_000_000);
+
+export const Quota = z.strictObject({ perMinute });
+
 export const AccountList = z.strictObject({
   accounts: z
     .array(
@@ -12,7 +16,7 @@ export const AccountList = z.strictObject({
         provider: slug,
         settings: jsonObject(4096).default({}),
         secrets: jsonObject(8192).optional().describe('Leave out to keep the stored ones.'),
-        perMinute: z.int().min(1).max(1_000_000).optional(),
+        perMinute: perMinute.optional(),
       }),
     )
     .max(5)

@@ -4,7 +4,7 @@ import type { Lane } from '../contract/vocabulary.ts';
 import type { Settings } from '../directory/tenants.ts';
 import { depthOf } from '../platform/backlog.ts';
 import type { Queues } from '../platform/queues.ts';
-import { isPaused } from './lanes.ts';
+import { pauserOf } from './pauses.ts';
 
 type LaneView = Lanes['items'][number];
 
@@ -12,7 +12,7 @@ export function stateOfLane(settings: Settings, lane: Lane): LaneView['state'] {
   const behind = settings.behindUntil > Date.now();
   if (lane === 'transactional' && behind) return 'behind';
   if (lane !== 'marketing') return 'flowing';
-  if (isPaused(settings)) return 'paused';
+  if (pauserOf(settings)) return 'paused';
   return behind ? 'yielding' : 'flowing';
 }
 

@@ -1,4 +1,4 @@
-import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
+import type { OutsideChannel } from '../contract/vocabulary.ts';
 import type { Settings } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
 import { awaitsAck } from '../inbox/audit.ts';
@@ -12,10 +12,12 @@ import type { Scene } from '../scenes/catalog.ts';
 import { ALREADY_READ } from './chains.ts';
 import { hasRefused } from './consents.ts';
 import { haltOf, TASK_PAUSED } from './halts.ts';
-import { isPaused, marketingWait } from './lanes.ts';
+import { marketingWait } from './lanes.ts';
 import { obstacleTo, quietUntil } from './obstacles.ts';
 import { type Prepared, prepare } from './outgoing.ts';
+import { pauserOf } from './pauses.ts';
 import { attemptCount } from './policy.ts';
+import { ratesOf } from './quotas.ts';
 import { takeTurn } from './rate.ts';
 import { type Target, targetsFor } from './targets.ts';
 import { overUserLimit } from './user-limit.ts';
@@ -84,7 +86,7 @@ export async function passGates(
     return skip('no_consent');
 
   const passed = [...(delivery.passed ?? [])];
-  if (row.lane === 'marketing' && (isPaused(settings) || !passed.includes('lane'))) {
+  if (row.lane === 'marketing' && (pauserOf(settings) || !passed.includes('lane'))) {
     const turn = await marketingWait(main, settings, 'send', delivery.turn);
     if (turn) return { stop: 'wait', reason: 'marketing_throttle', until: turn.at, turn };
     passed.push('lane');
@@ -97,12 +99,16 @@ export async function passGates(
   return { targets, message, passed };
 }
 
-/** Takes a permit from the account's rate, or says how long to wait. */
-export async function providerWait(main: Table, { row }: Sending, { account }: Target): Promise<Wait | undefined> {
-  const { provider, perMinute } = account;
-  // Providers on the deployment's own role have one quota, however many tenants hold an account with them.
-  const name = provider.identity && !perMinute ? `${ALL_TENANTS}#${provider.name}` : account.name;
+/** Takes a permit from each rate that the account is held to, or says how long to wait. */
+export async function providerWait(
+  main: Table,
+  { settings, row }: Sending,
+  { account }: Target,
+): Promise<Wait | undefined> {
   const share = row.lane === 'transactional' && !givesWay(row) ? 1 : 1 - RESERVED;
-  const turn = await takeTurn(main, { name, perMinute: perMinute ?? provider.perMinute, share, line: tenantOf(row) });
-  return turn && { stop: 'wait', reason: 'provider_limit', until: turn.at };
+  for (const rate of ratesOf(settings, account)) {
+    const turn = await takeTurn(main, { ...rate, share, line: tenantOf(row) });
+    if (turn) return { stop: 'wait', reason: 'provider_limit', until: turn.at };
+  }
+  return undefined;
 }

@@ -2,6 +2,7 @@ import { BEHIND_KEY, type Settings } from '../directory/tenants.ts';
 import type { Turn } from '../inbox/row.ts';
 import type { Table } from '../platform/table.ts';
 import { MINUTE, SECOND } from '../platform/time.ts';
+import { pauserOf } from './pauses.ts';
 import { takeTurn } from './rate.ts';
 
 /** A transactional job that has waited this long means that its lane is behind. */
@@ -18,8 +19,6 @@ export async function noteLag(main: Table, readyAt: number): Promise<void> {
   await main.put({ ...BEHIND_KEY, until: now + BEHIND_FOR });
 }
 
-export const isPaused = ({ tenant, shared }: Settings) => Boolean(shared.marketing?.paused || tenant.marketing?.paused);
-
 /**
  * The turn that one marketing message must wait for, if it may not go now. The inbox and the outside
  * channels are each held to the rate.
@@ -31,7 +30,8 @@ export async function marketingWait(
   held?: Turn,
 ): Promise<Turn | undefined> {
   const now = Date.now();
-  if (isPaused(settings)) return { limit: 'paused', at: now + MINUTE };
+  const pausedBy = pauserOf(settings);
+  if (pausedBy) return { limit: 'paused', at: now + MINUTE, pausedBy };
   if (settings.behindUntil > now) {
     const turn = await takeTurn(main, { name: `behind#${stage}`, perMinute: PER_MINUTE_WHILE_BEHIND, ahead: 0 });
     if (turn) return { ...turn, at: settings.behindUntil + BEHIND_FOR * Math.random() };

@@ -2,13 +2,15 @@ import pMap from 'p-map';
 import { handOn } from '../inbox/hand-on.ts';
 import type { Row } from '../inbox/row.ts';
 import { changeRow } from '../inbox/writes.ts';
-import { CLOCKS, type Clock, type Due, HORIZON, lookAgainAt, shardsOf } from '../platform/due.ts';
+import { dueJob } from '../platform/chores.ts';
+import { CLOCKS, type Clock, type Due, HORIZON, lookAgainAt, pausedClock, shardsOf } from '../platform/due.ts';
 import { expr } from '../platform/expression.ts';
 import { log, logError } from '../platform/log.ts';
 import type { Dispatch } from '../platform/queues.ts';
 import type { Needs } from '../platform/services.ts';
-import { type Item, type Key, keyOf } from '../platform/table.ts';
+import type { Item, Key } from '../platform/table.ts';
 import { SECOND } from '../platform/time.ts';
+import { forgetPause, liftedPauses } from './pauses.ts';
 
 type Sweeping = Needs<'main' | 'inbox' | 'queues'>;
 
@@ -21,10 +23,25 @@ export async function sweep(services: Sweeping): Promise<void> {
   const started = performance.now();
   const first = await sweepClock(services, 'transactional', started + BUDGET_MS.transactional);
   const others = CLOCKS.filter((clock) => clock !== 'transactional');
-  const rest = await Promise.all(others.map((clock) => sweepClock(services, clock, started + BUDGET_MS.all)));
+  const deadline = started + BUDGET_MS.all;
+  const rest = await Promise.all([
+    ...others.map((clock) => sweepClock(services, clock, deadline)),
+    sweepResumed(services, deadline),
+  ]);
   const counts = [first, rest].flat(2);
   log('swept', { queued: counts.reduce((sum: number, count) => sum + (count ?? 0), 0) });
   if (counts.includes(undefined)) throw new Error('Some shards could not be swept');
+}
+
+async function sweepResumed(services: Sweeping, deadline: number): Promise<(number | undefined)[]> {
+  const counts: (number | undefined)[] = [];
+  for (const pause of await liftedPauses(services.main)) {
+    if (performance.now() > deadline) break;
+    const found = await sweepClock(services, pausedClock(pause.sk), deadline);
+    if (found.every((count) => count === 0)) await forgetPause(services.main, pause);
+    counts.push(...found);
+  }
+  return counts;
 }
 
 /** How many items each shard gave, or undefined for one that failed. */
@@ -69,16 +86,7 @@ async function queueItems({ main, queues }: Sweeping, keys: Key[], horizon: numb
   const move = async ({ dueAt = 0, sweeps = 0, ...item }: Item & Due): Promise<Dispatch[]> => {
     const set = { dueAt: lookAgainAt(dueAt, sweeps), sweeps: sweeps + 1 };
     if (!(await main.update(item, { set, condition: expr`#dueAt = ${dueAt}` }))) return [];
-    // The second part of a main-table key is its tenant.
-    const group = `${item.pk.split('#')[1]}:bulk`;
-    return [
-      {
-        queue: `${clock === 'bulk' ? 'system' : clock}-work`,
-        job: { job: 'due', item: keyOf(item) },
-        group,
-        at: dueAt,
-      },
-    ];
+    return [{ ...dueJob(item, clock === 'marketing' ? clock : 'system'), at: dueAt }];
   };
   const dispatches = (await pMap(items, move, { concurrency: 4 })).flat();
   await queues.send(dispatches);

@@ -30,6 +30,8 @@ export interface Tenant extends Item {
   keys: ApiKey[];
   oidc?: TrustedIssuer;
   marketing?: Throttle;
+  /** The operator's alone: what the AWS account may send in a minute, by provider. */
+  quotas?: Record<string, number>;
   /** Those that are live or scheduled, by id. */
   announcements?: Record<string, [version: number, end: number]>;
   createdAt: number;

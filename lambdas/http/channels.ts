@@ -1,16 +1,27 @@
 import pMap from 'p-map';
 import * as z from 'zod';
-import { AccountList, AccountsView, Address, outsideChannel, ProviderView, Suppression } from '../contract/channels.ts';
+import {
+  AccountList,
+  AccountsView,
+  Address,
+  outsideChannel,
+  ProviderView,
+  Quota,
+  Suppression,
+} from '../contract/channels.ts';
 import { pageOf, paging } from '../contract/fields.ts';
 import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
 import { deleteAccounts, ownAccounts, receiptUrl, resealAccounts, saveAccounts } from '../delivery/accounts.ts';
 import { isDown } from '../delivery/health.ts';
-import { PROVIDERS } from '../delivery/providers/registry.ts';
+import { PROVIDERS, providerNamed } from '../delivery/providers/registry.ts';
+import { perMinuteOf, quotaOf } from '../delivery/quotas.ts';
 import { readEmail, readPhone } from '../directory/addresses.ts';
 import { listSuppressions, suppress, suppressionKey } from '../directory/suppressions.ts';
-import { listTenants, loadSettings, type Settings, type Tenant } from '../directory/tenants.ts';
+import { changeTenant, listTenants, loadSettings, type Settings, type Tenant } from '../directory/tenants.ts';
+import { notFound } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import { iso } from '../platform/time.ts';
+import { pageIn } from './pages.ts';
 import { routesUsing } from './route.ts';
 
 const route = routesUsing<'main' | 'masterKey' | 'apiUrl'>();
@@ -19,14 +30,15 @@ const params = z.object({ channel: outsideChannel });
 /** A tenant sees that it uses the operator's accounts, but not their settings or receipt URLs. */
 async function describeAccounts(
   services: Needs<'main' | 'masterKey' | 'apiUrl'>,
-  { tenant, shared }: Settings,
+  settings: Settings,
   channel: OutsideChannel,
 ) {
+  const { tenant, shared } = settings;
   const own = await ownAccounts(services.main, tenant, channel);
   const accounts = (own ?? (await ownAccounts(services.main, shared, channel)) ?? []).map(async (account) => ({
     id: account.id,
     provider: account.provider.name,
-    perMinute: account.perMinute ?? account.provider.perMinute,
+    perMinute: perMinuteOf(settings, account),
     health: (await isDown(services.main, account)) ? ('down' as const) : ('up' as const),
     settings: own && (account.settings as Record<string, unknown>),
     receiptUrl: own && account.provider.receive && (await receiptUrl(services, account)),
@@ -46,14 +58,35 @@ export const channelRoutes = [
     summary: 'List the providers, with the settings and secrets that each takes',
     access: 'read',
     shared: true,
+    query: z.strictObject(paging),
     response: pageOf(ProviderView),
-    handle: async () => ({
-      items: PROVIDERS.map(({ name, channel, perMinute, settings, secrets }) => ({
-        ...{ name, channel, perMinute },
-        settings: z.toJSONSchema(settings, { io: 'input' }),
-        secrets: z.toJSONSchema(secrets, { io: 'input' }),
-      })),
-    }),
+    async handle(_, { caller, query }) {
+      const page = pageIn(PROVIDERS, 'providers', ({ name }) => name, query);
+      const items = page.items.map((provider) => ({
+        name: provider.name,
+        channel: provider.channel,
+        perMinute: quotaOf(caller, provider) ?? provider.perMinute,
+        settings: z.toJSONSchema(provider.settings, { io: 'input' }),
+        secrets: z.toJSONSchema(provider.secrets, { io: 'input' }),
+      }));
+      return { ...page, items };
+    },
+  }),
+
+  route({
+    method: 'PUT',
+    path: '/v1/quotas/{provider}',
+    summary: "Set the AWS account's quota for SES or SNS, which all tenants share",
+    access: 'operator',
+    params: z.object({ provider: z.string().max(64) }),
+    body: Quota,
+    async handle({ main }, { params: { provider }, body: { perMinute } }) {
+      if (!providerNamed(provider)?.identity) throw notFound('provider with a shared quota');
+      await changeTenant(main, ALL_TENANTS, (shared) => ({
+        ...shared,
+        quotas: { ...shared.quotas, [provider]: perMinute },
+      }));
+    },
   }),
   route({
     method: 'PUT',

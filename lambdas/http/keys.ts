@@ -1,10 +1,11 @@
 import * as z from 'zod';
-import { pageOf } from '../contract/fields.ts';
+import { pageOf, paging } from '../contract/fields.ts';
 import { KeyRotation, KeyView, NewKey } from '../contract/tenants.ts';
 import { isLive, mintKey, withKey } from '../directory/keys.ts';
 import { type ApiKey, changeTenant, type Tenant } from '../directory/tenants.ts';
 import { notFound } from '../platform/problem.ts';
 import { HOUR, iso, SECOND } from '../platform/time.ts';
+import { pageIn } from './pages.ts';
 import { byId, routesUsing } from './route.ts';
 
 const route = routesUsing<'main' | 'masterKey'>();
@@ -52,8 +53,15 @@ export const keyRoutes = [
     path: '/v1/keys',
     summary: 'List the live API keys',
     access: 'admin',
+    query: z.strictObject(paging),
     response: pageOf(KeyView),
-    handle: async (_, { caller }) => ({ items: caller.tenant.keys.filter(isLive).map(describe) }),
+    handle: async (_, { caller: { tenant }, query }) =>
+      pageIn(
+        tenant.keys.filter(isLive).map(describe),
+        `keys#${tenant.id}`,
+        ({ createdAt, id }) => createdAt + id,
+        query,
+      ),
   }),
   route({
     method: 'POST',

@@ -13,6 +13,7 @@ import {
 } from '../contract/notices.ts';
 import { highlightsOf } from '../inbox/highlights.ts';
 import type { Table } from '../platform/table.ts';
+import { sortable } from '../platform/time.ts';
 import { checkArchive } from '../tasks/notices/archive.ts';
 import { CSV_TYPE } from '../tasks/notices/audit-file.ts';
 import { closeNotice } from '../tasks/notices/closing.ts';
@@ -21,6 +22,7 @@ import { describeNotice, listNotices, loadNotice } from '../tasks/notices/notice
 import { listRecipients } from '../tasks/notices/recipients.ts';
 import { remind } from '../tasks/notices/reminders.ts';
 import { addRecipients, sendNotice } from '../tasks/notices/sending.ts';
+import { pageIn } from './pages.ts';
 import { byId, routesUsing, type Server } from './route.ts';
 import { loadUser } from './users.ts';
 
@@ -66,11 +68,14 @@ export const noticeRoutes = [
     path: '/v1/notices/pending',
     summary: 'List the notices and announcements that one user has yet to acknowledge',
     access: 'read',
-    query: z.strictObject({ user: userId }),
+    query: z.strictObject({ ...paging, user: userId }),
     response: pageOf(InboxItem),
     async handle(services, { caller, query }) {
       const user = await loadUser(services.main, caller.tenant.id, query.user);
-      return { items: (await highlightsOf(services, { ...caller, user })).pending };
+      const { pending } = await highlightsOf(services, { ...caller, user });
+      // Newest first.
+      const positionOf = ({ createdAt, id }: InboxItem) => sortable(2 ** 45 - Date.parse(createdAt)) + id;
+      return pageIn(pending, `pending#${user.sk}`, positionOf, query);
     },
   }),
   route({

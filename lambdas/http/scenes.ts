@@ -3,11 +3,11 @@ import { pageOf, paging, slug } from '../contract/fields.ts';
 import { Preview, PreviewRequest } from '../contract/operations.ts';
 import { SceneDefinition, SceneSummary, SceneView } from '../contract/scenes.ts';
 import { previewScene } from '../intake/preview.ts';
-import { readCursor, writeCursor } from '../platform/paging.ts';
 import { notFound } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
 import { iso } from '../platform/time.ts';
 import { catalogOf, deleteScene, isShared, loadScene, type SceneEntry, saveScene } from '../scenes/catalog.ts';
+import { pageIn } from './pages.ts';
 import { routesUsing } from './route.ts';
 
 const route = routesUsing<'main'>();
@@ -44,13 +44,8 @@ export const sceneRoutes = [
     query: z.strictObject(paging),
     response: pageOf(SceneSummary),
     async handle({ main }, { caller, query }) {
-      const scope = `scenes#${caller.tenant.id}`;
-      const after = readCursor(scope, query.cursor) ?? '';
-      const rest = (await catalogOf(main, caller))
-        .filter(({ code }) => code > after)
-        .sort((a, b) => (a.code < b.code ? -1 : 1));
-      const last = rest.length > query.limit ? rest[query.limit - 1] : undefined;
-      return { items: rest.slice(0, query.limit).map(summarize), cursor: last && writeCursor(scope, last.code) };
+      const page = pageIn(await catalogOf(main, caller), `scenes#${caller.tenant.id}`, ({ code }) => code, query);
+      return { ...page, items: page.items.map(summarize) };
     },
   }),
   route({

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { pageOf, paging, tenantId } from '../contract/fields.ts';
 import { Issuer, NewTenant, TenantChange, TenantSettings, TenantView, Throttle } from '../contract/tenants.ts';
+import { setThrottle } from '../delivery/pauses.ts';
 import { mintKey, withKey } from '../directory/keys.ts';
 import { discover } from '../directory/oidc.ts';
 import {
@@ -146,7 +147,7 @@ export const tenantRoutes = [
     async handle({ main }, { caller, body }) {
       return throttleOf({
         ...caller,
-        tenant: await changeTenant(main, caller.tenant.id, (tenant) => ({ ...tenant, marketing: body })),
+        tenant: await setThrottle(main, caller.tenant, body),
       });
     },
   }),

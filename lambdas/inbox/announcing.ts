@@ -1,4 +1,5 @@
 // What a sender does with announcements. Each change is one write, and one more to the tenant's list.
+
 import { isDeepStrictEqual } from 'node:util';
 import {
   type AnnouncementChange,
@@ -8,12 +9,13 @@ import {
 } from '../contract/announcements.ts';
 import type { Page } from '../contract/fields.ts';
 import type { Tenant } from '../directory/tenants.ts';
+import { dueJob } from '../platform/chores.ts';
 import { due, HORIZON, lookAgainAt, NOT_DUE } from '../platform/due.ts';
 import { creationId } from '../platform/ids.ts';
 import { type Paging, pageThrough } from '../platform/paging.ts';
 import { invalid, notFound, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
-import { keyOf, type Table } from '../platform/table.ts';
+import type { Table } from '../platform/table.ts';
 import { DAY, iso, sortable } from '../platform/time.ts';
 import {
   type Announcement,
@@ -104,10 +106,7 @@ async function save(
   const matters = written && announcement.state !== 'draft';
   if (matters || !isListed(tenant, announcement)) await relist(main, announcement);
   const at = announcement.alert?.at ?? Infinity;
-  if (written && at <= Date.now() + HORIZON) {
-    const job = { job: 'due', item: keyOf(announcement) } as const;
-    await queues.send([{ queue: 'system-work', group: `${tenant.id}:bulk`, job, at }]);
-  }
+  if (written && at <= Date.now() + HORIZON) await queues.send([{ ...dueJob(announcement, 'system'), at }]);
   return announcement;
 }
 

@@ -88,6 +88,8 @@ export interface Audit {
 export interface Turn {
   limit: string;
   at: number;
+  /** It has no time, but waits until this tenant, or `*`, resumes marketing. */
+  pausedBy?: string;
 }
 
 export interface Attempt {

@@ -1,6 +1,6 @@
 import type { Frame } from '../contract/inbox.ts';
 import type { Priority } from '../contract/vocabulary.ts';
-import { type Due, due, HORIZON, lookAgainAt, NOT_DUE } from '../platform/due.ts';
+import { type Due, due, HORIZON, lookAgainAt, NOT_DUE, pausedClock } from '../platform/due.ts';
 import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import type { Key, Table } from '../platform/table.ts';
 import { sortable } from '../platform/time.ts';
@@ -90,14 +90,16 @@ function derive(before: Row | undefined, edited: Row, { by = 'relay', again }: W
   const steps = stepsOf(row);
   const known = new Set(before && !again ? stepsOf(before).map(({ identity }) => identity) : []);
   const fresh = steps.filter(({ identity }) => !known.has(identity));
-  const queued = by === 'sweeper' ? [] : fresh.filter(({ at }) => at <= Date.now() + HORIZON);
+  const pausedBy = !again && steps.every((step) => step.pausedBy) ? fresh[0]?.pausedBy : undefined;
+  const queued = by === 'sweeper' || pausedBy ? [] : fresh.filter(({ at }) => at <= Date.now() + HORIZON);
 
   const moved = lookOf(row) !== (before && lookOf(before));
   const alert = arrived ? [ALERTS[row.priority ?? 'normal']] : moved ? ['changed'] : [];
   const signal = [...alert, ...queued.map(({ name }) => name)].join(' ');
+  const timing = pausedBy ? due(pausedClock(pausedBy), row, Date.now()) : dueOf(row, steps, fresh, queued, again);
   const forRelay = by === 'relay' && signal ? signal : undefined;
   return {
-    row: { ...row, ...place, ...listings(row), ...dueOf(row, steps, fresh, queued, again), signal: forRelay },
+    row: { ...row, ...place, ...listings(row), ...timing, signal: forRelay },
     signal,
   };
 }

@@ -29,6 +29,14 @@ export const RUN_MS = 3 * SECOND;
 
 const clockOf = ({ lane }: Chore) => (lane === 'marketing' ? lane : 'bulk');
 
+/** The message that runs a main-table item. It never takes the queue that orders use, whatever the lane. */
+export const dueJob = (key: Key, lane: Lane, { hops, prompt }: Partial<Queueing> = {}): Dispatch => ({
+  queue: lane === 'marketing' ? 'marketing-work' : 'system-work',
+  job: { job: 'due', item: keyOf(key), hops },
+  // The second part of a main-table key is its tenant.
+  group: `${key.pk.split('#')[1]}:${prompt ? 'prompt' : 'bulk'}`,
+});
+
 /** Takes the lease, if the chore's time has come. `interrupted` says that the run before never finished. */
 export async function claimChore<T extends Chore>(
   main: Table,
@@ -63,14 +71,7 @@ export async function writeChore<T extends Chore>(
   };
   const { item: chore, written } = await main.change<T>(key, withDue, known);
   if (!chore || !written || !isQueued(chore)) return { chore, written, dispatches: [] };
-  const dispatch: Dispatch = {
-    // Never the queue that orders use, whatever the lane.
-    queue: chore.lane === 'marketing' ? 'marketing-work' : 'system-work',
-    job: { job: 'due', item: keyOf(key), hops },
-    group: `${key.pk.split('#')[1]}:${prompt ? 'prompt' : 'bulk'}`,
-    at: chore.at,
-  };
-  return { chore, written, dispatches: [dispatch] };
+  return { chore, written, dispatches: [{ ...dueJob(key, chore.lane, { hops, prompt }), at: chore.at }] };
 }
 
 /** Gives up the lease. `edit` says when to run next; an earlier time that was asked for meanwhile wins. */

@@ -6,7 +6,10 @@ import { MINUTE, SECOND } from './time.ts';
 
 /** Each lane has a clock of its own. So have timed and bulk rows, of which a million can fall due at once. */
 export const CLOCKS = [...LANES, 'bulk'] as const;
-export type Clock = (typeof CLOCKS)[number];
+export type Clock = (typeof CLOCKS)[number] | `paused#${string}`;
+
+/** Holds the rows that a pause of marketing has stopped. It is not swept until its owner resumes. */
+export const pausedClock = (owner: string): Clock => `paused#${owner}`;
 
 const SHARDS = 16;
 

@@ -2,6 +2,7 @@ import { chainsOf } from '../contract/chains.ts';
 import { OUTSIDE_CHANNELS } from '../contract/vocabulary.ts';
 import { accountsFor } from '../delivery/accounts.ts';
 import { RESERVED } from '../delivery/gates.ts';
+import { perMinuteOf } from '../delivery/quotas.ts';
 import { loadSettings } from '../directory/tenants.ts';
 import type { Table } from '../platform/table.ts';
 import { MINUTE } from '../platform/time.ts';
@@ -24,7 +25,7 @@ export async function paceOf(main: Table, task: Task, tally: Tally): Promise<num
     // Not everyone has an address or wants the channel, and the rows so far say how many do.
     const share = tally.written ? tally[channel] / tally.written : Number(firsts.includes(channel));
     const [account] = share ? await accountsFor(main, settings, channel) : [];
-    return account ? ((account.perMinute ?? account.provider.perMinute) * (1 - RESERVED)) / share : Infinity;
+    return account ? (perMinuteOf(settings, account) * (1 - RESERVED)) / share : Infinity;
   });
   // Batches take their turns under the throttle themselves. This only keeps them from crowding it.
   const throttles = (task.lane === 'marketing' ? [settings.tenant, settings.shared] : []).map(({ marketing }) =>

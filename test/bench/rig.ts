@@ -99,6 +99,8 @@ export async function withRig(options, work) {
     const api = apiClient(runtime, created.apiKey);
     await furnish(runtime, created, { scenes, accounts: false });
     // A rate that never makes a send wait, as a steady load within the provider's quota.
+    for (const name of accounts ? ['ses', 'sns'] : [])
+      await operator().ok('PUT', `/v1/quotas/${name}`, { perMinute: 600_000 });
     for (const [channel, [first]] of Object.entries(accounts ? runtime.standIns.demoAccounts(id) : {})) {
       await api.ok('PUT', `/v1/channels/${channel}/accounts`, { accounts: [{ ...first, perMinute: 600_000 }] });
     }

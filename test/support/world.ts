@@ -61,6 +61,7 @@ export async function furnishedTenant(belfry, mark: string) {
     lane: ['system'],
     owner: [shop.id],
     account: ['sendgrid'],
+    provider: ['ses'],
   };
   return { shop, user, ids };
 }

@@ -74,7 +74,21 @@ test("tenants' SES accounts count against the AWS account's one quota", async ()
   expect(new Set(counted.map(({ input }) => input.Key.pk.S.replace(/#\d+$/, '')))).toEqual(new Set(['rate#*#ses']));
 });
 
-test('marketing that a tenant has paused waits, even between the inbox and the send, and orders do not', async () => {
+test("no tenant's own perMinute takes SES past the quota that the operator has set", async () => {
+  const providers = { email: [{ provider: 'ses', perMinute: 100_000 }] };
+  const shops = await times(2, () => openShop(belfry, scene(['email'], { lane: 'transactional' }), { providers }));
+  const setQuota = (perMinute) => belfry.operator().ok('PUT', '/v1/quotas/ses', { perMinute });
+  await setQuota(6);
+  onTestFinished(() => setQuota(840));
+  await nextMinute(belfry);
+  await Promise.all(shops.map((shop) => burst(shop, 5)));
+  expect(shops.flatMap((shop) => shop.sent())).toHaveLength(6);
+  expect(await shops[0].accounts('email')).toMatchObject([{ perMinute: 6 }]);
+  await nextMinute(belfry);
+  expect(shops.flatMap((shop) => shop.sent())).toHaveLength(10);
+});
+
+test('marketing that a tenant has paused waits at no cost, even between the inbox and the send, and orders do not', async () => {
   const scenes = {
     order: scene(['sms'], { lane: 'transactional' }),
     later: marketing([{ channel: 'email', afterSeconds: 30 }]),
@@ -84,8 +98,10 @@ test('marketing that a tenant has paused waits, even between the inbox and the s
   await shop.api.ok('PUT', '/v1/lanes/marketing', { paused: true });
   await shop.send();
   await shop.send({ scene: 'order' });
-  // More waits than Lambda allows hops through a queue.
-  for (let minute = 0; minute < 18; minute++) await belfry.advance(61);
+  await belfry.advance(61);
+  const rewrites = belfry.record({ action: 'PutItem', input: `"${shop.id}#` });
+  for (let step = 0; step < 4; step++) await belfry.advance(600);
+  expect(rewrites).toEqual([]);
   const user = await shop.asUser('u1');
   expect(shop.sent()).toMatchObject([{ channel: 'sms' }]);
   expect(await user.inbox()).toEqual([]);

@@ -1,0 +1,20 @@
+import { ALL_TENANTS } from '../contract/vocabulary.ts';
+import type { Settings } from '../directory/tenants.ts';
+import type { ProviderAccount } from './accounts.ts';
+import type { Provider } from './providers/provider.ts';
+import type { Rate } from './rate.ts';
+
+/** Providers on the deployment's own role have one quota, however many tenants hold an account with them. */
+export const quotaOf = ({ shared }: Settings, { identity, name, perMinute }: Provider): number | undefined =>
+  identity && (shared.quotas?.[name] ?? perMinute);
+
+/** An account's own rate can only lower its part of a shared quota. */
+export function ratesOf(settings: Settings, { name, provider, perMinute }: ProviderAccount): Rate[] {
+  const quota = quotaOf(settings, provider);
+  if (!quota) return [{ name, perMinute: perMinute ?? provider.perMinute }];
+  const own = perMinute && perMinute < quota ? [{ name, perMinute }] : [];
+  return [...own, { name: `${ALL_TENANTS}#${provider.name}`, perMinute: quota }];
+}
+
+export const perMinuteOf = (settings: Settings, account: ProviderAccount): number =>
+  Math.min(...ratesOf(settings, account).map(({ perMinute }) => perMinute));
