@@ -120,3 +120,28 @@ test('any table comes back as it was written, wherever the slices are cut', () =
     { seed: 7, numRuns: 150 },
   );
 });
+
+test.each([
+  [
+    'national numbers, one of which is also valid abroad',
+    'CN',
+    ['13800138000', '13122345678'],
+    ['+8613800138000', '+8613122345678'],
+  ],
+  ['one national number that is also valid abroad', 'CN', ['13122345678'], ['+8613122345678']],
+  ['the home country code with its + lost', 'CN', ['8613800138000'], ['+8613800138000']],
+  ['foreign numbers with their + lost', 'CN', ['12025550143', '13122345678', '+14155550143'], ['+14155550143']],
+  [
+    'one foreign number among national ones',
+    'CN',
+    ['13800138000', '13900139000', '12025550143'],
+    ['+8613800138000', '+8613900139000'],
+  ],
+  ['a foreign number that would be national with a leading 0', 'DE', ['33612345678'], []],
+])('a column of %s reaches no wrong phone', (_, region, cells, phones) => {
+  const { accepted, rejected } = read(`user_id,phone\n${cells.map((cell) => `u,${cell}`).join('\n')}`, { region });
+  expect(accepted.map(({ addresses }) => addresses.phone)).toEqual(phones);
+  expect(rejected.filter(({ reason }) => reason.includes('with its + lost'))).toHaveLength(
+    cells.length - phones.length,
+  );
+});

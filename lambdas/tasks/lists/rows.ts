@@ -1,9 +1,10 @@
 import { userId } from '../../contract/fields.ts';
-import { readEmail, readPhone } from '../../directory/addresses.ts';
+import { readEmail } from '../../directory/addresses.ts';
 import { check, invalid, Problem } from '../../platform/problem.ts';
 import type { Recipient } from '../recipients.ts';
 import { ENCODING_ADVICE, type Header, roleOf } from './header.ts';
 import type { Part } from './parts.ts';
+import { phoneReader } from './phones.ts';
 import type { CsvRecord } from './records.ts';
 
 export interface RowRules {
@@ -16,6 +17,7 @@ export interface RowRules {
 
 /** A batch's rows are stored as one item. */
 const MAX_ROW_BYTES = 3000;
+const PHONES_SAMPLED = 200;
 
 /** A long number as Excel shows and saves it, with its last digits lost. */
 const ROUNDED = /^[+-]?\d([.,]\d+)?E\+\d+$/i;
@@ -29,6 +31,11 @@ const TWO_BYTES = /[\x80-\u07ff]/;
 export function readRows(records: CsvRecord[], firstRow: number, rules: RowRules): Part {
   const part: Part = { accepted: [], rejected: [] };
   const columns = rules.header.names.map((name) => ({ name, role: roleOf(name) }));
+  const phoneColumn = columns.findIndex(({ role }) => role === 'phone');
+  const phones = records
+    .slice(0, PHONES_SAMPLED)
+    .map((record) => ('cells' in record && record.cells[phoneColumn]) || '');
+  const reading = { mangled: rules.mangled, readPhone: phoneReader(phones.map(cellText), rules.region) };
   for (const [index, record] of records.entries()) {
     const row = firstRow + index;
     if (row <= rules.header.row) continue;
@@ -37,7 +44,7 @@ export function readRows(records: CsvRecord[], firstRow: number, rules: RowRules
       const cells = record.cells.map(cellText);
       // Files that were joined together repeat their header.
       const isHeader = () => columns.every(({ name }, column) => name === (cells[column] ?? ''));
-      if (cells.some(Boolean) && !isHeader()) part.accepted.push({ ...readRow(cells, columns, rules), row });
+      if (cells.some(Boolean) && !isHeader()) part.accepted.push({ ...readRow(cells, columns, reading), row });
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       part.rejected.push({ row, reason: error.message.slice(0, 400) });
@@ -57,7 +64,7 @@ const cellText = (cell: string) =>
 function readRow(
   cells: string[],
   columns: { name: string; role?: string }[],
-  { region, mangled }: RowRules,
+  { mangled, readPhone }: { mangled?: boolean; readPhone(cell: string): string },
 ): Recipient {
   const width = columns.findLastIndex(({ name }) => name) + 1;
   if (cells.length < width || cells.slice(width).some(Boolean)) {
@@ -75,7 +82,7 @@ function readRow(
     if (role === 'user') recipient.user = cell.replace(/^[\u200b\u200e\u200f]+|[\u200b\u200e\u200f]+$/g, '');
     else if (!role) recipient.cells = [...(recipient.cells ?? []), cell];
     else if (cell) {
-      const address = role === 'email' ? readEmail(cell) : readPhone(phoneText(cell), region);
+      const address = role === 'email' ? readEmail(cell) : readPhone(cell);
       recipient.addresses = { ...recipient.addresses, [role]: address };
     }
   }
@@ -84,9 +91,6 @@ function readRow(
   check(userId, recipient.user, 'user_id');
   return recipient;
 }
-
-/** A leading apostrophe marks text in a spreadsheet, and a column of numbers with gaps is often saved with `.0`. */
-const phoneText = (cell: string) => cell.replace(/^'/, '').replace(/^(\+?\d+)[.,]0+$/, '$1');
 
 function requireIntact(name: string, cell: string, mangled?: boolean): void {
   if (GARBLED.test(cell)) throw invalid(`${name}: has garbled characters. ${ENCODING_ADVICE}`);
