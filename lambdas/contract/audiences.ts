@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { slug, text, userId } from './fields.ts';
+import { number, slug, text, userId } from './fields.ts';
 
 export const MAX_AUDIENCE_IDS = 10_000;
 const MAX_IDS_BYTES = 200_000;
@@ -7,16 +7,16 @@ const MAX_RULE_BYTES = 16_384;
 
 const fitsIn = (bytes: number) => (value: unknown) => new TextEncoder().encode(JSON.stringify(value)).length <= bytes;
 
-const value = z.union([text(512), z.number(), z.boolean()]);
+const value = z.union([text(512), number, z.boolean()]);
 const values = z.union([value, z.array(value).min(1).max(200)]);
-const bound = z.union([z.number(), text(512)]);
+const bound = z.union([number, text(512)]);
 
 const Test = z
   .strictObject({
     gte: bound.optional(),
     lte: bound.optional(),
     not: values.optional().describe('Also true of a user who lacks the attribute.'),
-    withinDays: z.number().positive().max(36_500).optional().describe('A time no longer ago than this.'),
+    withinDays: number.positive().max(36_500).optional().describe('A time no longer ago than this.'),
   })
   .refine((test) => Object.keys(test).length > 0, 'needs gte, lte, not or withinDays');
 

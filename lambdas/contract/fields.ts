@@ -90,3 +90,10 @@ export interface Page<T> {
   items: T[];
   cursor?: string;
 }
+
+/** A number that DynamoDB can store. */
+export const number = z
+  .number()
+  .min(Number.MIN_SAFE_INTEGER)
+  .max(Number.MAX_SAFE_INTEGER)
+  .refine((value) => value === 0 || Math.abs(value) >= 1e-100, 'must be 0, or no closer to it than 1e-100');

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { category, locale, slug, text, timeOfDay, timestamp, timezone, userId } from './fields.ts';
+import { category, locale, number, slug, text, timeOfDay, timestamp, timezone, userId } from './fields.ts';
 import { CHANNELS } from './vocabulary.ts';
 
 export const MAX_DEVICES = 10;
@@ -8,7 +8,7 @@ const token = text(1024).min(1);
 export const Device = z.strictObject({ token, provider: slug.optional() });
 export type Device = z.output<typeof Device>;
 
-const scalar = z.union([text(512), z.number().min(Number.MIN_SAFE_INTEGER).max(Number.MAX_SAFE_INTEGER), z.boolean()]);
+const scalar = z.union([text(512), number, z.boolean()]);
 export const attributeValue = z.union([scalar, z.array(scalar).max(100)], {
   error: 'must be text of up to 512 characters, a number, a boolean, or a list of up to 100 of those',
 });

@@ -2,7 +2,9 @@ import { Hono } from 'hono/quick';
 import * as z from 'zod';
 import { text } from '../contract/fields.ts';
 import { parseJson } from '../platform/json.ts';
+import type { Paging } from '../platform/paging.ts';
 import { check, Problem } from '../platform/problem.ts';
+import { fitsInResponse } from '../platform/response-size.ts';
 import { type Authenticating, authenticate } from './auth.ts';
 import { responseTo } from './errors.ts';
 import type { AnyRoute } from './route.ts';
@@ -17,17 +19,15 @@ export function createApp<S extends Authenticating>(services: S, routes: AnyRout
   for (const route of routes) {
     app.on(route.method, route.path.replace(/\{(\w+)\}/g, ':$1'), async ({ req }) => {
       try {
-        const result = await route.handle(services, {
+        const call = {
           caller: await authenticate(services, route, req.raw.headers),
           params: route.params && check(route.params, req.param()),
           query: check(route.query ?? NOTHING, req.query()),
           body: route.body && check(route.body, await readJson(req.raw, route.maxBytes)),
           idempotencyKey: check(IdempotencyKey, req.header('idempotency-key'), 'Idempotency-Key'),
           request: req.raw,
-        });
-        if (result instanceof Response) return result;
-        if (!route.response) return new Response(null, { status: 204 });
-        return Response.json(result, { status: route.status ?? 200, headers: { 'cache-control': 'no-store' } });
+        };
+        return await answer(services, route, call);
       } catch (error) {
         return responseTo(error as Error, `${route.method} ${route.path}`);
       }
@@ -39,6 +39,24 @@ export function createApp<S extends Authenticating>(services: S, routes: AnyRout
     responseTo(new Problem('not_found', 'no_route', `There is no route ${req.method} ${req.path.slice(0, 200)}.`), ''),
   );
   return app;
+}
+
+/** A page that is too large to return is made again, shorter. Its cursor leads to the rest. */
+async function answer<S>(
+  services: S,
+  route: AnyRoute<S>,
+  call: Parameters<AnyRoute<S>['handle']>[1],
+): Promise<Response> {
+  const result = await route.handle(services, call);
+  if (result instanceof Response) return result;
+  if (!route.response) return new Response(null, { status: 204 });
+  const body = JSON.stringify(result);
+  const { limit = 1 } = (call.query ?? {}) as Partial<Paging>;
+  if (limit > 1 && !fitsInResponse(body)) {
+    return answer(services, route, { ...call, query: { ...(call.query as object), limit: Math.ceil(limit / 3) } });
+  }
+  const headers = { 'content-type': 'application/json', 'cache-control': 'no-store' };
+  return new Response(body, { status: route.status ?? 200, headers });
 }
 
 export async function readBytes(request: Request, maxBytes = MAX_BYTES): Promise<Buffer> {

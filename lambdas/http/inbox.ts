@@ -18,6 +18,7 @@ import { listInbox } from '../inbox/feed.ts';
 import { highlightsOf } from '../inbox/highlights.ts';
 import { countUnread, markAllRead } from '../inbox/unread.ts';
 import { invalid } from '../platform/problem.ts';
+import { fitsInResponse } from '../platform/response-size.ts';
 import { DAY } from '../platform/time.ts';
 import { byId, routesUsing } from './route.ts';
 
@@ -60,7 +61,14 @@ export const inboxRoutes = [
     summary: 'List the banners to show and the items that await acknowledgement',
     access: 'user',
     response: Highlights,
-    handle: (services, { caller }) => highlightsOf(services, caller),
+    async handle(services, { caller }) {
+      const { banners, pending } = await highlightsOf(services, caller);
+      // What is left out comes forward as the newer ones are dealt with.
+      for (let most = Math.max(banners.length, pending.length); ; most = Math.ceil(most / 2)) {
+        const shown = { banners: banners.slice(0, most), pending: pending.slice(0, most) };
+        if (fitsInResponse(JSON.stringify(shown))) return shown;
+      }
+    },
   }),
   route({
     method: 'GET',

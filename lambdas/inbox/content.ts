@@ -31,7 +31,10 @@ export async function shareContent(
 ): Promise<string> {
   const ref = fingerprint(message, view, data);
   const more = holders && expr`ADD #holders ${new Set(holders.map(holderOf))}`;
-  await main.update(contentKey(tenant, ref), { set: { view, data, ttl, kept: holders ? undefined : true }, more });
+  const [key, set] = [contentKey(tenant, ref), { view, data, kept: holders ? undefined : true }];
+  const condition = ttl === undefined ? undefined : expr`attribute_not_exists(#ttl) OR #ttl <= ${ttl}`;
+  // An earlier holder that is timed for later needs it for longer.
+  if (!(await main.update(key, { set: { ...set, ttl }, more, condition }))) await main.update(key, { set, more });
   return ref;
 }
 

@@ -12,9 +12,8 @@ import { invalid, orProblem, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import { type Key, newRev } from '../platform/table.ts';
 import { DAY } from '../platform/time.ts';
-import { catalogOf } from '../scenes/catalog.ts';
 import { composer } from '../scenes/compose.ts';
-import { cancelByKey, wasCancelled } from './cancel.ts';
+import { cancelOthers, wasCancelled } from './cancel.ts';
 import { digestData, gather } from './digests.ts';
 import type { Part } from './route.ts';
 import { blankRow, contentFor, end, open } from './rows.ts';
@@ -97,7 +96,13 @@ export async function acceptPart(services: Accepting, checked: Checked): Promise
     concurrency: 25,
   });
   if (by === 'writer') await handOn(services, writes);
-  await cancelOthers(services, checked);
+  if (!part.message.draft)
+    await cancelOthers(
+      services,
+      part,
+      part.message,
+      recipients.map(({ user }) => user.id),
+    );
   return recipients.map(({ user, row }, index) => ({
     id: idOf(row),
     user: user.id,
@@ -163,18 +168,5 @@ async function holdOrOpen(
     const turn = scene.lane === 'marketing' && !row.task ? await marketingWait(main, settings, 'inbox') : undefined;
     if (turn) Object.assign(row, { hold: 'scheduled', sendAt: Math.round(turn.at), turn });
     else open(row, user, scene);
-  }
-}
-
-/** A scene cancels others for the same users only: a business key such as `welcome` may be everyone's. */
-export async function cancelOthers(services: Accepting, { part, recipients }: Checked): Promise<void> {
-  const { settings, scene, message } = part;
-  const key = message.bizId ?? message.dedupeKey;
-  if (!scene.cancels || key === undefined || message.draft || !recipients.length) return;
-  const catalog = await catalogOf(services.main, settings);
-  const users = recipients.map(({ user }) => user.id);
-  for (const code of scene.cancels.filter((each) => each !== scene.code)) {
-    const target = catalog.find((entry) => entry.code === code) ?? { ...scene, code };
-    await cancelByKey(services, settings.tenant.id, target, key, users);
   }
 }

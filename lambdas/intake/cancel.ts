@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import type { Settings } from '../directory/tenants.ts';
 import { handleOf } from '../directory/users.ts';
 import { releaseContent } from '../inbox/content.ts';
 import { handleIn, type Row, rowKey, tenantOf } from '../inbox/row.ts';
@@ -8,11 +9,11 @@ import { Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key, Table } from '../platform/table.ts';
 import { lapsed } from '../platform/time.ts';
-import type { SceneEntry } from '../scenes/catalog.ts';
+import { catalogOf, type Scene, type SceneEntry } from '../scenes/catalog.ts';
 import { end, retainedUntil } from './rows.ts';
 
 type Tables = Needs<'main' | 'inbox'>;
-type Keyed = Pick<Row, 'pk' | 'scene' | 'bizId' | 'dedupeKey'>;
+type Keyed = Pick<Row, 'pk' | 'sk' | 'scene' | 'bizId' | 'dedupeKey'>;
 
 const EVERYONE = '*';
 
@@ -24,14 +25,12 @@ const markerKey = (tenant: string, scene: string, key: string, handle: string) =
 
 export async function wasCancelled(main: Table, row: Keyed): Promise<boolean> {
   const { scene, bizId, dedupeKey } = row;
-  const marker = (key: string | undefined, handle: string) =>
-    key === undefined ? [] : [markerKey(tenantOf(row), scene, key, handle)];
-  // A cancel for one user leaves a tombstone under the row's own key, so only its other key needs a look.
-  const keys = [
-    ...marker(bizId, EVERYONE),
-    ...marker(dedupeKey, EVERYONE),
-    ...marker(dedupeKey && bizId, handleIn(row)),
-  ];
+  const [tenant, handle] = [tenantOf(row), handleIn(row)];
+  const keys = [bizId ?? [], dedupeKey ?? []].flat().flatMap((key) => {
+    // A cancel for one user leaves a tombstone under the row's own key, so only its other keys need a look.
+    const holders = rowKey(tenant, handle, scene, key).sk === row.sk ? [EVERYONE] : [EVERYONE, handle];
+    return holders.map((holder) => markerKey(tenant, scene, key, holder));
+  });
   return (await main.getAll(keys)).some((found) => !lapsed(found));
 }
 
@@ -91,4 +90,20 @@ export async function recallListed(
     (row) => recall(services, row),
     { concurrency: 16 },
   );
+}
+
+/** A scene cancels others for the same users only: a business key such as `welcome` may be everyone's. */
+export async function cancelOthers(
+  services: Tables & Needs<'retention'>,
+  { settings, scene }: { settings: Settings; scene: Scene },
+  { bizId, dedupeKey }: Pick<Row, 'bizId' | 'dedupeKey'>,
+  users: string[],
+): Promise<void> {
+  const key = bizId ?? dedupeKey;
+  if (!scene.cancels || key === undefined || !users.length) return;
+  const catalog = await catalogOf(services.main, settings);
+  for (const code of scene.cancels.filter((each) => each !== scene.code)) {
+    const target = catalog.find((entry) => entry.code === code) ?? { ...scene, code };
+    await cancelByKey(services, settings.tenant.id, target, key, users);
+  }
 }

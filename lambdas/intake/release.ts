@@ -1,5 +1,5 @@
 import { marketingWait } from '../delivery/lanes.ts';
-import { findSettings } from '../directory/tenants.ts';
+import { findSettings, loadSettings } from '../directory/tenants.ts';
 import { type User, userKey } from '../directory/users.ts';
 import { wake } from '../inbox/actions.ts';
 import { keepContentUntil } from '../inbox/content.ts';
@@ -11,7 +11,7 @@ import { hasCome } from '../platform/due.ts';
 import type { Key } from '../platform/table.ts';
 import { loadScene } from '../scenes/catalog.ts';
 import { type Accepting, checkTimes } from './accept.ts';
-import { recall, wasCancelled } from './cancel.ts';
+import { cancelOthers, recall, wasCancelled } from './cancel.ts';
 import { closeDigest, gather } from './digests.ts';
 import { end, open, retainedUntil } from './rows.ts';
 
@@ -62,10 +62,14 @@ export async function publishDraft(
   draft: Row,
   sendAt = draft.sendAt ?? Date.now(),
 ): Promise<void> {
-  if (draft.hold !== 'draft') return;
+  if (draft.hold !== 'draft' || !draft.version || !draft.user) return;
   if (sendAt > Date.now()) checkTimes({ sendAt, expiresAt: draft.expiresAt });
+  const { main } = services;
+  const tenant = tenantOf(draft);
+  const [settings, scene] = await Promise.all([loadSettings(main, tenant), loadScene(main, tenant, draft.version)]);
+  await cancelOthers(services, { settings, scene }, draft, [draft.user]);
   const ttl = retainedUntil(services.retention, sendAt);
-  await keepContentUntil(services.main, { ...draft, ttl });
+  await keepContentUntil(main, { ...draft, ttl });
   const schedule = (row: Row) => row.hold === 'draft' && Object.assign(row, { hold: 'scheduled', sendAt, ttl });
   const written = await changeRow(services.inbox, draft, schedule, { by: 'writer' });
   if (sendAt <= Date.now()) await release(services, draft);

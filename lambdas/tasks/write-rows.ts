@@ -4,8 +4,8 @@ import { matches } from '../directory/audiences.ts';
 import { handleOf, type User, userKey } from '../directory/users.ts';
 import { type Content, shareContent } from '../inbox/content.ts';
 import type { Row } from '../inbox/row.ts';
-import { cancelOthers, renderer, storeRow } from '../intake/accept.ts';
-import { wasCancelled } from '../intake/cancel.ts';
+import { renderer, storeRow } from '../intake/accept.ts';
+import { cancelOthers, wasCancelled } from '../intake/cancel.ts';
 import { retainedUntil } from '../intake/rows.ts';
 import { cache } from '../platform/cache.ts';
 import { fingerprint } from '../platform/ids.ts';
@@ -70,7 +70,12 @@ export async function writeRows(run: Run, entries: Entry[]): Promise<void> {
       run,
       recipients.map(({ row }) => row),
     );
-  await cancelOthers(services, { part, recipients, problems: [] });
+  await cancelOthers(
+    services,
+    part,
+    brief.message,
+    recipients.map(({ user }) => user.id),
+  );
   const taken: Entry[] = [];
   await forEachEntry(run, recipients, async ({ entry, user, row }) => {
     const written = await storeRow(services, part, user, row, 'writer');
