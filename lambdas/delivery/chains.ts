@@ -8,7 +8,7 @@ const DEFAULT_RETRIES = 10;
 const QUICK_RETRIES = [2 * SECOND, 8 * SECOND];
 
 /** The reason on the members that a chain did not need. A failed receipt brings them back. */
-export const NOT_NEEDED = 'not_needed';
+const NOT_NEEDED = 'not_needed';
 export const ALREADY_READ = 'already_read';
 export const AWAITING_RECEIPT = 'awaiting_receipt';
 

@@ -7,7 +7,7 @@ import { type Delivery, givesWay, type Row, type Turn, tenantOf } from '../inbox
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
-import { HOUR } from '../platform/time.ts';
+import { HOUR, hasExpired } from '../platform/time.ts';
 import type { Scene } from '../scenes/catalog.ts';
 import { ALREADY_READ } from './chains.ts';
 import { hasRefused } from './consents.ts';
@@ -61,7 +61,7 @@ export async function passGates(
   const { settings, scene, row, delivery } = sending;
   const user = sending.user && { ...sending.user, ...row.addresses };
   const { tenant } = settings;
-  if ((row.expiresAt ?? Infinity) <= Date.now()) return skip('expired');
+  if (hasExpired(row)) return skip('expired');
   if (row.reminds && !awaitsAck((await inbox.get<Row>({ pk: row.pk, sk: row.reminds })) ?? {}))
     return skip('not_pending');
   const halt = await haltOf(main, row);

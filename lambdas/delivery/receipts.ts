@@ -2,9 +2,9 @@ import pMap from 'p-map';
 import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
 import { hideSuppressed, liftIf, suppress } from '../directory/suppressions.ts';
 import { findSettings } from '../directory/tenants.ts';
-import { type User, userKey } from '../directory/users.ts';
+import { userOf } from '../inbox/addressed.ts';
 import { handOn } from '../inbox/hand-on.ts';
-import { deliveryOn, ERASED, handleIn, type Row, tenantOf } from '../inbox/row.ts';
+import { deliveryOn, ERASED, type Row, tenantOf } from '../inbox/row.ts';
 import { changeRow } from '../inbox/writes.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
@@ -13,9 +13,10 @@ import { loadScene } from '../scenes/catalog.ts';
 import { isReceiptKey, ownAccounts, type ProviderAccount, SHARED_IN_PATH, unlock } from './accounts.ts';
 import { noteConsent } from './consents.ts';
 import { ADDRESS_FIELDS } from './obstacles.ts';
-import { applyReceipt, attemptNumbered } from './policy.ts';
+import { attemptNumbered } from './policy.ts';
 import type { Receipt, Webhook } from './providers/provider.ts';
 import { readSesEvent } from './providers/ses.ts';
+import { applyReceipt } from './receipt-policy.ts';
 import { findReference, readReference } from './references.ts';
 import { markOf } from './targets.ts';
 
@@ -99,7 +100,7 @@ export async function suppressFor(
 /** The user's address, if it is still the one that was sent to. */
 async function addressUsed(main: Table, row: Row, channel: OutsideChannel): Promise<string | undefined> {
   if (channel === 'app_push') return undefined;
-  const user = await main.get<User>(userKey(tenantOf(row), handleIn(row)));
+  const user = await userOf(main, row);
   const address = { ...user, ...row.addresses }[ADDRESS_FIELDS[channel]];
   const delivery = deliveryOn(row, channel);
   return address && (delivery?.claim ?? delivery?.attempts?.at(-1))?.to === markOf(address) ? address : undefined;

@@ -3,19 +3,19 @@ import type { RetryRun } from '../contract/operations.ts';
 import { handOn } from '../inbox/hand-on.ts';
 import type { Row } from '../inbox/row.ts';
 import { changeRow } from '../inbox/writes.ts';
-import { type Due, due, NOT_DUE } from '../platform/due.ts';
+import { type Chore, claimChore, finishChore, RUN_MS, startChore } from '../platform/chores.ts';
 import { pageThrough } from '../platform/paging.ts';
-import { notFound } from '../platform/problem.ts';
+import { notFound, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
-import type { Item, Key, Table } from '../platform/table.ts';
-import { DAY, epochSeconds, lapsed, SECOND } from '../platform/time.ts';
+import type { Key, Table } from '../platform/table.ts';
+import { DAY, epochSeconds, lapsed } from '../platform/time.ts';
 import { restart } from './policy.ts';
 import { failuresBetween } from './status.ts';
 
 type Retrying = Needs<'main' | 'inbox' | 'queues'>;
 
 /** A retry of all failures in a time range. It stays due until it is done. Its sort key is its id. */
-interface Run extends Item, Due {
+interface Run extends Chore {
   tenant: string;
   from: number;
   to: number;
@@ -25,8 +25,6 @@ interface Run extends Item, Due {
 }
 
 const PAGE = 100;
-/** The sweeper hands a run to the worker each minute, so a large one leaves the senders half their time. */
-const TURN_MS = 30 * SECOND;
 
 const runKey = (tenant: string, id: string) => ({ pk: `retry#${tenant}#${id}`, sk: id });
 const describe = ({ sk, retried, done }: Run): RetryRun => ({ id: sk, retried, done: Boolean(done) });
@@ -38,12 +36,11 @@ export async function startRetry(
   id: string,
   { from = 0, to = Infinity }: { from?: number; to?: number },
 ): Promise<RetryRun> {
-  const key = runKey(tenant, id);
-  const now = Date.now();
+  const at = Date.now();
   // What fails again gets a later time, which this end keeps out of the run.
-  const run: Run = { ...key, tenant, from, to: Math.min(to, now), retried: 0, ...due('bulk', key, now) };
-  const stored = await services.main.replace(undefined, run);
-  return stored ? describe(await retryPage(services, stored)) : findRetry(services.main, tenant, id);
+  const run: Run = { ...runKey(tenant, id), tenant, from, to: Math.min(to, at), retried: 0, lane: 'system', at };
+  if (await startChore(services, run, { hops: Infinity })) await runRetry(services, run, 0, 0);
+  return findRetry(services.main, tenant, id);
 }
 
 export async function findRetry(main: Table, tenant: string, id: string): Promise<RetryRun> {
@@ -52,33 +49,34 @@ export async function findRetry(main: Table, tenant: string, id: string): Promis
   return describe(run);
 }
 
-export async function continueRetry(services: Retrying, key: Key): Promise<void> {
-  const deadline = performance.now() + TURN_MS;
-  let run = await services.main.get<Run>(key);
-  while (run && !run.done && performance.now() < deadline) run = await retryPage(services, run);
+export async function runRetry(services: Retrying, key: Key, hops: number, milliseconds = 3 * RUN_MS): Promise<void> {
+  const { chore: run } = (await claimChore<Run>(services.main, key)) ?? {};
+  if (!run) return;
+  const deadline = performance.now() + milliseconds;
+  let { cursor, retried } = run;
+  do {
+    const page = await retryPage(services, run, cursor, hops);
+    [cursor, retried] = [page.cursor, retried + page.retried];
+  } while (cursor && performance.now() < deadline);
+  const next = cursor ? { at: Date.now() } : { done: true as const, ttl: epochSeconds(Date.now() + 30 * DAY) };
+  await finishChore(services, run, () => ({ cursor, retried, ...next }), { hops: hops + 1 });
 }
 
 /** A row can be restarted only once for each failure, so a page that is repeated does no harm. */
-async function retryPage(services: Retrying, run: Run): Promise<Run> {
-  const { main, inbox } = services;
-  const page = await pageThrough(inbox, failuresBetween(run.tenant, run), { limit: PAGE, cursor: run.cursor });
+async function retryPage(services: Retrying, run: Run, cursor: string | undefined, hops: number) {
+  const { inbox } = services;
+  const page = await pageThrough(inbox, failuresBetween(run.tenant, run), { limit: PAGE, cursor });
   const edit = (row: Row) => (row.failedAt ?? Infinity) <= run.to && !lapsed(row) && restart(row);
   const rows = await inbox.getAll<Row>(page.items);
   const writes = await pMap(rows, (row) => changeRow(inbox, row, edit, { by: 'writer' }), { concurrency: 16 });
-  await handOn(services, writes);
+  await handOn(services, writes, hops + 1);
+  return { cursor: page.cursor, retried: writes.filter(Boolean).length };
+}
 
-  const progress = page.cursor
-    ? { cursor: page.cursor, ...due('bulk', run, Date.now() + TURN_MS) }
-    : { done: true as const, ...NOT_DUE, ttl: epochSeconds(Date.now() + 30 * DAY) };
-  const { item = run } = await main.change<Run>(
-    run,
-    (now) =>
-      now && {
-        ...now,
-        ...(now.cursor === run.cursor && !now.done && progress),
-        retried: now.retried + writes.filter(Boolean).length,
-      },
-    { item: run },
-  );
-  return item;
+export async function retryRow(services: Retrying, row: Row): Promise<Row> {
+  const written = await changeRow(services.inbox, row, restart, { by: 'writer' });
+  if (!written)
+    throw new Problem('conflict', 'not_failed', 'Only a notification with a final_failed channel can be retried.');
+  await handOn(services, [written]);
+  return written.row;
 }

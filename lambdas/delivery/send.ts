@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OutsideChannel } from '../contract/vocabulary.ts';
-import { findSettings } from '../directory/tenants.ts';
-import { type User, userKey } from '../directory/users.ts';
+import { loadAddressed } from '../inbox/addressed.ts';
 import { handOn } from '../inbox/hand-on.ts';
-import { type Delivery, deliveryOn, givesWay, handleIn, idOf, type Row, tenantOf } from '../inbox/row.ts';
+import { type Delivery, deliveryOn, givesWay, idOf, type Row, tenantOf } from '../inbox/row.ts';
 import { changeRow, type Written } from '../inbox/writes.ts';
-import { hasCome } from '../platform/due.ts';
+import { hasCome, LEASE, MAX_HOPS } from '../platform/due.ts';
 import { randomId } from '../platform/ids.ts';
 import { log, logError } from '../platform/log.ts';
 import { measure } from '../platform/metrics.ts';
@@ -27,12 +26,8 @@ import { type Target, untried } from './targets.ts';
 type Sender = Needs<'main' | 'inbox' | 'queues' | 'masterKey' | 'apiUrl' | 'channels'>;
 type Edit = (row: Row, delivery: Delivery) => void;
 
-/** Longer than the function can run, so a lease that has expired belongs to no one. */
-const LEASE = 70 * SECOND;
 /** No provider call starts later than this into a job, which leaves it time to end and be recorded. */
 const LAST_CALL_MS = 20 * SECOND;
-/** Lambda drops a chain of about 16 queue messages. Well before that, the next step goes through the table. */
-const MAX_HOPS = 10;
 const RECORD_TRIES = 3;
 
 /** One delivery being worked on. `row` and `delivery` follow each write. */
@@ -51,13 +46,8 @@ export async function sendDelivery(
   job: { row: Key; channel: OutsideChannel; hops: number },
   queuedAt: number,
 ): Promise<void> {
-  const { main, inbox } = services;
-  const tenant = tenantOf(job.row);
-  const [row, settings, user] = await Promise.all([
-    inbox.get<Row>(job.row),
-    findSettings(main, tenant),
-    main.get<User>(userKey(tenant, handleIn(job.row))),
-  ]);
+  const { main } = services;
+  const { row, settings, user } = await loadAddressed(services, job.row);
   const delivery = row && (deliveryOn(row, job.channel) as Run['delivery'] | undefined);
   if (!row?.version || !settings || !delivery || !isActive(delivery)) return;
   const dueAt = delivery.claim?.until ?? delivery.nextAt ?? 0;
@@ -67,7 +57,7 @@ export async function sendDelivery(
   const waited = Date.now() - readyAt;
   if (row.lane === 'system' && waited > MINUTE) measure('SystemSendWait', Math.round(waited / SECOND));
 
-  const scene = await loadScene(main, tenant, row.version);
+  const scene = await loadScene(main, settings.tenant.id, row.version);
   const run: Run = { services, hops: job.hops, writes: [], settings, scene, user, row, delivery };
   await runRound(run);
   await handOn(services, run.writes, job.hops + 1);

@@ -1,23 +1,21 @@
 import type { Page } from '../contract/fields.ts';
-import type { NotificationView } from '../contract/notifications.ts';
+import { type NotificationView, notificationId } from '../contract/notifications.ts';
 import { handleOf } from '../directory/users.ts';
 import { contentOf } from '../inbox/content.ts';
-import { handOn } from '../inbox/hand-on.ts';
 import { findReadTime } from '../inbox/marks.ts';
 import { FEED, LAST } from '../inbox/positions.ts';
 import { idOf, inboxPartition, keyOfId, type Row, statusOf } from '../inbox/row.ts';
-import { businessPartition, changeRow, failurePartitions } from '../inbox/writes.ts';
+import { businessPartition, failurePartitions } from '../inbox/writes.ts';
 import { type Listing, type Paging, pageThrough } from '../platform/paging.ts';
-import { notFound, Problem } from '../platform/problem.ts';
+import { notFound } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { iso, lapsed, sortable } from '../platform/time.ts';
-import { restart } from './policy.ts';
 
 type Tables = Needs<'main' | 'inbox'>;
 
 export async function loadRow(inbox: Table, tenant: string, id: string): Promise<Row> {
-  const row = /^[\w-]{40}$/.test(id) ? await inbox.get<Row>(keyOfId(tenant, id)) : undefined;
+  const row = notificationId.safeParse(id).success ? await inbox.get<Row>(keyOfId(tenant, id)) : undefined;
   if (!row || lapsed(row)) throw notFound('notification');
   return row;
 }
@@ -84,12 +82,4 @@ export function listFailures(
   { from, to, ...paging }: Paging & { from?: number; to?: number },
 ) {
   return describePage(tables, failuresBetween(tenant, { from, to }), paging, (row) => Boolean(row.failedAt));
-}
-
-export async function retryRow(services: Tables & Needs<'queues'>, row: Row): Promise<Row> {
-  const written = await changeRow(services.inbox, row, restart, { by: 'writer' });
-  if (!written)
-    throw new Problem('conflict', 'not_failed', 'Only a notification with a final_failed channel can be retried.');
-  await handOn(services, [written]);
-  return written.row;
 }

@@ -3,7 +3,7 @@ import { DAY, iso } from '../platform/time.ts';
 import type { User } from './users.ts';
 
 type Value = string | number | boolean;
-export type Profile = Pick<User, 'attributes' | 'topics' | 'locale' | 'createdAt' | 'lastSeenAt'>;
+type Profile = Pick<User, 'attributes' | 'topics' | 'locale' | 'createdAt' | 'lastSeenAt'>;
 
 /** Whether a rule takes in a user. It does not ask whether the user is active. */
 export function matches(user: Profile, audience: RuleAudience, now = Date.now()): boolean {

@@ -5,7 +5,7 @@ import type { Item, Table } from '../platform/table.ts';
 import { DAY, epochSeconds, lapsed, sortable } from '../platform/time.ts';
 
 /** Who did what to which thing. It holds the names of the fields that were sent, never their values. */
-export interface AuditEntry extends Item {
+interface AuditEntry extends Item {
   at: number;
   actor: string;
   action: string;
@@ -16,7 +16,7 @@ export interface AuditEntry extends Item {
 const SHARDS = 4;
 const KEPT = 400 * DAY;
 
-export const auditPartitions = (tenant: string) => shards(SHARDS).map((shard) => `audit#${tenant}#${shard}`);
+const auditPartitions = (tenant: string) => shards(SHARDS).map((shard) => `audit#${tenant}#${shard}`);
 
 export async function recordAction(
   main: Table,

@@ -6,7 +6,7 @@ import { type Paging, pageThrough } from '../platform/paging.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
 
 /** An address that must not be sent to until someone lifts this. */
-export interface Suppressed extends Item {
+interface Suppressed extends Item {
   channel: OutsideChannel;
   /** Absent once its user has been erased. The key, a hash, still finds it. */
   address?: string;
@@ -16,7 +16,7 @@ export interface Suppressed extends Item {
 
 const SHARDS = 8;
 
-export const suppressionPartitions = (tenant: string) => shards(SHARDS).map((shard) => `suppressed#${tenant}#${shard}`);
+const suppressionPartitions = (tenant: string) => shards(SHARDS).map((shard) => `suppressed#${tenant}#${shard}`);
 
 export function suppressionKey(tenant: string, channel: OutsideChannel, address: string): Key {
   const sk = fingerprint(channel, channel === 'email' ? address.toLowerCase() : address);

@@ -1,4 +1,4 @@
-import { continueRetry } from '../delivery/retries.ts';
+import { runRetry } from '../delivery/retries.ts';
 import { findSettings } from '../directory/tenants.ts';
 import { broadcast } from '../inbox/broadcast.ts';
 import type { Needs } from '../platform/services.ts';
@@ -25,7 +25,7 @@ const RUNNERS: Record<string, Runner> = {
   list: runList,
   announcements: broadcast,
   round: runRound,
-  retry: continueRetry,
+  retry: runRetry,
   users: runErasure,
   tenant: runRemoval,
   stragglers: recallStragglers,

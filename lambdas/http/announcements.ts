@@ -1,11 +1,10 @@
 import * as z from 'zod';
 import { AnnouncementChange, AnnouncementView, NewAnnouncement } from '../contract/announcements.ts';
 import { instant, pageOf, paging } from '../contract/fields.ts';
+import { describeAnnouncement, listAnnouncements } from '../inbox/announcement-view.ts';
 import {
   createAnnouncement,
-  describeAnnouncement,
   editAnnouncement,
-  listAnnouncements,
   loadAnnouncement,
   publishAnnouncement,
   withdrawAnnouncement,

@@ -39,11 +39,7 @@ function frameOf(change: Change): Frame {
 }
 
 /** Posts to all of one user's sockets, and forgets those that are gone. */
-export async function sendFrame(
-  { main, sockets }: Alerting,
-  presence: Presence | undefined,
-  frame: Frame,
-): Promise<void> {
+async function sendFrame({ main, sockets }: Alerting, presence: Presence | undefined, frame: Frame): Promise<void> {
   const gone: string[] = [];
   await Promise.all(
     socketsIn(presence).map(async ([connection, openedAt]) => {

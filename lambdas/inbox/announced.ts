@@ -8,7 +8,7 @@ import { inboxPartition, type Row } from './row.ts';
 import { shownIn } from './wording.ts';
 
 /** One announcement in one user's inbox. */
-export interface Announced {
+interface Announced {
   announcement: Announcement;
   /** It has no `rev`, and is not stored, until the user does something with it. */
   row: Row;

@@ -1,40 +1,29 @@
 // What a sender does with announcements. Each change is one write, and one more to the tenant's list.
 
 import { isDeepStrictEqual } from 'node:util';
-import {
-  type AnnouncementChange,
-  type AnnouncementView,
-  MAX_LIVE,
-  type NewAnnouncement,
-} from '../contract/announcements.ts';
-import type { Page } from '../contract/fields.ts';
+import { type AnnouncementChange, MAX_LIVE, type NewAnnouncement } from '../contract/announcements.ts';
 import type { Tenant } from '../directory/tenants.ts';
 import { dueJob } from '../platform/chores.ts';
 import { due, HORIZON, lookAgainAt, NOT_DUE } from '../platform/due.ts';
 import { creationId } from '../platform/ids.ts';
-import { type Paging, pageThrough } from '../platform/paging.ts';
 import { invalid, notFound, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
-import { DAY, iso, sortable } from '../platform/time.ts';
+import { iso, MAX_AHEAD, sortable } from '../platform/time.ts';
 import {
   type Announcement,
   announcementKey,
   announcementPartition,
-  categoryOf,
   isListed,
   listedBy,
   type PendingAlert,
   relist,
   standingOf,
 } from './announcement.ts';
-import { countsOf } from './ledger.ts';
 import { ANNOUNCEMENT_PREFIX } from './row.ts';
-import { checkWording, wordingIn } from './wording.ts';
+import { checkWording } from './wording.ts';
 
 type Announcing = Needs<'main' | 'queues' | 'retention'>;
-
-const MAX_AHEAD = 366 * DAY;
 
 const withdrawn = () => new Problem('conflict', 'withdrawn', 'A withdrawn announcement cannot be changed.');
 /** Users may have seen it, and their rows may hold its time and whether it needs acknowledging. */
@@ -143,26 +132,4 @@ function alerting(before: Announcement | undefined, after: Announcement) {
   else if (before?.state === 'published') alert = { arrival: false, at: Date.now() };
   if (!alert) return { alert, ...NOT_DUE };
   return { alert, ...due('bulk', after, alert.at <= Date.now() + HORIZON ? lookAgainAt(alert.at) : alert.at) };
-}
-
-export async function describeAnnouncement(main: Table, announcement: Announcement): Promise<AnnouncementView> {
-  const { sk: id, owner, audience, needAck = false } = announcement;
-  const { read, dismissed, acknowledged } = await countsOf(main, { owner, id });
-  return {
-    ...{ id, status: standingOf(announcement), ...wordingIn(announcement), audience, needAck },
-    category: categoryOf(announcement),
-    createdAt: iso(announcement.createdAt),
-    updatedAt: iso(announcement.updatedAt),
-    publishAt: iso(announcement.publishAt),
-    expiresAt: iso(announcement.expiresAt),
-    withdrawnAt: iso(announcement.withdrawnAt),
-    counts: { read: read + acknowledged, dismissed, acknowledged },
-  };
-}
-
-export async function listAnnouncements(main: Table, owner: string, paging: Paging): Promise<Page<AnnouncementView>> {
-  const partitions = [announcementPartition(owner)];
-  const page = await pageThrough(main, { index: 'lookup', partitions, descending: true }, paging);
-  const announcements = await main.getAll<Announcement>(page.items);
-  return { ...page, items: await Promise.all(announcements.map((each) => describeAnnouncement(main, each))) };
 }

@@ -13,7 +13,7 @@ interface SharedContent extends Item, Content {
   kept?: true;
 }
 
-export const contentKey = (tenant: string, ref: string) => ({ pk: `content#${tenant}#${ref}`, sk: 'content' });
+const contentKey = (tenant: string, ref: string) => ({ pk: `content#${tenant}#${ref}`, sk: 'content' });
 const holderOf = (row: Key) => handleIn(row).slice(0, 8);
 
 const recent = new LRUCache<string, Content>({ max: 200, ttl: MINUTE });

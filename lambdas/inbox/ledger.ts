@@ -37,7 +37,7 @@ export interface LedgerEntry extends Item, Omit<Facts, 'handle'> {
 }
 
 const STAGES = ['acknowledged', 'read', 'dismissed', 'delivered', 'expanded'] as const;
-export type Counts = Record<(typeof STAGES)[number] | 'late', number>;
+type Counts = Record<(typeof STAGES)[number] | 'late', number>;
 
 /**
  * Counts a share of the entries. One write both moves the counts and keeps the changed entries in `last`, and

@@ -17,7 +17,7 @@ interface Connection extends Item {
 const SHARDS = 16;
 /** API Gateway closes every socket after two hours, and does not always say so. */
 const LIFETIME = 2 * HOUR + 5 * MINUTE;
-export const MAX_SOCKETS = 50;
+const MAX_SOCKETS = 50;
 
 export const presencePartitions = (tenant: string) => shards(SHARDS).map((shard) => `online#${tenant}#${shard}`);
 export const presenceKey = (tenant: string, handle: string): Key => ({

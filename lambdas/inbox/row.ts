@@ -65,7 +65,7 @@ export interface InboxState {
 }
 
 /** On the row of an announcement or a notice, whose id is the sort key: what goes into its sender's ledger. */
-export interface Audit {
+interface Audit {
   /** The sender's tenant, or `*`. */
   owner: string;
   needAck?: true;

@@ -1,11 +1,10 @@
 import type { Key, Table } from '../platform/table.ts';
-import { lapsed } from '../platform/time.ts';
+import { hasExpired, lapsed } from '../platform/time.ts';
 import { LAST, readSlot } from './positions.ts';
 
 export type Entry = Key & ReturnType<typeof readSlot> & { expiresAt?: number; ttl?: number };
 
-export const isOver = (item: { expiresAt?: number; ttl?: number }) =>
-  lapsed(item) || (item.expiresAt ?? Infinity) <= Date.now();
+export const isOver = (item: { expiresAt?: number; ttl?: number }) => lapsed(item) || hasExpired(item);
 
 const FIRST_PAGE = 64;
 

@@ -15,7 +15,7 @@ export interface Written {
   signal: string;
 }
 
-export interface Writing {
+interface Writing {
   /**
    * Who acts on the signal. By default the relay does, from the stream. A `writer` calls `handOn` itself.
    * With `sweeper`, new steps wait for their due time.

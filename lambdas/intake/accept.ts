@@ -1,32 +1,23 @@
 import pMap from 'p-map';
 import { marketingWait } from '../delivery/lanes.ts';
-import { findUser, handleOf, requireActive, type User } from '../directory/users.ts';
+import type { User } from '../directory/users.ts';
 import { releaseContent, shareContent } from '../inbox/content.ts';
 import { type HandingOn, handOn } from '../inbox/hand-on.ts';
-import { idOf, type Row, rowKey } from '../inbox/row.ts';
+import { idOf, type Row } from '../inbox/row.ts';
 import { createRow, type Written } from '../inbox/writes.ts';
 import { isNamed } from '../platform/aws.ts';
 import { expr } from '../platform/expression.ts';
 import { log } from '../platform/log.ts';
-import { invalid, orProblem, Problem } from '../platform/problem.ts';
+import { Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
-import { type Key, newRev } from '../platform/table.ts';
-import { DAY } from '../platform/time.ts';
-import { composer } from '../scenes/compose.ts';
-import { cancelOthers, wasCancelled } from './cancel.ts';
-import { digestData, gather } from './digests.ts';
+import { newRev } from '../platform/table.ts';
+import { cancelOthers } from './cancel.ts';
+import type { Checked } from './check.ts';
+import { gather } from './digests.ts';
 import type { Part } from './route.ts';
-import { blankRow, contentFor, end, open } from './rows.ts';
+import { open } from './rows.ts';
 
 export type Accepting = HandingOn & Needs<'inbox' | 'retention'>;
-
-/** A part that has been checked and rendered, and of which nothing is stored yet. */
-export interface Checked {
-  part: Part;
-  recipients: { user: User; row: Row }[];
-  /** One for each recipient that was refused. */
-  problems: Problem[];
-}
 
 export interface Acceptance {
   id: string;
@@ -35,55 +26,8 @@ export interface Acceptance {
   duplicate: boolean;
 }
 
-const MAX_AHEAD = 366 * DAY;
 /** Above this, content is cheaper in an item of its own than in a row that each send rewrites. */
 const INLINE_BYTES = 2048;
-
-export function checkTimes({ sendAt, expiresAt }: { sendAt?: number; expiresAt?: number }): void {
-  if (sendAt === undefined) return;
-  if (sendAt > Date.now() + MAX_AHEAD) throw invalid('sendAt: must be at most a year ahead');
-  if (expiresAt !== undefined && expiresAt <= sendAt) throw invalid('expiresAt: must be later than sendAt');
-}
-
-/** Gives a function that makes a user's row for this message, with its content and with nothing started. */
-export function renderer({ retention }: Needs<'retention'>, { settings, scene, message }: Part, values = message.data) {
-  const data = JSON.stringify(values ?? {});
-  const compose = composer(scene, settings.tenant, scene.digest ? digestData([data]) : data, { bizId: message.bizId });
-  return (at: Key, user: User, cancelled: boolean): Row => {
-    const row = blankRow(at, settings.tenant, user, scene, message, retention);
-    const content = contentFor(row, user, compose, data, message);
-    Object.assign(row, scene.digest ? { data } : content);
-    if (cancelled) end(row, 'cancelled');
-    return row;
-  };
-}
-
-export async function checkPart(services: Accepting, part: Part): Promise<Checked> {
-  const { main } = services;
-  const { scene, message, key, users } = part;
-  const { tenant } = part.settings;
-  checkTimes(message);
-  const render = renderer(services, part);
-
-  const results = await Promise.all(
-    users.map(async (id) => {
-      const at = rowKey(tenant.id, handleOf(tenant.id, id), scene.code, key);
-      const [found, cancelled] = await Promise.all([
-        findUser(main, tenant.id, id),
-        wasCancelled(main, { ...message, ...at, scene: scene.code }),
-      ]);
-      return orProblem(() => {
-        const user = requireActive('to', id, found);
-        return { user, row: render(at, user, cancelled) };
-      });
-    }),
-  );
-  return {
-    part,
-    recipients: results.flatMap((result) => (result instanceof Problem ? [] : [result])),
-    problems: results.filter((result) => result instanceof Problem),
-  };
-}
 
 /** Stores each notification with one write. Every step can be repeated, so a crash at any point is harmless. */
 export async function acceptPart(services: Accepting, checked: Checked): Promise<Acceptance[]> {

@@ -11,9 +11,9 @@ import { nextLocalTime } from '../platform/local-time.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import { type Item, newRev } from '../platform/table.ts';
-import { DAY, epochSeconds, SECOND } from '../platform/time.ts';
+import { DAY, epochSeconds, hasExpired, SECOND } from '../platform/time.ts';
 import type { Scene } from '../scenes/catalog.ts';
-import { composer } from '../scenes/compose.ts';
+import { composer, digestData } from '../scenes/compose.ts';
 import { valueAt } from './route.ts';
 import { blankRow, contentFor, end, open } from './rows.ts';
 
@@ -29,14 +29,6 @@ interface OpenDigest extends Item {
 /** A digest is one item, so past either limit a second one opens for the same window. */
 const MAX_MEMBERS = 500;
 const MAX_BYTES = 150_000;
-
-/** What a digest's templates see: the latest event's data, with `events` and `count`. */
-export const digestData = (events: string[], count = events.length): string =>
-  JSON.stringify({
-    ...JSON.parse(events.at(-1) ?? '{}'),
-    events: events.map((data) => JSON.parse(data)),
-    count,
-  });
 
 /** Once true, it stays true, and no join can succeed. */
 const isShut = (digest: Row) =>
@@ -122,7 +114,7 @@ export async function closeDigest(
 
   const members = await inbox.getAll<Row>([...(sealed.members ?? [])].map((sk) => ({ pk: sealed.pk, sk })));
   const events = members
-    .filter(({ expiresAt = Infinity }) => expiresAt > Date.now())
+    .filter((member) => !hasExpired(member))
     .sort((a, b) => a.createdAt - b.createdAt)
     .flatMap(({ data }) => data ?? []);
   const summary = user && events.length ? await summarize({ settings, scene }, user, sealed, events) : undefined;

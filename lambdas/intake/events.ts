@@ -14,7 +14,7 @@ import { acceptWhatCanGo } from './requests.ts';
 import { type Request, scenesStartedBy } from './route.ts';
 
 /** What to accept here: the scenes of some lanes, passing the rest on, or just the scenes that were passed on. */
-export type Choice = { lanes: readonly Lane[] } | { scenes: string[] };
+type Choice = { lanes: readonly Lane[] } | { scenes: string[] };
 
 /** Takes one event from the bus. It ends accepted, passed on or stored as refused. */
 export async function takeEvent(services: Accepting, text: string, choice: Choice): Promise<void> {

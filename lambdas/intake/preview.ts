@@ -6,8 +6,7 @@ import type { Tenant } from '../directory/tenants.ts';
 import { findUser, unknownUser } from '../directory/users.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
-import { type Compose, composer, type Recipient } from '../scenes/compose.ts';
-import { digestData } from './digests.ts';
+import { type Compose, eventComposer, type Recipient } from '../scenes/compose.ts';
 import { requireJson } from './rows.ts';
 
 /** Renders each of a scene's templates as a send would, and stores nothing. */
@@ -18,7 +17,7 @@ export async function previewScene(main: Table, tenant: Tenant, request: Preview
   const recipient = { id: 'preview', ...user, locale: request.locale ?? user?.locale };
   const data = JSON.stringify(request.data ?? {});
   const unsubscribeUrl = scene.lane === 'marketing' ? 'https://example.com/unsubscribe' : '';
-  const compose = composer(scene, tenant, scene.digest ? digestData([data]) : data, { bizId, unsubscribeUrl });
+  const compose = eventComposer(scene, tenant, data, { bizId, unsubscribeUrl });
 
   const channels: Preview['channels'] = {};
   for (const channel of CHANNELS.filter((each) => scene.templates[each])) {

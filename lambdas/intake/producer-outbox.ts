@@ -1,7 +1,7 @@
-import pMap from 'p-map';
 import { inBatches } from '../contract/batches.ts';
 import { MAX_EVENT_BYTES, OUTBOX_PARTITIONS, type OutboxItem } from '../contract/bus.ts';
 import { slug } from '../contract/fields.ts';
+import { everyOne } from '../platform/every-one.ts';
 import { log } from '../platform/log.ts';
 import { putEvents } from '../platform/outlets.ts';
 import { sendText } from '../platform/queues.ts';
@@ -53,12 +53,5 @@ export function sweepOutbox(services: Forwarding, hasTime: () => boolean): Promi
       await forward(services, items);
       if (!hasTime()) return;
     }
-  });
-}
-
-/** One failure stops no other, and is thrown when all have ended. */
-async function everyOne<T>(list: T[], work: (each: T, index: number) => unknown): Promise<void> {
-  await pMap(list, work, { concurrency: 4, stopOnError: false }).catch(({ errors }: AggregateError) => {
-    throw errors[0];
   });
 }

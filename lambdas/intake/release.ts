@@ -1,17 +1,18 @@
 import { marketingWait } from '../delivery/lanes.ts';
-import { findSettings, loadSettings } from '../directory/tenants.ts';
-import { type User, userKey } from '../directory/users.ts';
+import { loadSettings } from '../directory/tenants.ts';
 import { wake } from '../inbox/actions.ts';
+import { loadAddressed } from '../inbox/addressed.ts';
 import { keepContentUntil } from '../inbox/content.ts';
 import { handOn } from '../inbox/hand-on.ts';
-import { handleIn, type Row, tenantOf } from '../inbox/row.ts';
+import { type Row, tenantOf } from '../inbox/row.ts';
 import { stepsOf } from '../inbox/steps.ts';
 import { changeRow } from '../inbox/writes.ts';
 import { hasCome } from '../platform/due.ts';
 import type { Key } from '../platform/table.ts';
 import { loadScene } from '../scenes/catalog.ts';
-import { type Accepting, checkTimes } from './accept.ts';
+import type { Accepting } from './accept.ts';
 import { cancelOthers, recall, wasCancelled } from './cancel.ts';
+import { checkTimes } from './check.ts';
 import { closeDigest, gather } from './digests.ts';
 import { end, open, retainedUntil } from './rows.ts';
 
@@ -20,12 +21,7 @@ const releaseTime = (row: Row) => stepsOf(row).find(({ name }) => name === 'rele
 /** Moves on a row that was waiting for its time: a timed notification, a digest, or a snoozed item. */
 export async function release(services: Accepting, key: Key): Promise<void> {
   const { main, inbox } = services;
-  const tenant = tenantOf(key);
-  const [row, settings, user] = await Promise.all([
-    inbox.get<Row>(key),
-    findSettings(main, tenant),
-    main.get<User>(userKey(tenant, handleIn(key))),
-  ]);
+  const { row, settings, user } = await loadAddressed(services, key);
   const at = row && releaseTime(row);
   if (!row || !settings || user?.erasing || at === undefined || !(await hasCome(at))) return;
 
@@ -41,7 +37,7 @@ export async function release(services: Accepting, key: Key): Promise<void> {
   };
   if (!row.hold) await change(wake);
   if (!row.hold || !row.version) return;
-  const scene = await loadScene(main, tenant, row.version);
+  const scene = await loadScene(main, settings.tenant.id, row.version);
   const context = { settings, scene };
   if (row.hold === 'collecting' || row.hold === 'sealed') await closeDigest(services, context, user, row);
   else if (await wasCancelled(main, row)) await recall(services, row);

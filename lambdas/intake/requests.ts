@@ -1,11 +1,12 @@
 import { fingerprint } from '../platform/ids.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { SceneEntry } from '../scenes/catalog.ts';
-import { type Acceptance, type Accepting, acceptPart, type Checked, checkPart } from './accept.ts';
+import { type Acceptance, type Accepting, acceptPart } from './accept.ts';
+import { type Checked, checkPart } from './check.ts';
 import { partFor, type Request, scenesStartedBy } from './route.ts';
 import { checkTask, type NewTask, startTask } from './start-task.ts';
 
-export interface Outcome {
+interface Outcome {
   notifications: Acceptance[];
   tasks: { id: string; scene: string; duplicate: boolean }[];
 }
@@ -18,7 +19,7 @@ async function planScene(services: Accepting, request: Request, entry: SceneEntr
   if (!audience) return checkPart(services, part);
   // A replay finds the same task. Another audience under the same key is a new one, which skips those already reached.
   const id = fingerprint(settings.tenant.id, scene.code, key, audience);
-  const task: NewTask = { ...part, id, type: 'send', by: request.actor };
+  const task: NewTask = { ...part, audience, id, type: 'send', by: request.actor };
   await checkTask(services.main, task);
   return { task, problems: [] };
 }

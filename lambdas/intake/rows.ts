@@ -8,7 +8,7 @@ import type { Content } from '../inbox/content.ts';
 import { isOutside, type Row } from '../inbox/row.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Key } from '../platform/table.ts';
-import { epochSeconds } from '../platform/time.ts';
+import { epochSeconds, hasExpired } from '../platform/time.ts';
 import type { Scene } from '../scenes/catalog.ts';
 import type { Compose } from '../scenes/compose.ts';
 
@@ -77,7 +77,7 @@ export function requireJson(body: string): void {
 /** Puts a row in the inbox and sets its channels going, unless it has expired meanwhile. */
 export function open(row: Row, user: User | undefined, scene: Scene): void {
   Object.assign(row, { hold: undefined, turn: undefined });
-  if ((row.expiresAt ?? Infinity) <= Date.now()) end(row, 'expired');
+  if (hasExpired(row)) end(row, 'expired');
   else start(row, (delivery) => obstacleTo(user, scene, delivery));
 }
 

@@ -5,7 +5,7 @@ import type { TaskAction, TaskTypeName } from '../contract/tasks.ts';
 import { type Halt, taskKey } from '../delivery/halts.ts';
 import { readyList } from '../directory/lists.ts';
 import type { Settings } from '../directory/tenants.ts';
-import { type Chore, writeChore } from '../platform/chores.ts';
+import { type Chore, startChore } from '../platform/chores.ts';
 import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import { log } from '../platform/log.ts';
 import { invalid, orProblem, Problem } from '../platform/problem.ts';
@@ -14,9 +14,8 @@ import type { Item, Key, Table } from '../platform/table.ts';
 import { epochSeconds, iso, sortable } from '../platform/time.ts';
 import type { Scene } from '../scenes/catalog.ts';
 import { columnReader } from '../scenes/columns.ts';
-import { composer } from '../scenes/compose.ts';
-import { checkTimes } from './accept.ts';
-import { digestData } from './digests.ts';
+import { eventComposer } from '../scenes/compose.ts';
+import { checkTimes } from './check.ts';
 import { retainedUntil } from './rows.ts';
 
 export interface NewTask {
@@ -25,8 +24,7 @@ export interface NewTask {
   type: TaskTypeName;
   settings: Settings;
   scene: Scene;
-  /** Left out for a type that finds its own recipients. */
-  audience?: Audience;
+  audience: Audience;
   message: Message;
   /** With the scene, it names each recipient's notification. */
   key: string;
@@ -73,13 +71,13 @@ export const keyedPartition = (tenant: string, scene: string, key: string) =>
 export async function checkTask(main: Table, { settings: { tenant }, scene, audience, message }: NewTask) {
   checkTimes(message);
   if (message.draft) throw invalid('draft: cannot be used with an audience; use sendAt, and pause the task');
-  const list = audience && 'list' in audience ? await readyList(main, tenant.id, audience.list) : undefined;
+  const list = 'list' in audience ? await readyList(main, tenant.id, audience.list) : undefined;
   if (list && epochSeconds(message.sendAt ?? 0) >= list.ttl) {
     throw invalid(`sendAt: must be before the list expires, at ${iso(list.ttl * 1000)}`);
   }
   const { columns = [] } = list ?? {};
   const data = JSON.stringify({ ...message.data, ...columnReader(scene, columns)(columns.map(() => '1')) });
-  const compose = composer(scene, tenant, scene.digest ? digestData([data]) : data, { bizId: message.bizId });
+  const compose = eventComposer(scene, tenant, data, { bizId: message.bizId });
   for (const { channel } of chainsOf(scene.channels).flat()) {
     const result = await orProblem(() => compose(channel, { id: 'user' }));
     // Other faults can depend on the recipient, and are listed with those that have them.
@@ -91,7 +89,7 @@ export async function checkTask(main: Table, { settings: { tenant }, scene, audi
 
 /** Stores a task, which is then sure to run. Gives false if its id was taken. */
 export async function startTask(services: Needs<'main' | 'queues' | 'retention'>, task: NewTask): Promise<boolean> {
-  const { main, queues } = services;
+  const { main } = services;
   const { id, type, settings, scene, audience, key, details, subject, schedule } = task;
   const tenant = settings.tenant.id;
   const { columns } = await checkTask(main, task);
@@ -128,9 +126,7 @@ export async function startTask(services: Needs<'main' | 'queues' | 'retention'>
     history: [{ action: 'create', by: task.by, at: createdAt }],
     at: schedule?.nextRunAt ?? Math.max(createdAt, sendAt ?? 0),
   };
-  const create = (stored: TaskHead | undefined) => (stored ? undefined : head);
-  const { written, dispatches } = await writeChore(main, head, create, { hops: 2, prompt: true }, { item: undefined });
-  await queues.send(dispatches);
+  const written = await startChore(services, head, { hops: 2, prompt: true });
   log(written ? 'task_accepted' : 'duplicate', { tenant, id });
   return written;
 }

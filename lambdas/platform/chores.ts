@@ -1,5 +1,5 @@
 import type { Lane } from '../contract/vocabulary.ts';
-import { type Due, due, HORIZON, hasCome, lookAgainAt, NOT_DUE } from './due.ts';
+import { type Due, due, HORIZON, hasCome, LEASE, lookAgainAt, MAX_HOPS, NOT_DUE } from './due.ts';
 import type { Dispatch } from './queues.ts';
 import type { Needs } from './services.ts';
 import { type Item, type Key, keyOf, type Table } from './table.ts';
@@ -20,10 +20,6 @@ export interface Queueing {
   prompt?: boolean;
 }
 
-/** Longer than the worker can run, so a lease that has expired belongs to no one. */
-const LEASE = 70 * SECOND;
-/** Lambda drops a chain of about 16 queue messages. Past this, the next run is left to the sweeper. */
-export const MAX_HOPS = 10;
 /** After this long a run starts nothing new, since other jobs wait for its instance. */
 export const RUN_MS = 3 * SECOND;
 
@@ -72,6 +68,18 @@ export async function writeChore<T extends Chore>(
   const { item: chore, written } = await main.change<T>(key, withDue, known);
   if (!chore || !written || !isQueued(chore)) return { chore, written, dispatches: [] };
   return { chore, written, dispatches: [{ ...dueJob(key, chore.lane, { hops, prompt }), at: chore.at }] };
+}
+
+/** Stores a chore and queues it, unless its key is taken. Gives whether it was new. */
+export async function startChore(
+  { main, queues }: Needs<'main' | 'queues'>,
+  chore: Chore,
+  queueing: Queueing,
+): Promise<boolean> {
+  const create = (stored: Chore | undefined) => (stored ? undefined : chore);
+  const { written, dispatches } = await writeChore(main, chore, create, queueing, { item: undefined });
+  await queues.send(dispatches);
+  return written;
 }
 
 /** Gives up the lease. `edit` says when to run next; an earlier time that was asked for meanwhile wins. */

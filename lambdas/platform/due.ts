@@ -18,6 +18,11 @@ export const HORIZON = MINUTE;
 /** How long after its time queued work falls due again, in case its message was lost. */
 const GRACE = 2 * MINUTE;
 
+/** Longer than a worker or a sender can run, so a lease that has expired belongs to no one. */
+export const LEASE = 70 * SECOND;
+/** Lambda drops a chain of about 16 queue messages. Past this, the next step is left to the sweeper. */
+export const MAX_HOPS = 10;
+
 /** The attributes that put an item in the `due` index. */
 export interface Due {
   clock?: string;

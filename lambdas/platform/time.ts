@@ -19,3 +19,8 @@ export const SORTABLE_LENGTH = 9;
 
 /** A time as text that sorts in time order. */
 export const sortable = (time: number): string => time.toString(36).padStart(SORTABLE_LENGTH, '0');
+
+export const hasExpired = ({ expiresAt = Infinity }: { expiresAt?: number }): boolean => expiresAt <= Date.now();
+
+/** How far ahead anything can be timed. */
+export const MAX_AHEAD = 366 * DAY;

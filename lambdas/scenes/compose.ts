@@ -7,7 +7,7 @@ import type { User } from '../directory/users.ts';
 import { Problem } from '../platform/problem.ts';
 import { parse, render, type Scope, scopeOf } from './liquid.ts';
 
-export type Rendered<C extends Channel> = NonNullable<Templates[C]>;
+type Rendered<C extends Channel> = NonNullable<Templates[C]>;
 export type Recipient = Pick<User, 'id' | 'locale' | 'attributes'>;
 export type Compose = <C extends Channel>(channel: C, user: Recipient) => Rendered<C>;
 
@@ -96,3 +96,19 @@ function renderField(source: string, path: string[], scope: Scope, milliseconds:
   if (optional && !isSafeLink(text)) throw new Problem('refused', 'render_failed', `${field}: comes to an unsafe link`);
   return optional ? text.trim() || undefined : text.toWellFormed();
 }
+
+/** What a digest's templates see: the latest event's data, with `events` and `count`. */
+export const digestData = (events: string[], count = events.length): string =>
+  JSON.stringify({
+    ...JSON.parse(events.at(-1) ?? '{}'),
+    events: events.map((data) => JSON.parse(data)),
+    count,
+  });
+
+/** For one event. A digest scene sees it as a digest of one. */
+export const eventComposer = (
+  scene: Pick<SceneDefinition, 'templates' | 'locales' | 'digest'>,
+  tenant: Tenant,
+  data: string,
+  given: Parameters<typeof composer>[3],
+): Compose => composer(scene, tenant, scene.digest ? digestData([data]) : data, given);

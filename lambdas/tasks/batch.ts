@@ -9,7 +9,7 @@ export const BATCH_SIZE = 100;
 
 /** A recipient has no row yet, is to be tried again, has a row that is still being sent, or is final. */
 const LETTERS = { waiting: 'w', again: 'a', sending: 'p', succeeded: 's', failed: 'f', skipped: 'k' } as const;
-export type State = keyof typeof LETTERS;
+type State = keyof typeof LETTERS;
 const STATES = Object.fromEntries(Object.entries(LETTERS).map(([state, letter]) => [letter, state as State]));
 
 export interface Result {

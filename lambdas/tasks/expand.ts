@@ -1,13 +1,12 @@
-import pMap from 'p-map';
 import { retryDelay } from '../delivery/chains.ts';
 import { RUN_MS } from '../platform/chores.ts';
+import { everyOne } from '../platform/every-one.ts';
 import { shards } from '../platform/ids.ts';
 import { logError } from '../platform/log.ts';
 import { Problem } from '../platform/problem.ts';
 import { BATCH_SIZE, saveRoster } from './batch.ts';
-import { type Recipient, type RecipientPage, readAudience } from './recipients.ts';
+import { type Recipient, readAudience } from './recipients.ts';
 import { briefOf, faultOf, type Running, type Task } from './task.ts';
-import { TYPES } from './types.ts';
 
 /**
  * Cuts the next part of the audience into rosters, and gives the checkpoint. No batch is released before its
@@ -37,9 +36,10 @@ const abandon = (lastError: string): Partial<Task> => ({
 async function cutRosters(services: Running, task: Task): Promise<Partial<Task>> {
   const deadline = performance.now() + RUN_MS;
   let { cursor, total = 0, batches = 0 } = task;
+  const { audience } = await briefOf(services.main, task);
   let left: Recipient[] = [];
   for (let last = false; !last; ) {
-    const page = await nextPage(services, task, cursor);
+    const page = await readAudience(services, task.tenant, audience, cursor);
     cursor = page.cursor;
     total += page.recipients.length;
     last = !cursor || performance.now() > deadline;
@@ -51,19 +51,9 @@ async function cutRosters(services: Running, task: Task): Promise<Partial<Task>>
       return saveRoster(services.main, task, batches + index, recipients, page.dense);
     };
     // Every write must have ended before the lease does, or a late one could overwrite the next run's.
-    await pMap(shards(count), save, { concurrency: 16, stopOnError: false }).catch(({ errors }: AggregateError) =>
-      Promise.reject(errors[0]),
-    );
+    await everyOne(shards(count), save, 16);
     batches += count;
     left = found.slice(count * BATCH_SIZE);
   }
   return { cursor, total, batches, expanded: cursor ? undefined : true };
-}
-
-async function nextPage(services: Running, task: Task, cursor: string | undefined): Promise<RecipientPage> {
-  const brief = await briefOf(services.main, task);
-  if (brief.audience) return readAudience(services, task.tenant, brief.audience, cursor);
-  const recipients = TYPES[task.type]?.recipients;
-  if (!recipients) throw new Error(`A task of the type ${task.type} needs an audience`);
-  return recipients({ services, task, brief }, cursor);
 }

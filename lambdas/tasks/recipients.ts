@@ -55,7 +55,7 @@ export async function readAudience(
 }
 
 /** A page from each shard of a list that is keyed by handle. The cursor holds each one's last key, or null once it has ended. */
-export async function readShards<T extends Item>(main: Table, partitions: string[], cursor: string | undefined) {
+async function readShards<T extends Item>(main: Table, partitions: string[], cursor: string | undefined) {
   const before: (string | null)[] = cursor ? JSON.parse(cursor) : [];
   const pages = await Promise.all(
     partitions.map(async (pk, shard) => {

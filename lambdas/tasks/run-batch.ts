@@ -6,7 +6,7 @@ import { isOutside } from '../inbox/row.ts';
 import { claimChore, earliest, finishChore } from '../platform/chores.ts';
 import { logError } from '../platform/log.ts';
 import type { Key } from '../platform/table.ts';
-import { HOUR, MINUTE, SECOND } from '../platform/time.ts';
+import { HOUR, hasExpired, MINUTE, SECOND } from '../platform/time.ts';
 import { loadScene } from '../scenes/catalog.ts';
 import { type Batch, failed, isFinal, isUnwritten, loadRoster, packResults, resultsOf, skipped } from './batch.ts';
 import { followRows } from './follow-rows.ts';
@@ -62,7 +62,7 @@ async function advance(run: Run, unsure: boolean, hops: number): Promise<void> {
   await followRows(run, entries.filter(mayHaveRow));
 
   const unwritten = entries.filter(({ result, row }) => !row && isUnwritten(result));
-  const ended = isStopped(task) ? task.halt : (task.expiresAt ?? Infinity) <= Date.now() && 'expired';
+  const ended = isStopped(task) ? task.halt : hasExpired(task) && 'expired';
   if (ended) for (const entry of unwritten) entry.result = skipped(ended);
   else if (!task.halt && unwritten.length) await writeRows(run, unwritten);
 

@@ -1,5 +1,6 @@
 import pMap from 'p-map';
-import { claimChore, earliest, finishChore, MAX_HOPS, RUN_MS, writeChore } from '../platform/chores.ts';
+import { claimChore, earliest, finishChore, RUN_MS, writeChore } from '../platform/chores.ts';
+import { MAX_HOPS } from '../platform/due.ts';
 import { shards } from '../platform/ids.ts';
 import { log } from '../platform/log.ts';
 import type { Key } from '../platform/table.ts';

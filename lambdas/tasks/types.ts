@@ -4,7 +4,6 @@ import type { User } from '../directory/users.ts';
 import type { Row } from '../inbox/row.ts';
 import type { Brief } from '../intake/start-task.ts';
 import { noticeTask } from './notices/rows.ts';
-import type { RecipientPage } from './recipients.ts';
 import type { Running, Task } from './task.ts';
 
 export interface TaskContext {
@@ -15,8 +14,6 @@ export interface TaskContext {
 
 /** What sets a type of task apart from a plain send. A crash can repeat any of these, so each must be idempotent. */
 export interface TaskType {
-  /** The next recipients of a task that has no audience. */
-  recipients?(context: TaskContext, cursor: string | undefined): Promise<RecipientPage>;
   /** The sort key of each recipient's row, in place of one made from the scene and the key. */
   rowName?(context: TaskContext): string;
   /**

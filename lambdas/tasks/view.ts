@@ -23,7 +23,7 @@ export async function standingOf(main: Table, task: Task) {
   return { tally, finishedAt, status: statusOf(task, tally, finishedAt !== undefined) };
 }
 
-export async function describeTask(main: Table, task: Task): Promise<TaskView> {
+async function describeTask(main: Table, task: Task): Promise<TaskView> {
   const { tally, finishedAt, status } = await standingOf(main, task);
   const { id, type, name, scene, lane, bizId, subject, schedule, total = 0 } = task;
   const { succeeded = 0, failed = 0, failedBatches = 0 } = tally ?? {};

@@ -4,8 +4,9 @@ import { matches } from '../directory/audiences.ts';
 import { handleOf, type User, userKey } from '../directory/users.ts';
 import { type Content, shareContent } from '../inbox/content.ts';
 import type { Row } from '../inbox/row.ts';
-import { renderer, storeRow } from '../intake/accept.ts';
+import { storeRow } from '../intake/accept.ts';
 import { cancelOthers, wasCancelled } from '../intake/cancel.ts';
+import { renderer } from '../intake/check.ts';
 import { retainedUntil } from '../intake/rows.ts';
 import { cache } from '../platform/cache.ts';
 import { fingerprint } from '../platform/ids.ts';
@@ -101,10 +102,10 @@ async function readUsers({ services: { main }, task, dense }: Run, entries: Entr
 }
 
 function obstacleFor({ brief: { audience } }: Run, user: User | undefined): Result | undefined {
-  const named = !audience || 'users' in audience || 'list' in audience;
+  const named = 'users' in audience || 'list' in audience;
   if (!user) return named ? failed('unknown_user', 'This is not a user of this tenant.') : skipped('removed');
   if (!user.active) return skipped('user_inactive');
-  return audience && 'topic' in audience && !matches(user, audience) ? skipped('unsubscribed') : undefined;
+  return 'topic' in audience && !matches(user, audience) ? skipped('unsubscribed') : undefined;
 }
 
 /** How many rows the marketing throttle lets through now. The batch waits for the rest, so no row has to. */

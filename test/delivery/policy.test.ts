@@ -4,6 +4,7 @@ import { RECEIPTS } from '../../lambdas/contract/notifications.ts';
 import { CHANNELS, LANES } from '../../lambdas/contract/vocabulary.ts';
 import { isActive, retryDelay } from '../../lambdas/delivery/chains.ts';
 import * as policy from '../../lambdas/delivery/policy.ts';
+import { applyReceipt } from '../../lambdas/delivery/receipt-policy.ts';
 import { untried } from '../../lambdas/delivery/targets.ts';
 import { statusOf } from '../../lambdas/inbox/row.ts';
 import { stepsOf } from '../../lambdas/inbox/steps.ts';
@@ -82,7 +83,7 @@ function notification({ lane, retries, chain, blocked = [], devices = 1 }) {
       row.deliveries.filter((each) => each.claim || each.attempts),
       event.pick,
     );
-    if (event.type === 'receipt' && called) policy.applyReceipt(row, called, event.number, event, retries);
+    if (event.type === 'receipt' && called) applyReceipt(row, called, event.number, event, retries);
   }
 
   function runOut(outcome) {

@@ -4,7 +4,7 @@ import { CsvError, type Options, parse } from 'csv-parse/sync';
 export type CsvRecord = { cells: string[] } | { fault: string };
 
 /** A quoted cell that runs on for longer than this was never closed. */
-export const MAX_RECORD_BYTES = 16_384;
+const MAX_RECORD_BYTES = 16_384;
 
 const [LF, CR] = [0x0a, 0x0d];
 const LENIENT: Options = { record_delimiter: ['\r\n', '\n', '\r'], relax_column_count: true, ltrim: true };

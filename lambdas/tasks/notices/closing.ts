@@ -6,9 +6,9 @@ import type { HandingOn } from '../../inbox/hand-on.ts';
 import { mendLedger } from '../../inbox/ledger.ts';
 import type { Row } from '../../inbox/row.ts';
 import { changeRow } from '../../inbox/writes.ts';
+import { LEASE } from '../../platform/due.ts';
 import type { Needs } from '../../platform/services.ts';
 import type { Table } from '../../platform/table.ts';
-import { SECOND } from '../../platform/time.ts';
 import type { Task } from '../task.ts';
 import { standingOf } from '../view.ts';
 import { archivePath, RECIPIENTS, sealArchive } from './archive.ts';
@@ -19,9 +19,6 @@ import { newRound, type Progress, type Round, startRound } from './round.ts';
 import { visitUnacknowledged } from './visit.ts';
 
 type Closing = HandingOn & Needs<'inbox' | 'files'>;
-
-/** Longer than a batch can run. */
-const IN_FLIGHT = 70 * SECOND;
 
 /** The round is stored first, so that no crash leaves a notice closing with nothing to finish the job. */
 export async function closeNotice(services: Needs<'main' | 'queues'>, notice: Notice, by: string): Promise<Notice> {
@@ -51,7 +48,7 @@ export async function closeStep(services: Closing, stored: Notice, round: Round,
     return { done: true };
   }
   // No batch starts on a notice that is closing, but one that had started may still be writing rows.
-  const quietAt = (notice.history.at(-1)?.at ?? 0) + IN_FLIGHT;
+  const quietAt = (notice.history.at(-1)?.at ?? 0) + LEASE;
   if (quietAt > Date.now() && (await maySend(main, notice))) return { at: quietAt };
 
   if (!round.place) await mendLedger(main, bookOf(notice));

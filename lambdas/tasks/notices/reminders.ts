@@ -1,7 +1,7 @@
 import { chainsOf } from '../../contract/chains.ts';
 import { planDeliveries } from '../../delivery/policy.ts';
 import { findSettings } from '../../directory/tenants.ts';
-import { type User, userKey } from '../../directory/users.ts';
+import { userOf } from '../../inbox/addressed.ts';
 import { awaitsAck } from '../../inbox/audit.ts';
 import { handleIn, type Row, rowKey, tenantOf } from '../../inbox/row.ts';
 import { changeRow, createRow } from '../../inbox/writes.ts';
@@ -66,7 +66,7 @@ export async function remindStep(services: Running, notice: Notice, round: Round
   };
   const sendOutside = async (row: Row) => {
     const [tenant, handle] = [tenantOf(row), handleIn(row)];
-    const [settings, user] = await Promise.all([findSettings(main, tenant), main.get<User>(userKey(tenant, handle))]);
+    const [settings, user] = await Promise.all([findSettings(main, tenant), userOf(main, row)]);
     if (!settings || !user || user.erasing) return undefined;
     const key = rowKey(tenant, handle, scene.code, `${notice.sk}#${round.id}`);
     const reminder: Row = {

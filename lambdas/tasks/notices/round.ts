@@ -1,5 +1,5 @@
 import type { Audience } from '../../contract/audiences.ts';
-import { type Chore, writeChore } from '../../platform/chores.ts';
+import { type Chore, startChore } from '../../platform/chores.ts';
 import type { Needs } from '../../platform/services.ts';
 import type { Key } from '../../platform/table.ts';
 import { DAY, epochSeconds } from '../../platform/time.ts';
@@ -45,8 +45,5 @@ export const settled = (progress: Progress): Partial<Round> =>
     : { at: Date.now(), ...progress };
 
 /** Starting a round again changes nothing. */
-export async function startRound({ main, queues }: Needs<'main' | 'queues'>, round: Round): Promise<void> {
-  const create = (stored: Round | undefined) => (stored ? undefined : round);
-  const { dispatches } = await writeChore(main, round, create, { hops: 1, prompt: true }, { item: undefined });
-  await queues.send(dispatches);
-}
+export const startRound = (services: Needs<'main' | 'queues'>, round: Round) =>
+  startChore(services, round, { hops: 1, prompt: true });

@@ -9,7 +9,7 @@ import { creationId, fingerprint } from '../../platform/ids.ts';
 import { invalid } from '../../platform/problem.ts';
 import type { Needs } from '../../platform/services.ts';
 import type { Table } from '../../platform/table.ts';
-import { DAY, sortable } from '../../platform/time.ts';
+import { MAX_AHEAD, sortable } from '../../platform/time.ts';
 import { addDeed, type Deed, loadNotice, type Notice, noticeKey, noticePartition } from './notice.ts';
 import { newRound } from './round.ts';
 import { storeScene } from './scene.ts';
@@ -21,8 +21,6 @@ export interface Call {
   by: string;
   idempotencyKey?: string;
 }
-
-const MAX_AHEAD = 366 * DAY;
 
 /** A call that is repeated with its key gives the same notice. */
 export async function sendNotice(services: Sending, tenant: Tenant, request: NewNotice, call: Call): Promise<Notice> {

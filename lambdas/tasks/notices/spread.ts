@@ -58,7 +58,7 @@ async function sendIn(services: Sending, notice: Notice, { id, by, audience }: R
   const { main } = services;
   const [settings, scene] = await Promise.all([findSettings(main, tenant), loadScene(main, tenant, notice.version)]);
   // A tenant that has been removed must not hold up those after it.
-  if (!settings) return;
+  if (!settings || !audience) return;
   await startTask(services, {
     ...{ id, type: 'notice', settings, scene, audience, by, key: notice.sk, subject: notice.sk },
     name: [...notice.title].slice(0, 100).join(''),
