@@ -1,12 +1,10 @@
-import { Duration, Stack } from 'aws-cdk-lib';
+import { Duration } from 'aws-cdk-lib';
 import { MathExpression } from 'aws-cdk-lib/aws-cloudwatch';
-import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { FilterCriteria, FilterRule, StartingPosition } from 'aws-cdk-lib/aws-lambda';
 import { DynamoEventSource, SqsDlq } from 'aws-cdk-lib/aws-lambda-event-sources';
-import { Schedule, ScheduleExpression } from 'aws-cdk-lib/aws-scheduler';
-import { LambdaInvoke } from 'aws-cdk-lib/aws-scheduler-targets';
 import { Construct } from 'constructs';
 import { SIGNAL_ATTRIBUTE } from '../lambdas/contract/indexes.ts';
+import { runEveryMinute } from './every-minute.ts';
 import { acknowledgeWildcard } from './findings.ts';
 import { Handler } from './function.ts';
 import type { Monitor } from './monitor.ts';
@@ -50,18 +48,7 @@ export class Outbox extends Construct {
         QUEUES: queues.send(),
       },
     });
-    // The next run is the retry. Scheduler and then Lambda would each queue a run that failed or was throttled.
-    const once = { retryAttempts: 0, maxEventAge: Duration.minutes(1) };
-    sweeper.fn.configureAsyncInvoke(once);
-    const conditions = { StringEquals: { 'aws:SourceAccount': Stack.of(this).account } };
-    const role = new Role(this, 'Clock', {
-      assumedBy: new ServicePrincipal('scheduler.amazonaws.com', { conditions }),
-    });
-    new Schedule(this, 'EveryMinute', {
-      schedule: ScheduleExpression.rate(Duration.minutes(1)),
-      target: new LambdaInvoke(sweeper.fn, { ...once, role }),
-    });
-    acknowledgeWildcard(role, `${sweeper.fn.functionArn}:*`, "CDK's grant covers the versions of this one function.");
+    runEveryMinute(this, sweeper.fn);
     this.watch(monitor, relay, sweeper);
   }
 

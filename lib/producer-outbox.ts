@@ -6,13 +6,13 @@ import type { IEventBus } from 'aws-cdk-lib/aws-events';
 import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
 import { FilterCriteria, FilterRule, StartingPosition } from 'aws-cdk-lib/aws-lambda';
 import { DynamoEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
-import { Schedule, ScheduleExpression } from 'aws-cdk-lib/aws-scheduler';
-import { LambdaInvoke } from 'aws-cdk-lib/aws-scheduler-targets';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { type IQueue, Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { OWN_SOURCE } from '../lambdas/contract/functions.ts';
 import { grantSource } from './bus.ts';
+import { runEveryMinute } from './every-minute.ts';
+import { acknowledge, acknowledgeWildcard } from './findings.ts';
 import { Handler } from './function.ts';
 
 export interface ProducerOutboxProps {
@@ -84,10 +84,9 @@ export class ProducerOutbox extends Construct {
         maxRecordAge: Duration.minutes(2),
       }),
     );
-    new Schedule(this, 'Sweep', {
-      schedule: ScheduleExpression.rate(Duration.minutes(1)),
-      target: new LambdaInvoke(fn, { retryAttempts: 0, maxEventAge: Duration.minutes(1) }),
-    });
+    runEveryMinute(this, fn);
+    acknowledge(deadLetters, 'SQS3', 'This is the dead-letter queue.');
+    acknowledgeWildcard(fn, '*', 'dynamodb:ListStreams cannot be limited to a resource.');
 
     const alarm = (name: string, metric: Metric, evaluationPeriods: number, alarmDescription: string) => {
       const treatMissingData = TreatMissingData.NOT_BREACHING;

@@ -7,7 +7,9 @@ import type { AddressInfo } from 'node:net';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { App, Validations } from 'aws-cdk-lib';
+import { EventBus } from 'aws-cdk-lib/aws-events';
 import { AwsSolutionsChecks } from 'cdk-nag';
+import { ProducerOutbox } from '../lib/producer-outbox.ts';
 import { stackWithEveryProp } from './every-prop.ts';
 
 const ROOT = join(import.meta.dirname, '..');
@@ -46,9 +48,13 @@ async function synthesize(region: string): Promise<string> {
 function synthesizeEveryProp(): string {
   const { context } = JSON.parse(readFileSync(join(ROOT, 'cdk.json'), 'utf8'));
   const app = new App({ context, outdir: join(OUT, 'every-prop') });
-  const { templateFile } = stackWithEveryProp(app);
+  const stack = stackWithEveryProp(app);
+  new ProducerOutbox(stack, 'Outbox', {
+    bus: EventBus.fromEventBusName(stack, 'OutboxBus', 'company'),
+    source: 'shop',
+  });
   Validations.of(app).addPlugins(new AwsSolutionsChecks(app));
-  return join(app.synth().directory, templateFile);
+  return join(app.synth().directory, stack.templateFile);
 }
 
 async function lint(template: string, ...regions: string[]): Promise<void> {
