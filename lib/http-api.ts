@@ -79,7 +79,7 @@ export class Api extends Construct {
       access: {
         ...server,
         MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete'),
-        INBOX_TABLE: storage.inbox('get', 'put', 'update', 'index:lookup'),
+        INBOX_TABLE: storage.inbox('get', 'query', 'put', 'update', 'index:lookup'),
       },
     });
     const inbox = new Handler(this, 'Inbox', {

@@ -31,7 +31,7 @@ export class Intake extends Construct {
       timeoutSeconds: INTAKE_TIMEOUT_SECONDS,
       access: {
         MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete'),
-        INBOX_TABLE: storage.inbox('get', 'put', 'update', 'index:lookup'),
+        INBOX_TABLE: storage.inbox('get', 'query', 'put', 'update', 'index:lookup'),
         QUEUES: queues.send(WORK_QUEUES),
         RETENTION_DAYS: retention,
       },

@@ -7,7 +7,7 @@ import { businessPartition, changeRow, createRow } from '../inbox/writes.ts';
 import { fingerprint } from '../platform/ids.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
-import type { Key, Table } from '../platform/table.ts';
+import type { Key, Query, Table } from '../platform/table.ts';
 import { lapsed } from '../platform/time.ts';
 import { catalogOf, type Scene, type SceneEntry } from '../scenes/catalog.ts';
 import { end, retainedUntil } from './rows.ts';
@@ -16,6 +16,7 @@ type Tables = Needs<'main' | 'inbox'>;
 type Keyed = Pick<Row, 'pk' | 'sk' | 'scene' | 'bizId' | 'dedupeKey'>;
 
 const EVERYONE = '*';
+const PAGE = 200;
 
 /** Records a cancel for the notifications that have yet to arrive, or to show up in the business-key index. */
 const markerKey = (tenant: string, scene: string, key: string, handle: string) => ({
@@ -49,7 +50,7 @@ export async function recall({ main, inbox }: Tables, row: Row): Promise<Row> {
   return written?.row ?? row;
 }
 
-/** Recalls a scene's notifications for a business key, and those that arrive later. Without `users`, everyone's. */
+/** Recalls a scene's notifications for a business key, and those that arrive later. Without `users`, the first page of everyone's. */
 export async function cancelByKey(
   services: Tables & Needs<'retention'>,
   tenant: string,
@@ -64,27 +65,44 @@ export async function cancelByKey(
     concurrency: 16,
   });
 
+  if (!users) return (await recallListed(services, tenant, code, key)).rows;
+
   const tombstone = (user: string): Row => ({
     ...rowKey(tenant, handleOf(tenant, user), code, key),
     ...{ user, scene: code, lane, category, createdAt: Date.now(), ended: 'cancelled', deliveries: [], ttl },
   });
-  const tombstones = (users ?? []).map(tombstone);
+  const tombstones = users.map(tombstone);
   await pMap(tombstones, (row) => createRow(inbox, row), { concurrency: 16 });
-  return recallListed(services, tenant, code, key, users && tombstones);
+  return recallAll(services, code, [...tombstones, ...(await alsoKeyed(inbox, tenant, key, tombstones))]);
 }
 
-/** Recalls a scene's rows that the index lists under a business key. With `own`, those rows and only their users' others. */
+const listedUnder = (tenant: string, key: string) =>
+  ({ index: 'lookup', partition: businessPartition(tenant, key), limit: PAGE }) as const;
+
+/** The rows of the same users that have the key as their `bizId`, beside a `dedupeKey` that names them. */
+async function alsoKeyed(inbox: Table, tenant: string, key: string, own: Key[]): Promise<Key[]> {
+  const { items, next } = await inbox.query<Key>(listedUnder(tenant, key));
+  if (!next) return items.filter((row) => own.some(({ pk }) => pk === row.pk));
+  // A key such as `welcome` can list every user, so these users' own inboxes are the shorter read.
+  const search = async ({ pk }: Key) =>
+    (await inbox.queryAll<Row>({ partition: pk })).filter(({ bizId }) => bizId === key);
+  return (await pMap(own, search, { concurrency: 16 })).flat();
+}
+
+/** Recalls a scene's rows on one page of those that the index lists under a business key. */
 export async function recallListed(
   services: Tables,
   tenant: string,
   code: string,
   key: string,
-  own?: Key[],
-): Promise<Row[]> {
-  const { inbox } = services;
-  const indexed = await inbox.queryAll<Key>({ index: 'lookup', partition: businessPartition(tenant, key) });
-  const wanted = own ? [...own, ...indexed.filter((row) => own.some(({ pk }) => pk === row.pk))] : indexed;
-  const rows = await inbox.getAll<Row>([...new Map(wanted.map((row) => [row.pk + row.sk, row])).values()]);
+  after?: Query['after'],
+) {
+  const { items, next } = await services.inbox.query<Key>({ ...listedUnder(tenant, key), after });
+  return { rows: await recallAll(services, code, items), next };
+}
+
+async function recallAll(services: Tables, code: string, keys: Key[]): Promise<Row[]> {
+  const rows = await services.inbox.getAll<Row>([...new Map(keys.map((row) => [row.pk + row.sk, row])).values()]);
   return pMap(
     rows.filter(({ scene }) => scene === code),
     (row) => recall(services, row),

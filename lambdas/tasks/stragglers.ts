@@ -1,10 +1,10 @@
 // A cancel for everyone finds its rows and tasks through global indexes. They lag, and a row may still be on its way
-// to the table, so the cancel looks again later.
+// to the table, so the cancel looks again later. That also finishes a cancel of more rows than one call takes.
 import { recallListed } from '../intake/cancel.ts';
-import { type Chore, claimChore, finishChore, writeChore } from '../platform/chores.ts';
+import { type Chore, claimChore, finishChore, RUN_MS, writeChore } from '../platform/chores.ts';
 import { fingerprint } from '../platform/ids.ts';
 import type { Needs } from '../platform/services.ts';
-import type { Key } from '../platform/table.ts';
+import type { Key, Query } from '../platform/table.ts';
 import { DAY, epochSeconds, MINUTE, SECOND } from '../platform/time.ts';
 import { recallTasksByKey } from './control.ts';
 
@@ -17,6 +17,8 @@ interface Cancel {
 
 interface Search extends Chore, Cancel {
   looks: number;
+  /** Where a look that takes several runs goes on. */
+  place?: Query['after'];
 }
 
 /** Past an index's usual lag, past the longest that a writer can run, and past the lag of a throttled index. */
@@ -32,9 +34,14 @@ export async function recallStragglers(services: Needs<'main' | 'inbox' | 'queue
   const { chore: search } = (await claimChore<Search>(services.main, item)) ?? {};
   if (!search) return;
   const { tenant, scene, key, by, looks } = search;
-  await recallListed(services, tenant, scene, key);
-  await recallTasksByKey(services, tenant, scene, key, by);
-  await finishChore(services, search, () => after(looks + 1), { hops: hops + 1 });
+  const deadline = performance.now() + 3 * RUN_MS;
+  let { place } = search;
+  do place = (await recallListed(services, tenant, scene, key, place)).next;
+  while (place && performance.now() < deadline);
+  if (!place) await recallTasksByKey(services, tenant, scene, key, by);
+  await finishChore(services, search, () => ({ place, ...(place ? { at: Date.now() } : after(looks + 1)) }), {
+    hops: hops + 1,
+  });
 }
 
 function after(looks: number): Pick<Search, 'looks' | 'at'> {
