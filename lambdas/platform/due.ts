@@ -11,7 +11,8 @@ export type Clock = (typeof CLOCKS)[number] | `paused#${string}`;
 /** Holds the rows that a pause of marketing has stopped. It is not swept until its owner resumes. */
 export const pausedClock = (owner: string): Clock => `paused#${owner}`;
 
-const SHARDS = 16;
+/** A delivery writes its shard twice, and a shard takes 1,000 writes a second. Each costs a query a minute. */
+const SHARDS: Record<Clock, number> = { transactional: 32, system: 8, marketing: 16, bulk: 16 };
 
 /** How far ahead work goes into a queue: the time between two runs of the sweeper. */
 export const HORIZON = MINUTE;
@@ -34,12 +35,12 @@ export interface Due {
 export const NOT_DUE = { clock: undefined, dueAt: undefined, sweeps: undefined };
 
 export const due = (clock: Clock, { pk, sk }: Key, dueAt: number): Due => ({
-  clock: `${clock}#${shardOf(fingerprint(pk, sk), SHARDS)}`,
+  clock: `${clock}#${shardOf(fingerprint(pk, sk), SHARDS[clock])}`,
   dueAt: Math.round(dueAt),
   sweeps: undefined,
 });
 
-export const shardsOf = (clock: Clock): string[] => shards(SHARDS).map((shard) => `${clock}#${shard}`);
+export const shardsOf = (clock: Clock): string[] => shards(SHARDS[clock]).map((shard) => `${clock}#${shard}`);
 
 /** When to look again at work just queued for `at`. The wait doubles with each sweep, so a backlog is not queued over and over. */
 export const lookAgainAt = (at: number, sweeps = 0): number =>

@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import { allRoutes } from '../../lambdas/http/routes.ts';
+import { pages } from './pages.ts';
 import { heat, shown } from './report.ts';
 import { order, percentile, range, SCENES, timed, userId, withRig } from './rig.ts';
 
@@ -124,6 +125,7 @@ export const wide = () =>
     const [{ id: notification }] = (await send(order(userId(0)))).notifications;
     await idle();
     lines.push(...(await reads(shop, operator(), [notices[1], taskId, announcement, notification])));
+    lines.push(...(await pages(runtime, shop)));
 
     await operator('*').ok('PUT', '/v1/scenes/order', SCENES.order);
     await pMap(range(TENANTS), (n) => tenant(`t${n}`, 1, { scenes: {} }), { concurrency: 8 });

@@ -1,19 +1,7 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import axe from 'axe-core';
-import { type Browser, type BrowserContext, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import type { Browser, BrowserContext, BrowserContextOptions, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeEach, expect } from 'vitest';
-
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
-const MISSING = 'No browser was found. Put chromium on the PATH, or set CHROMIUM_PATH to a Chromium or Chrome.';
-const LOOPBACK_ONLY = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost';
-
-const executablePath =
-  process.env.CHROMIUM_PATH ||
-  (process.env.PATH ?? '')
-    .split(delimiter)
-    .flatMap((folder) => NAMES.map((name) => join(folder, name)))
-    .find((path) => existsSync(path));
+import { executablePath, launch, MISSING } from './chromium.ts';
 
 export const PHONE = { viewport: { width: 375, height: 720 }, hasTouch: true, isMobile: true };
 
@@ -40,7 +28,7 @@ export function useBrowser() {
 
   /** A fresh profile, whose pages are tabs of one browser. It closes when the test ends. */
   async function context(options: BrowserContextOptions = {}) {
-    browser ??= chromium.launch({ executablePath, args: ['--disable-background-networking', LOOPBACK_ONLY] });
+    browser ??= launch();
     const opened = await (await browser).newContext({ locale: 'en-US', reducedMotion: 'reduce', ...options });
     contexts.push(opened);
     opened.setDefaultTimeout(30_000);
