@@ -2,6 +2,8 @@ import { expect, inject, test } from 'vitest';
 import { temporaryFolder } from '../support/folder.ts';
 import { runSeed } from './run.ts';
 
+const SMALL = { seed: 1, rounds: 3, tenants: ['acme'] };
+
 test.concurrent.for([
   { without: 'first-write', only: ['message duplicated'], property: 'sends', detail: /accepted \d, and \d are sent/ },
   { without: 'claim', only: ['message duplicated'], property: 'sends', detail: /accepted \d, and \d are sent/ },
@@ -9,6 +11,6 @@ test.concurrent.for([
 ])('without the $without guard the checker fails', { timeout: 900_000 }, async (each, { onTestFinished }) => {
   const { without, only, property, detail } = each;
   const folder = temporaryFolder(onTestFinished);
-  const { violations } = await runSeed({ seed: 1, rounds: 2, folder, assembly: inject('assembly'), without, only });
+  const { violations } = await runSeed({ ...SMALL, folder, assembly: inject('assembly'), without, only });
   expect(violations).toContainEqual({ property, detail: expect.stringMatching(detail) });
 });

@@ -22,7 +22,7 @@ export async function runSeed(setup: Setup) {
   const journal = openJournal(setup.folder);
   const world = createWorld(setup);
   try {
-    const tenants = await Promise.all(TENANTS.map((id) => createTenant(world, id)));
+    const tenants = await Promise.all((setup.tenants ?? TENANTS).map((id) => createTenant(world, id)));
     const ledger = await play(world, tenants, plan);
 
     async function calm(): Promise<Evidence> {

@@ -12,6 +12,8 @@ export interface Setup {
   folder: string;
   assembly: string;
   rounds: number;
+  /** @default all three */
+  tenants?: string[];
   /** Inject no other kinds. */
   only?: Kind[];
   without?: Guard;

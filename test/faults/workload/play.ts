@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import type { World } from '../world.ts';
-import { runBroadcast } from './broadcasts.ts';
+import { type Broadcast, runBroadcast } from './broadcasts.ts';
 import { labelOf, SCENES, type Tenant } from './cast.ts';
 import { type Ledger, openLedger } from './ledger.ts';
 import type { Plan, Round, Send } from './plan.ts';
@@ -15,6 +16,9 @@ export interface Stage {
   atEnd(cleanup: () => void): void;
 }
 
+/** A little more than an instance trusts its copy of a tenant. */
+const SETTINGS_LEASE_MS = 250;
+
 /** Runs the plan with faults on. Every call is repeated until it is answered, so all of the plan is accepted. */
 export async function play(world: World, tenants: Tenant[], { rounds, broadcasts }: Plan): Promise<Ledger> {
   const ledger = openLedger();
@@ -25,8 +29,7 @@ export async function play(world: World, tenants: Tenant[], { rounds, broadcasts
     const time = (inSeconds: number) => new Date(now + inSeconds * 1000).toISOString();
     const stage: Stage = { world, ledger, round, time, atEnd: (cleanup) => cleanups.push(cleanup) };
     await Promise.all([
-      ...tenants.map((tenant) => playRound(stage, tenant, work)),
-      ...tenants.flatMap((tenant) => broadcasts.map((each) => runBroadcast(ledger, tenant, each, round))),
+      ...tenants.map((tenant) => playRound(stage, tenant, work, broadcasts)),
       ...work.poison.map((body, index) => world.command('poison', `poison ${round}.${index}`, body)),
     ]);
     await world.command('advance', work.thenSeconds);
@@ -36,12 +39,27 @@ export async function play(world: World, tenants: Tenant[], { rounds, broadcasts
   return ledger;
 }
 
-function playRound(stage: Stage, tenant: Tenant, { sends, visits, badEvent, retryFailures }: Round) {
+function playRound(stage: Stage, tenant: Tenant, work: Round, broadcasts: Broadcast[]) {
+  const { sends, visits, badEvent, retryFailures } = work;
   const { id } = tenant;
   const bad = { tenant: id, to: 'nobody', bizId: badEvent, data: { label: labelOf(id, badEvent) } };
+  const run = (...kinds: Broadcast['kind'][]) =>
+    pMap(
+      broadcasts.filter(({ kind }) => kinds.includes(kind)),
+      (each) => runBroadcast(stage.ledger, tenant, each, stage.round),
+    );
+
+  /** While an announcement is being changed, two instances may rightly disagree on it, and so may a list and a count. */
+  async function announceThenVisit(): Promise<void> {
+    await run('announcement');
+    await sleep(SETTINGS_LEASE_MS);
+    await pMap(visits, (each) => visit(stage, tenant, each));
+  }
+
   return Promise.all([
     pMap(sends, (each) => send(stage, tenant, each), { concurrency: 4 }),
-    ...visits.map((each) => visit(stage, tenant, each)),
+    run('task', 'notice'),
+    announceThenVisit(),
     stage.world.putEvent(id, 'note', bad),
     retryFailures && retryAll(tenant),
   ]);

@@ -5,6 +5,7 @@ import { type Expectation, ledgerOf } from './ledger.ts';
 import type { Round } from './plan.ts';
 import type { Stage } from './play.ts';
 
+const SNOOZE_MS = 300_000;
 const RESULTS: Record<string, Expectation> = {
   read: { shelf: 'open', read: true },
   unread: { shelf: 'open', read: false },
@@ -18,7 +19,7 @@ const RESULTS: Record<string, Expectation> = {
 
 /** One user works through their inbox while more arrives, and looks at the badge after each action. */
 export async function visit(stage: Stage, tenant: Tenant, { user, actions }: Round['visits'][number]): Promise<void> {
-  const { world, round, time } = stage;
+  const { world, round } = stage;
   const own = ledgerOf(stage.ledger, tenant.id, user);
   const token = await tokenFor(tenant, user);
   const api = world.as(token);
@@ -46,7 +47,7 @@ export async function visit(stage: Stage, tenant: Tenant, { user, actions }: Rou
       await tenant.api.ok('POST', '/v1/notifications/cancel', { scene, bizId: key, to: user });
       note(title, name);
     } else if (item) {
-      const body = name === 'snooze' ? { until: time(300) } : undefined;
+      const body = name === 'snooze' ? { until: new Date((await world.command('now')) + SNOOZE_MS) } : undefined;
       const [method, path] = name === 'delete' ? ['DELETE', item.id] : ['POST', `${item.id}/${name}`];
       const answer = await api(method, `/v1/inbox/${path}`, body);
       if (answer.status < 300) note(title, name);
