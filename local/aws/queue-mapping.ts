@@ -74,7 +74,7 @@ export function mapQueue(
       const windowEnds = count ? since + windowSeconds * 1000 : Number.POSITIVE_INFINITY;
       if (count < BatchSize && windowEnds > clock.now()) {
         const next = Math.min(windowEnds, queue.nextVisibleAt() ?? windowEnds);
-        if (Number.isFinite(next)) timer = setTimeout(poll, next - clock.now()).unref();
+        if (Number.isFinite(next)) timer = setTimeout(poll, Math.max(0, next - clock.now())).unref();
         return;
       }
       const messages = queue.receive(BatchSize);
