@@ -7,7 +7,8 @@ export const shortName = (logicalId: string) => logicalId.replace(/^Belfry|(Func
 
 const timeless = (text: string) => text.replace(/\d{13}/g, 'time');
 
-export const itemName = ({ pk, sk }) => timeless(`${pk.S} ${sk.S}`);
+/** A poison job can make a function ask for an item with no key. */
+export const itemName = ({ pk, sk }) => timeless(`${pk?.S} ${sk?.S}`);
 
 export const namesIn = (text: string) => [text.match(LABEL)?.[0], text.match(RECIPIENT)?.[0]].join(' ').trim();
 
