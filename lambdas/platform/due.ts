@@ -13,6 +13,8 @@ export const pausedClock = (owner: string): Clock => `paused#${owner}`;
 
 /** A delivery writes its shard twice, and a shard takes 1,000 writes a second. Each costs a query a minute. */
 const SHARDS: Record<Clock, number> = { transactional: 32, system: 8, marketing: 16, bulk: 16 };
+/** A paused clock holds marketing's rows. */
+const shardCount = (clock: Clock) => SHARDS[clock] ?? SHARDS.marketing;
 
 /** How far ahead work goes into a queue: the time between two runs of the sweeper. */
 export const HORIZON = MINUTE;
@@ -35,12 +37,12 @@ export interface Due {
 export const NOT_DUE = { clock: undefined, dueAt: undefined, sweeps: undefined };
 
 export const due = (clock: Clock, { pk, sk }: Key, dueAt: number): Due => ({
-  clock: `${clock}#${shardOf(fingerprint(pk, sk), SHARDS[clock])}`,
+  clock: `${clock}#${shardOf(fingerprint(pk, sk), shardCount(clock))}`,
   dueAt: Math.round(dueAt),
   sweeps: undefined,
 });
 
-export const shardsOf = (clock: Clock): string[] => shards(SHARDS[clock]).map((shard) => `${clock}#${shard}`);
+export const shardsOf = (clock: Clock): string[] => shards(shardCount(clock)).map((shard) => `${clock}#${shard}`);
 
 /** When to look again at work just queued for `at`. The wait doubles with each sweep, so a backlog is not queued over and over. */
 export const lookAgainAt = (at: number, sweeps = 0): number =>
