@@ -1,8 +1,6 @@
 import * as z from 'zod';
 import { category, locale, number, slug, text, timeOfDay, timestamp, timezone, userId } from './fields.ts';
-import { CHANNELS } from './vocabulary.ts';
-
-export const MAX_DEVICES = 10;
+import { CHANNELS, MAX_DEVICES } from './vocabulary.ts';
 
 const token = text(1024).min(1);
 export const Device = z.strictObject({ token, provider: slug.optional() });

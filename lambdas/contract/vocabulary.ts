@@ -18,3 +18,6 @@ export const ALL_TENANTS = '*';
 
 /** What stands for the scene of an announcement and of a notice. No scene's code can begin this way. */
 export const [ANNOUNCEMENT_SCENE, NOTICE_SCENE] = ['_announcement', '_notice'];
+
+/** For each user. */
+export const MAX_DEVICES = 10;

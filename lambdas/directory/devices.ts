@@ -1,4 +1,5 @@
-import { type Device, MAX_DEVICES } from '../contract/users.ts';
+import type { Device } from '../contract/users.ts';
+import { MAX_DEVICES } from '../contract/vocabulary.ts';
 import { fingerprint } from '../platform/ids.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { findSuppression, liftIf } from './suppressions.ts';

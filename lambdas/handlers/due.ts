@@ -3,7 +3,6 @@ import { findSettings } from '../directory/tenants.ts';
 import { broadcast } from '../inbox/broadcast.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
-import { runList } from '../tasks/lists/import.ts';
 import { runRound } from '../tasks/notices/run-round.ts';
 import { runErasure } from '../tasks/privacy/erasure.ts';
 import { runRemoval } from '../tasks/privacy/removal.ts';
@@ -22,7 +21,8 @@ type Runner = (services: Working, key: Key, hops: number) => Promise<unknown>;
 const RUNNERS: Record<string, Runner> = {
   task: runTask,
   batch: runBatch,
-  list: runList,
+  // The CSV parser and the phone tables stay out of the cold start.
+  list: async (...args) => (await import('../tasks/lists/import.ts')).runList(...args),
   announcements: broadcast,
   round: runRound,
   retry: runRetry,

@@ -15,7 +15,6 @@ import { deleteAccounts, ownAccounts, receiptUrl, resealAccounts, saveAccounts }
 import { isDown } from '../delivery/health.ts';
 import { PROVIDERS, providerNamed } from '../delivery/providers/registry.ts';
 import { perMinuteOf, quotaOf } from '../delivery/quotas.ts';
-import { readEmail, readPhone } from '../directory/addresses.ts';
 import { listSuppressions, suppress, suppressionKey } from '../directory/suppressions.ts';
 import { changeTenant, listTenants, loadSettings, type Settings, type Tenant } from '../directory/tenants.ts';
 import { notFound } from '../platform/problem.ts';
@@ -46,7 +45,8 @@ async function describeAccounts(
   return { shared: !own || tenant.id === ALL_TENANTS, accounts: await Promise.all(accounts) };
 }
 
-function readAddress({ region }: Tenant, { channel, address }: z.output<typeof Address>): string {
+async function readAddress({ region }: Tenant, { channel, address }: z.output<typeof Address>): Promise<string> {
+  const { readEmail, readPhone } = await import('../directory/addresses.ts');
   if (channel === 'email') return readEmail(address);
   return channel === 'sms' ? readPhone(address, region) : address;
 }
@@ -163,8 +163,8 @@ export const channelRoutes = [
     access: 'admin',
     shared: true,
     body: Address,
-    handle: ({ main }, { caller: { tenant }, body }) =>
-      suppress(main, tenant.id, body.channel, readAddress(tenant, body), 'manual'),
+    handle: async ({ main }, { caller: { tenant }, body }) =>
+      suppress(main, tenant.id, body.channel, await readAddress(tenant, body), 'manual'),
   }),
   route({
     method: 'POST',
@@ -173,7 +173,7 @@ export const channelRoutes = [
     access: 'admin',
     shared: true,
     body: Address,
-    handle: ({ main }, { caller: { tenant }, body }) =>
-      main.delete(suppressionKey(tenant.id, body.channel, readAddress(tenant, body))),
+    handle: async ({ main }, { caller: { tenant }, body }) =>
+      main.delete(suppressionKey(tenant.id, body.channel, await readAddress(tenant, body))),
   }),
 ];

@@ -6,11 +6,13 @@ import { creationId } from '../platform/ids.ts';
 import { notFound, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
 import { iso, SECOND } from '../platform/time.ts';
-import { beginUpload, completeUpload, importPosted, UPLOAD_SECONDS } from '../tasks/lists/import.ts';
 import { describeList, listRejections } from '../tasks/lists/view.ts';
 import { byId, routesUsing } from './route.ts';
 
 const route = routesUsing<'main' | 'queues' | 'files'>();
+
+/** The CSV parser and the phone tables stay out of the cold start. */
+const importer = () => import('../tasks/lists/import.ts');
 
 async function loadList(main: Table, tenant: string, id: string) {
   const list = await findList(main, tenant, id);
@@ -40,6 +42,7 @@ export const listRoutes = [
       }
       const charset = query.charset ?? /;\s*charset="?([^";\s]+)/i.exec(type)?.[1];
       const file = { ...query, charset, body, asText: /^text\//i.test(type) };
+      const { importPosted } = await importer();
       const list = await importPosted(services, tenant, creationId(tenant.id, 'list', idempotencyKey), file);
       return describeList(services.files, list);
     },
@@ -54,6 +57,7 @@ export const listRoutes = [
     response: ListUpload,
     async handle(services, { caller: { tenant }, body, idempotencyKey }) {
       const id = creationId(tenant.id, 'upload', idempotencyKey);
+      const { beginUpload, UPLOAD_SECONDS } = await importer();
       const uploadUrl = await beginUpload(services, tenant, id, body);
       return { id, uploadUrl, expiresAt: iso(Date.now() + UPLOAD_SECONDS * SECOND) };
     },
@@ -67,7 +71,7 @@ export const listRoutes = [
     status: 202,
     response: ListView,
     handle: async (services, { caller, params }) =>
-      describeList(services.files, await completeUpload(services, caller.tenant.id, params.id)),
+      describeList(services.files, await (await importer()).completeUpload(services, caller.tenant.id, params.id)),
   }),
   route({
     method: 'GET',

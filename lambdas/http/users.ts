@@ -12,7 +12,6 @@ import {
 } from '../contract/users.ts';
 import { addDevice, devicesOf, removeDevice } from '../directory/devices.ts';
 import { changePreferences, preferencesOf, recordConsents } from '../directory/preferences.ts';
-import { saveUsers } from '../directory/save-users.ts';
 import { findUser, type User, userPartitions } from '../directory/users.ts';
 import { closeSockets } from '../inbox/presence.ts';
 import { pageThrough } from '../platform/paging.ts';
@@ -57,6 +56,8 @@ export const userRoutes = [
     maxBytes: 4 * 1024 * 1024,
     response: UserBatchResult,
     async handle(services, { caller: { tenant }, body: { users } }) {
+      // It brings the phone tables, which stay out of the cold start.
+      const { saveUsers } = await import('../directory/save-users.ts');
       const results = await saveUsers(services.main, tenant, users);
       const rejected = results.flatMap((result, index) =>
         result instanceof Problem ? [{ index, id: users[index]?.id ?? '', reason: result.message }] : [],
