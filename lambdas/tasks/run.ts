@@ -33,7 +33,7 @@ export interface Run extends TaskContext {
   turn?: Turn;
 }
 
-const AT_ONCE = 25;
+const AT_ONCE = 8;
 /** Large batches take turns within an instance, which leaves half of the SDK's 50 sockets to its other jobs. */
 let line: Promise<unknown> = Promise.resolve();
 

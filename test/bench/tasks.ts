@@ -57,6 +57,9 @@ export const tasks = () =>
       large.api.ok('POST', '/v1/announcements', { title: 'News', body: 'x', audience: { all: true } }),
     );
 
+    // At the default pace the first ten seconds' worth goes at once, so the time mostly shows the pace.
+    const unpaced = (shop, size) => withoutLatency(() => measure(() => runTask(shop, size, { perMinute: 600_000 })));
+    const [quickSmall, quickLarge] = [await unpaced(small, SIZES[0]), await unpaced(large, SIZES[1])];
     const killed = await withoutLatency(() => killedTask(runtime, large));
     return [
       {
@@ -67,14 +70,21 @@ export const tasks = () =>
         note: `${shown(during, 'ms')} over ${alerts.length} orders, against ${shown(idle, 'ms')}`,
       },
       {
-        measure: 'Time of a task of 100,000, to 10,000',
+        measure: 'Time of a task of 100,000, to 10,000, at the default pace',
         value: second.ms / first.ms,
         unit: '×',
         target: 11,
         note: `${shown(second.ms / 1000)} s against ${shown(first.ms / 1000)} s; CPU ${shown(second.cpuMs / first.cpuMs, '×')}`,
       },
       {
-        measure: "The worker's peak heap, likewise",
+        measure: 'The same at the highest pace, with no latency',
+        value: quickLarge.ms / quickSmall.ms,
+        unit: '×',
+        target: 11,
+        note: `${shown(quickLarge.ms / 1000)} s against ${shown(quickSmall.ms / 1000)} s`,
+      },
+      {
+        measure: "The worker's peak heap, 100,000 to 10,000",
         value: heap(second) / heap(first),
         unit: '×',
         note: `${shown(heap(second), 'MB')} against ${shown(heap(first), 'MB')}`,
