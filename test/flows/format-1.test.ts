@@ -17,10 +17,10 @@ const NOT_STORED = /^\/v1\/(lanes|stats|providers|users\/erasure)$/;
 const secrets = () => belfry.runtime.stack.all('AWS::SecretsManager::Secret').map(({ ref }) => ref);
 const nameOf = (secret: string) => /(Master|Operator)Key/.exec(secret)[0];
 
-/** An answer without its links, which name this run's ports, and the times that follow the clock. */
+/** An answer without its links, which name this run's ports, and what moves as a running task is followed. */
 async function answerTo(credential, path) {
   const { status, body } = await belfry.as(credential)('GET', path);
-  const lasting = (name, value) => (/url$|^nextRetryAt$/i.test(name) ? undefined : value);
+  const lasting = (name, value) => (/url$|^nextRetryAt$|^retries$/i.test(name) ? undefined : value);
   return status === 200 ? JSON.parse(JSON.stringify(body, lasting)) : undefined;
 }
 
