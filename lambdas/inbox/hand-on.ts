@@ -26,13 +26,10 @@ export async function handOn(services: HandingOn, writes: (Written | undefined)[
     await Promise.all([queues.send(dispatches), alertUsers({ main, sockets }, rows(alerts))]);
     return;
   }
-  const viaWorker = [...Map.groupBy(alerts, ({ row }) => `${row.lane}#${tenantOf(row)}`).values()].flatMap(
-    (list): Dispatch[] =>
-      list.slice(0, 1).map(({ row }) => ({
-        queue: `${row.lane}-work`,
-        group: tenantOf(row),
-        job: { job: 'alert', rows: rows(list) },
-      })),
+  const viaWorker = [...Map.groupBy(alerts, ({ row }) => row.lane)].flatMap(([lane, inLane]) =>
+    [...Map.groupBy(inLane, ({ row }) => tenantOf(row))].map(
+      ([group, list]): Dispatch => ({ queue: `${lane}-work`, group, job: { job: 'alert', rows: rows(list) } }),
+    ),
   );
   await queues.send([...dispatches, ...viaWorker]);
 }

@@ -6,11 +6,12 @@ import { tenantKey, untilSeen } from '../../directory/tenants.ts';
 import { closeSockets, presencePartitions } from '../../inbox/presence.ts';
 import { tenantOf } from '../../inbox/row.ts';
 import { claimChore, finishChore, writeChore } from '../../platform/chores.ts';
+import { LEASE } from '../../platform/due.ts';
 import { log } from '../../platform/log.ts';
 import { notFound } from '../../platform/problem.ts';
 import type { Needs } from '../../platform/services.ts';
 import type { Key, Table } from '../../platform/table.ts';
-import { DAY, epochSeconds, iso, lapsed, SECOND } from '../../platform/time.ts';
+import { DAY, epochSeconds, iso, lapsed } from '../../platform/time.ts';
 import type { Running } from '../task.ts';
 import { nextPage, PAGE_COST, type Step, type Stepped, takeSteps } from './steps.ts';
 
@@ -28,8 +29,6 @@ interface Removal extends Stepped {
   clearedBefore?: number;
 }
 
-/** Longer than any function can run. */
-const IN_FLIGHT = 70 * SECOND;
 const RECORD_KEPT = 30 * DAY;
 const AT_ONCE = { concurrency: 16 };
 /** The deployment's own items, whose second part could be taken for a tenant's id. */
@@ -109,6 +108,6 @@ export async function runRemoval(services: Running, key: Key, hops: number): Pro
   if (!step && progress.cleared === removal.clearedBefore) {
     next = { removal: 'removed', finishedAt: now, at: undefined, ttl: epochSeconds(now + RECORD_KEPT) };
     log('tenant_removed', { tenant: removal.id });
-  } else if (!step) next = { step: 'sockets', clearedBefore: progress.cleared, at: now + IN_FLIGHT };
+  } else if (!step) next = { step: 'sockets', clearedBefore: progress.cleared, at: now + LEASE };
   await finishChore(services, removal, () => ({ ...progress, ...next }), { hops: hops + 1 });
 }
