@@ -1,6 +1,6 @@
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
-import { type BuildOptions, build } from 'esbuild';
+import { readFile, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { type BuildOptions, build, type Plugin, transform } from 'esbuild';
 import { FUNCTIONS } from '../lambdas/contract/functions.ts';
 import { bundleClients } from './bundle-clients.ts';
 
@@ -10,8 +10,6 @@ export const BUNDLING: BuildOptions = {
   absWorkingDir: root,
   outExtension: { '.js': '.mjs' },
   bundle: true,
-  // What a function loads with import() stays out of its cold start.
-  splitting: true,
   format: 'esm',
   platform: 'node',
   target: 'node24',
@@ -31,7 +29,45 @@ export async function bundleFunctions(): Promise<void> {
 async function bundle(name: string): Promise<void> {
   const outdir = join(root, 'dist/lambdas', name);
   await rm(outdir, { recursive: true, force: true });
-  await build({ ...BUNDLING, entryPoints: { index: `lambdas/handlers/${name}.ts` }, outdir });
+  const alias = { '@aws-sdk/credential-provider-node': './lambdas/platform/sdk/credentials.ts' };
+  const options = { ...BUNDLING, alias, outdir };
+  const apart = new Set<string>();
+  await build({
+    ...options,
+    entryPoints: { index: `lambdas/handlers/${name}.ts` },
+    // What a function loads with import() stays out of its cold start.
+    splitting: true,
+    plugins: [keepXmlApart(apart), shortenLibraries],
+  });
+  await build({ ...options, entryPoints: [...apart] });
 }
+
+/**
+ * S3 and SNS speak XML, which the SDK keeps in the same package as JSON. If these clients shared chunks with DynamoDB's,
+ * every cold start would read their code, so they are listed in `apart` to be bundled alone.
+ */
+const keepXmlApart = (apart: Set<string>): Plugin => ({
+  name: 'keep-xml-apart',
+  setup({ onResolve }) {
+    onResolve({ filter: /\/sdk\/(s3|sns)\.ts$/ }, ({ path, resolveDir }) => {
+      apart.add(join(resolveDir, path));
+      return { path: `./${basename(path, '.ts')}.mjs`, external: true };
+    });
+  },
+});
+
+const shortened = new Map<string, Promise<string>>();
+const shorten = async (path: string) => (await transform(await readFile(path), { minifyIdentifiers: true })).code;
+
+/** Short names are quicker to compile. Belfry's own code keeps its names, for the stack frames that it logs. */
+const shortenLibraries: Plugin = {
+  name: 'shorten-libraries',
+  setup({ onLoad }) {
+    onLoad({ filter: /node_modules.*\.m?js$/ }, async ({ path }) => {
+      if (!shortened.has(path)) shortened.set(path, shorten(path));
+      return { contents: await shortened.get(path) };
+    });
+  },
+};
 
 if (import.meta.main) await bundleFunctions();

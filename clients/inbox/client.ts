@@ -1,5 +1,5 @@
 import type { InboxItem } from '../../lambdas/contract/inbox.ts';
-import type { PreferenceChange } from '../../lambdas/contract/users.ts';
+import type { PreferenceChange } from '../../lambdas/contract/preferences.ts';
 import { type ApiOptions, type CallError, createApi } from './api.ts';
 import { createNudges, persistently } from './retry.ts';
 import { type Alert, openSession } from './session.ts';

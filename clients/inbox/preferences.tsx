@@ -1,5 +1,5 @@
 /** @jsxImportSource #inbox */
-import type { PreferenceChange } from '../../lambdas/contract/users.ts';
+import type { PreferenceChange } from '../../lambdas/contract/preferences.ts';
 import { placeholder } from './controls.tsx';
 import type { View } from './view.ts';
 

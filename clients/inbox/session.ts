@@ -1,6 +1,6 @@
 import type { Page } from '../../lambdas/contract/fields.ts';
 import type { Category, Frame, Highlights, InboxCount, InboxItem } from '../../lambdas/contract/inbox.ts';
-import type { PreferenceChange, Preferences } from '../../lambdas/contract/users.ts';
+import type { PreferenceChange, Preferences } from '../../lambdas/contract/preferences.ts';
 import type { Call } from './api.ts';
 import { type OnNudge, persistently } from './retry.ts';
 import type { Filter, InboxState, Summary } from './state.ts';

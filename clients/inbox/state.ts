@@ -1,5 +1,5 @@
 import type { Category, Highlights, InboxCount, InboxItem, InboxQuery } from '../../lambdas/contract/inbox.ts';
-import type { Preferences } from '../../lambdas/contract/users.ts';
+import type { Preferences } from '../../lambdas/contract/preferences.ts';
 
 export type Filter = Pick<InboxQuery, 'category' | 'state'>;
 

@@ -1,10 +1,13 @@
 import type * as announcements from '../../lambdas/contract/announcements.ts';
 import type * as channels from '../../lambdas/contract/channels.ts';
+import type * as messages from '../../lambdas/contract/messages.ts';
 import type * as notifications from '../../lambdas/contract/notifications.ts';
 import type * as operations from '../../lambdas/contract/operations.ts';
+import type * as preferences from '../../lambdas/contract/preferences.ts';
 import type * as privacy from '../../lambdas/contract/privacy.ts';
 import type * as scenes from '../../lambdas/contract/scenes.ts';
 import type * as tenants from '../../lambdas/contract/tenants.ts';
+import type * as tokens from '../../lambdas/contract/tokens.ts';
 import type * as users from '../../lambdas/contract/users.ts';
 import type { Lane, OutsideChannel } from '../../lambdas/contract/vocabulary.ts';
 import { bulkCalls } from './bulk.ts';
@@ -12,8 +15,8 @@ import { endpoints, type Paging } from './endpoints.ts';
 import { type ClientOptions, connect } from './http.ts';
 import type { Input, Json } from './wire.ts';
 
-export type Message = Input<typeof notifications.NotificationRequest>;
-export type Accepted = Json<typeof notifications.Accepted>;
+export type Message = Input<typeof messages.NotificationRequest>;
+export type Accepted = Json<typeof messages.Accepted>;
 export type Notification = Json<typeof notifications.NotificationView>;
 export type Scene = Json<typeof scenes.SceneDefinition>;
 export type User = Json<typeof users.UserView>;
@@ -45,7 +48,7 @@ export function createClient(options: ClientOptions) {
     request,
     send: taking<[message: Message], Accepted>('POST /v1/notifications'),
     /** A token for one user's inbox, to hand to their browser. */
-    token: taking<[Json<typeof users.TokenRequest>], Json<typeof users.Token>>('POST /v1/tokens'),
+    token: taking<[Json<typeof tokens.TokenRequest>], Json<typeof tokens.Token>>('POST /v1/tokens'),
     notifications: {
       get: bare<Id, Notification>('GET /v1/notifications/{id}'),
       list: listing<[query: Search], Notification>('GET /v1/notifications'),
@@ -60,7 +63,7 @@ export function createClient(options: ClientOptions) {
     users: {
       save: taking<[Json<typeof users.UserBatch>], Json<typeof users.UserBatchResult>>('POST /v1/users'),
       list: listing<[query?: Paging & { id?: UserId }], User>('GET /v1/users'),
-      changePreferences: taking<[Json<typeof users.PreferenceChange> & { user: UserId }], User['preferences']>(
+      changePreferences: taking<[Json<typeof preferences.PreferenceChange> & { user: UserId }], User['preferences']>(
         'PATCH /v1/users/preferences',
       ),
       recordConsents: taking<[Json<typeof users.Consents> & { user: UserId }]>('POST /v1/users/consents'),

@@ -2,7 +2,7 @@ import { randomInt, randomUUID } from 'node:crypto';
 import type { EventBridgeClient } from '@aws-sdk/client-eventbridge';
 import { inBatches } from '../../lambdas/contract/batches.ts';
 import { MAX_EVENT_BYTES, OUTBOX_PARTITIONS, type OutboxItem } from '../../lambdas/contract/bus.ts';
-import type { EventDetail } from '../../lambdas/contract/notifications.ts';
+import type { EventDetail } from '../../lambdas/contract/messages.ts';
 import { backOff, DEFAULT_RETRIES, type Input, toJson } from './wire.ts';
 
 /** A message for the bus. Its `tenant` may be left to the client's. */

@@ -16,6 +16,7 @@ const identifier = (max: number) =>
 export const userId = identifier(128);
 export const businessKey = identifier(256);
 
+export const notificationId = z.string().regex(/^[\w-]{40}$/);
 export const tenantId = z.string().regex(/^[A-Za-z0-9][\w-]{0,63}$/, 'must be 1 to 64 letters, digits, _ or -');
 /** Safe in a path: API Gateway decodes paths before Belfry sees them. */
 export const slug = z.string().regex(/^[A-Za-z0-9][\w:.-]{0,63}$/, 'must be 1 to 64 letters, digits, _, :, . or -');

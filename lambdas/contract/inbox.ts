@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { category, paging, timestamp } from './fields.ts';
-import { Shown } from './notifications.ts';
-import { CHANNELS } from './vocabulary.ts';
+import { CHANNELS, CONTENT_TYPES, PRIORITIES } from './vocabulary.ts';
 
 /** Above this the count says `more`. */
 export const MAX_COUNT = 1000;
@@ -12,6 +11,21 @@ export const InboxQuery = z.strictObject({
   state: z.enum(['unread', 'archived']).optional(),
 });
 export type InboxQuery = z.output<typeof InboxQuery>;
+
+/** What the inbox shows of a message. */
+export const Shown = z.object({
+  title: z.string(),
+  body: z.string(),
+  contentType: z.enum(CONTENT_TYPES),
+  link: z.string().optional(),
+  actions: z.array(z.object({ label: z.string(), link: z.string() })).optional(),
+  sender: z.union([z.string(), z.record(z.string(), z.string().optional())]).optional(),
+  priority: z.enum(PRIORITIES),
+  bizType: z.string().optional(),
+  bizId: z.string().optional(),
+  extra: z.record(z.string(), z.unknown()).optional(),
+});
+export type Shown = z.output<typeof Shown>;
 
 export const InboxItem = z.object({
   ...Shown.shape,

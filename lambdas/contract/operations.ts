@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { businessKey, instant, jsonObject, locale, timestamp, timezone, userId } from './fields.ts';
-import { MAX_DATA_BYTES } from './notifications.ts';
+import { MAX_DATA_BYTES } from './messages.ts';
 import { SceneDefinition } from './scenes.ts';
 import { CHANNELS, LANES, OUTSIDE_CHANNELS } from './vocabulary.ts';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Audience } from './audiences.ts';
 import { slug, text, timestamp, timezone } from './fields.ts';
-import { Message } from './notifications.ts';
+import { Message } from './messages.ts';
 import { LANES } from './vocabulary.ts';
 
 /** A `schedule` sends nothing itself: it starts a `send` each time its cron expression comes round. */

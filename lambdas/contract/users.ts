@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { category, locale, number, slug, text, timeOfDay, timestamp, timezone, userId } from './fields.ts';
-import { CHANNELS, MAX_DEVICES } from './vocabulary.ts';
+import { locale, number, slug, text, timestamp, timezone, userId } from './fields.ts';
+import { Preferences } from './preferences.ts';
+import { MAX_DEVICES } from './vocabulary.ts';
 
 const token = text(1024).min(1);
 export const Device = z.strictObject({ token, provider: slug.optional() });
@@ -35,26 +36,6 @@ export const UserBatchResult = z.object({
   rejected: z.array(z.object({ index: z.int(), id: z.string(), reason: z.string() })),
 });
 
-const quietHours = z
-  .strictObject({ from: timeOfDay, to: timeOfDay, timezone: timezone.optional() })
-  .refine(({ from, to }) => from !== to, 'must not begin and end at the same time');
-const switches = <T extends z.ZodType>(value: T) => z.partialRecord(z.enum(CHANNELS), value);
-
-/** `null` returns a setting to its default. */
-export const PreferenceChange = z.strictObject({
-  channels: switches(z.boolean().nullable()).optional(),
-  categories: z.record(category, switches(z.boolean().nullable()).nullable()).optional(),
-  quietHours: quietHours.nullish(),
-});
-export type PreferenceChange = z.output<typeof PreferenceChange>;
-
-export const Preferences = z.object({
-  channels: switches(z.boolean()),
-  categories: z.record(z.string(), switches(z.boolean())),
-  quietHours: z.object({ from: z.string(), to: z.string(), timezone: z.string().optional() }).optional(),
-});
-export type Preferences = z.output<typeof Preferences>;
-
 /** The result of `wx.requestSubscribeMessage`, by template id. */
 export const Consents = z.strictObject({
   templates: z
@@ -76,9 +57,3 @@ export const UserView = z.object({
   createdAt: timestamp,
   lastSeenAt: timestamp.optional(),
 });
-
-export const TokenRequest = z.strictObject({
-  user: userId,
-  ttlSeconds: z.int().min(10).max(86_400).default(3600),
-});
-export const Token = z.object({ token: z.string(), expiresAt: timestamp });

@@ -1,5 +1,6 @@
 import type { Page } from '../contract/fields.ts';
-import { type NotificationView, notificationId } from '../contract/notifications.ts';
+import { notificationId } from '../contract/fields.ts';
+import type { NotificationView } from '../contract/notifications.ts';
 import { handleOf } from '../directory/users.ts';
 import { contentOf } from '../inbox/content.ts';
 import { findReadTime } from '../inbox/marks.ts';

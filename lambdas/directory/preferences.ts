@@ -1,4 +1,4 @@
-import type { PreferenceChange, Preferences } from '../contract/users.ts';
+import type { PreferenceChange, Preferences } from '../contract/preferences.ts';
 import type { Channel } from '../contract/vocabulary.ts';
 import type { Table } from '../platform/table.ts';
 import { merged } from './merge.ts';

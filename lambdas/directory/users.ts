@@ -1,4 +1,5 @@
-import type { Attributes, Device, Preferences } from '../contract/users.ts';
+import type { Preferences } from '../contract/preferences.ts';
+import type { Attributes, Device } from '../contract/users.ts';
 import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Item, Key, Table } from '../platform/table.ts';

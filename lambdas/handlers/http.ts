@@ -1,10 +1,8 @@
 import { handle } from '@hono/aws-lambda';
-import { createApp } from '../http/app.ts';
-import type { Authenticating } from '../http/auth.ts';
-import type { AnyRoute } from '../http/route.ts';
+import type { Hono } from 'hono/quick';
 import { lambda } from './lambda.ts';
 
-export function serve<S extends Authenticating>(services: S, routes: AnyRoute<NoInfer<S>>[]) {
-  const respond = handle(createApp(services, routes));
+export function serve(app: Hono) {
+  const respond = handle(app);
   return lambda((event: Parameters<typeof respond>[0]) => respond(event));
 }

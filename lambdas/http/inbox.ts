@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { category, instant, pageOf } from '../contract/fields.ts';
 import { Highlights, InboxCount, InboxItem, InboxQuery } from '../contract/inbox.ts';
-import { PreferenceChange, Preferences } from '../contract/users.ts';
+import { PreferenceChange, Preferences } from '../contract/preferences.ts';
 import { changePreferences, preferencesOf } from '../directory/preferences.ts';
 import {
   type Action,

@@ -4,13 +4,16 @@ import * as audiences from '../contract/audiences.ts';
 import * as channels from '../contract/channels.ts';
 import * as inbox from '../contract/inbox.ts';
 import * as lists from '../contract/lists.ts';
+import * as messages from '../contract/messages.ts';
 import * as notices from '../contract/notices.ts';
 import * as notifications from '../contract/notifications.ts';
 import * as operations from '../contract/operations.ts';
+import * as preferences from '../contract/preferences.ts';
 import * as problems from '../contract/problems.ts';
 import * as scenes from '../contract/scenes.ts';
 import * as tasks from '../contract/tasks.ts';
 import * as tenants from '../contract/tenants.ts';
+import * as tokens from '../contract/tokens.ts';
 import * as users from '../contract/users.ts';
 
 export type JsonSchema = z.core.JSONSchema.BaseSchema;
@@ -22,13 +25,16 @@ const CONTRACT = [
   channels,
   inbox,
   lists,
+  messages,
   notices,
   notifications,
   operations,
+  preferences,
   problems,
   scenes,
   tasks,
   tenants,
+  tokens,
   users,
 ];
 

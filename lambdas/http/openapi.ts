@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
-import { EventDetail, StatusEvent } from '../contract/notifications.ts';
+import { EventDetail } from '../contract/messages.ts';
+import { StatusEvent } from '../contract/notifications.ts';
 import { ProblemDetails } from '../contract/problems.ts';
 import { SCOPES } from '../contract/tenants.ts';
 import { components, standalone } from './json-schemas.ts';
-import { type Route, routesUsing } from './route.ts';
+import type { Route } from './route.ts';
 
 type Declared = Omit<Route, 'handle'>;
 type Convert = ReturnType<typeof components>['of'];
@@ -103,27 +104,4 @@ export function describeApi(routes: Declared[], url: string) {
   };
 }
 
-const route = routesUsing<'apiUrl'>();
-
-/** `allRoutes` is called late, because these two are among them. */
-export function schemaRoutes(allRoutes: () => Declared[]) {
-  let document: object | undefined;
-  const open = { method: 'GET', access: 'open', response: z.looseObject({}) } as const;
-  return [
-    route({
-      ...open,
-      path: '/openapi.json',
-      summary: 'Read this API as an OpenAPI 3.1 document',
-      async handle({ apiUrl }) {
-        document ??= describeApi(allRoutes(), apiUrl);
-        return { ...document };
-      },
-    }),
-    route({
-      ...open,
-      path: '/event.schema.json',
-      summary: "Read the JSON Schema of an event's `Detail`",
-      handle: async () => ({ title: 'The Detail of an event for Belfry', ...standalone(EventDetail) }),
-    }),
-  ];
-}
+export const describeEvent = () => ({ title: 'The Detail of an event for Belfry', ...standalone(EventDetail) });

@@ -1,5 +1,5 @@
-import { Accepted, NotificationRequest } from '../contract/notifications.ts';
-import { Token, TokenRequest } from '../contract/users.ts';
+import { Accepted, NotificationRequest } from '../contract/messages.ts';
+import { Token, TokenRequest } from '../contract/tokens.ts';
 import { issueToken } from '../directory/tokens.ts';
 import { findUser, requireActive } from '../directory/users.ts';
 import { acceptWhole } from '../intake/requests.ts';

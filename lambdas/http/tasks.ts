@@ -38,7 +38,7 @@ export const taskRoutes = [
       if (cron === undefined && timezone) throw invalid('timezone: goes with cron; give sendAt its own offset');
       const id = creationId(caller.tenant.id, 'task', idempotencyKey);
       const zone = timezone ?? caller.tenant.timezone ?? 'UTC';
-      const schedule = cron === undefined ? undefined : checkSchedule({ cron, timezone: zone }, message);
+      const schedule = cron === undefined ? undefined : await checkSchedule({ cron, timezone: zone }, message);
       await startTask(services, {
         ...{ id, audience, message, name, perMinute, schedule, settings: caller, by: caller.actor },
         type: schedule ? 'schedule' : 'send',

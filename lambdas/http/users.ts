@@ -1,15 +1,8 @@
 import pMap from 'p-map';
 import * as z from 'zod';
 import { pageOf, paging, userId } from '../contract/fields.ts';
-import {
-  Consents,
-  Device,
-  PreferenceChange,
-  Preferences,
-  UserBatch,
-  UserBatchResult,
-  UserView,
-} from '../contract/users.ts';
+import { PreferenceChange, Preferences } from '../contract/preferences.ts';
+import { Consents, Device, UserBatch, UserBatchResult, UserView } from '../contract/users.ts';
 import { addDevice, devicesOf, removeDevice } from '../directory/devices.ts';
 import { changePreferences, preferencesOf, recordConsents } from '../directory/preferences.ts';
 import { findUser, type User, userPartitions } from '../directory/users.ts';

@@ -1,4 +1,4 @@
-import { notificationId } from '../contract/notifications.ts';
+import { notificationId } from '../contract/fields.ts';
 import type { Session } from '../directory/tokens.ts';
 import { logError } from '../platform/log.ts';
 import { notFound, Problem } from '../platform/problem.ts';

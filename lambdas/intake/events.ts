@@ -1,6 +1,6 @@
 import { MAX_EVENT_BYTES } from '../contract/bus.ts';
 import { tenantId } from '../contract/fields.ts';
-import { EventDetail } from '../contract/notifications.ts';
+import { EventDetail } from '../contract/messages.ts';
 import { ALL_TENANTS, type Lane } from '../contract/vocabulary.ts';
 import { findSettings, type Settings, type Tenant } from '../directory/tenants.ts';
 import type { BusEvent } from '../platform/jobs.ts';

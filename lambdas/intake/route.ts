@@ -1,6 +1,6 @@
 import type { Audience } from '../contract/audiences.ts';
 import { tenantId } from '../contract/fields.ts';
-import { type Message, To } from '../contract/notifications.ts';
+import { type Message, To } from '../contract/messages.ts';
 import { findSettings, type Settings, type Tenant } from '../directory/tenants.ts';
 import { check, invalid, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';

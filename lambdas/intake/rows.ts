@@ -1,5 +1,6 @@
 import { chainsOf } from '../contract/chains.ts';
-import type { Message, Shown } from '../contract/notifications.ts';
+import type { Shown } from '../contract/inbox.ts';
+import type { Message } from '../contract/messages.ts';
 import { obstacleTo } from '../delivery/obstacles.ts';
 import { cancelDeliveries, planDeliveries, start } from '../delivery/policy.ts';
 import type { Tenant } from '../directory/tenants.ts';

@@ -1,6 +1,6 @@
 import type { Audience } from '../contract/audiences.ts';
 import { chainsOf } from '../contract/chains.ts';
-import type { Message } from '../contract/notifications.ts';
+import type { Message } from '../contract/messages.ts';
 import type { TaskAction, TaskTypeName } from '../contract/tasks.ts';
 import { type Halt, taskKey } from '../delivery/halts.ts';
 import { readyList } from '../directory/lists.ts';

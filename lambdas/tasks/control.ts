@@ -52,14 +52,14 @@ export async function controlTask(
     }
     const history = [...task.history, { action, by, at: Date.now() }];
     history.splice(1, history.length - HISTORY_KEPT);
-    return { ...task, ...effectOf(action, task), history, at: Date.now() };
+    return { ...task, ...(await effectOf(action, task)), history, at: Date.now() };
   };
   const { chore, dispatches } = await writeChore(main, taskKey(tenant, id), edit, { hops: 1, prompt: true });
   await queues.send(dispatches);
   return chore as Task;
 }
 
-function effectOf(action: TaskAction, task: Task): Partial<Task> {
+async function effectOf(action: TaskAction, task: Task): Promise<Partial<Task>> {
   if (action === 'pause') return { halt: 'paused' };
   const order = { orders: (task.orders ?? 0) + 1, visited: 0, closed: undefined, finishedAt: undefined };
   if (action === 'retry') {
@@ -69,7 +69,7 @@ function effectOf(action: TaskAction, task: Task): Partial<Task> {
   // Batches that were waiting for their time have given it up, so the pace starts afresh.
   const afresh = { ...order, paceAt: undefined };
   if (action === 'resume') {
-    const schedule = task.schedule && { ...task.schedule, nextRunAt: nextRunOf(task.schedule, task) };
+    const schedule = task.schedule && { ...task.schedule, nextRunAt: await nextRunOf(task.schedule, task) };
     return { ...afresh, halt: undefined, schedule };
   }
   // With no expansion under way, the total is already final.

@@ -1,9 +1,9 @@
-import { Cron } from 'croner';
 import { loadSettings } from '../directory/tenants.ts';
 import { retainedUntil } from '../intake/rows.ts';
 import { briefKey, startTask } from '../intake/start-task.ts';
 import { finishChore, type Queueing } from '../platform/chores.ts';
 import { fingerprint } from '../platform/ids.ts';
+import { nextCronTime } from '../platform/local-time.ts';
 import { invalid, orProblem, Problem } from '../platform/problem.ts';
 import { iso } from '../platform/time.ts';
 import { currentScene } from '../scenes/catalog.ts';
@@ -13,18 +13,18 @@ type Timetable = { cron: string; timezone: string };
 type Span = Pick<Task, 'sendAt' | 'expiresAt'>;
 
 /** The first run after now that falls within the schedule's span. */
-export function nextRunOf({ cron, timezone }: Timetable, { sendAt = 0, expiresAt = Infinity }: Span) {
-  const next = new Cron(cron, { timezone }).nextRun(new Date(Math.max(Date.now(), sendAt - 1)))?.getTime();
+export async function nextRunOf({ cron, timezone }: Timetable, { sendAt = 0, expiresAt = Infinity }: Span) {
+  const next = await nextCronTime(cron, timezone, Math.max(Date.now(), sendAt - 1));
   return next !== undefined && next < expiresAt ? next : undefined;
 }
 
-export function checkSchedule(timetable: Timetable, span: Span): Task['schedule'] {
+export async function checkSchedule(timetable: Timetable, span: Span): Promise<Task['schedule']> {
   if (!/^([^\s:]+\s+){4}[^\s:]+$/.test(timetable.cron.trim())) {
     throw invalid('cron: must have five fields (minute, hour, day, month, weekday), as in "0 9 * * MON"');
   }
   let nextRunAt: number | undefined;
   try {
-    nextRunAt = nextRunOf(timetable, span);
+    nextRunAt = await nextRunOf(timetable, span);
   } catch (error) {
     throw invalid(`cron: ${(error as Error).message.replace(/^CronPattern: /, '')}`);
   }
@@ -42,7 +42,7 @@ export async function runSchedule(services: Running, task: Task, queueing: Queue
     const at = nextRunAt;
     const result = await orProblem(() => startRun(services, task, at));
     change.lastError = result instanceof Problem ? `The run of ${iso(at)} was refused: ${result.message}` : undefined;
-    nextRunAt = nextRunOf(schedule, task);
+    nextRunAt = await nextRunOf(schedule, task);
   }
   if (halt === 'cancelled' || nextRunAt === undefined) {
     Object.assign(change, { finishedAt: Date.now(), ttl: retainedUntil(services.retention) });

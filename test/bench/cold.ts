@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { globSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { FUNCTIONS } from '../../lambdas/contract/functions.ts';
@@ -6,7 +7,7 @@ import { BUNDLING, bundleFunctions } from '../../scripts/bundle.ts';
 import { shown } from './report.ts';
 import { percentile, range } from './rig.ts';
 
-const ROUNDS = 15;
+const ROUNDS = 25;
 const ON_THE_PATH = ['send-api', 'inbox-api', 'intake', 'relay', 'sender', 'socket'];
 const root = join(import.meta.dirname, '../..');
 
@@ -26,35 +27,41 @@ const env = {
   AWS_EC2_METADATA_DISABLED: 'true',
 };
 
-function importTime(folder: string): number {
-  const script = `const t = performance.now(); await import(${JSON.stringify(join(folder, 'index.mjs'))}); console.log(performance.now() - t)`;
+function importTime(files: string[]): number {
+  const imports = files.map((file) => `await import(${JSON.stringify(file)});`).join('');
+  const script = `const t = performance.now(); ${imports} console.log(performance.now() - t)`;
   return Number(execFileSync(process.execPath, ['--input-type=module', '-e', script], { env, encoding: 'utf8' }));
 }
 
 /** The median of fresh imports, taken in turns so that a busy moment slows every function alike. */
 export async function cold() {
   await bundleFunctions();
-  const folders = { bare: join(root, '.cache/bench/bare') };
-  await build({
-    ...BUNDLING,
-    splitting: false,
-    stdin: { contents: BARE, resolveDir: root },
-    outfile: join(folders.bare, 'index.mjs'),
-  });
-  for (const name of Object.keys(FUNCTIONS)) folders[name] = join(root, 'dist/lambdas', name);
+  const outfile = join(root, '.cache/bench/bare/index.mjs');
+  await build({ ...BUNDLING, stdin: { contents: BARE, resolveDir: root }, outfile });
+  const filesOf = (name, ...patterns) => patterns.flatMap((each) => globSync(join(root, 'dist/lambdas', name, each)));
+  const subjects = [
+    { files: [outfile] },
+    ...Object.keys(FUNCTIONS).map((name) => ({
+      name,
+      files: filesOf(name, 'index.mjs'),
+      target: ON_THE_PATH.includes(name) ? 1.5 : 2,
+    })),
+    { name: 'admin-api and its heavy routes', files: filesOf('admin-api', 'index.mjs', 'admin-heavy-*.mjs') },
+  ];
 
-  const rounds = range(ROUNDS).map(() => Object.values(folders).map(importTime));
-  const [bare, ...times] = Object.keys(folders).map((_, index) =>
-    percentile(
+  const rounds = range(ROUNDS).map(() => subjects.map(({ files }) => importTime(files)));
+  const [bare, ...functions] = subjects.map((subject, index) => ({
+    ...subject,
+    ms: percentile(
       rounds.map((round) => round[index]),
       50,
     ),
-  );
-  return Object.keys(FUNCTIONS).map((name, index) => ({
+  }));
+  return functions.map(({ name, ms, target }) => ({
     measure: `Cold import of ${name}, to a bare document client with middy`,
-    value: times[index] / bare,
+    value: ms / bare.ms,
     unit: '×',
-    target: ON_THE_PATH.includes(name) ? 1.5 : 2,
-    note: `${shown(times[index], 'ms')} against ${shown(bare, 'ms')}`,
+    target,
+    note: `${shown(ms, 'ms')} against ${shown(bare.ms, 'ms')}`,
   }));
 }

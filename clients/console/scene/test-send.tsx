@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import type * as z from 'zod';
-import type { Accepted } from '../../../lambdas/contract/notifications.ts';
+import type { Accepted } from '../../../lambdas/contract/messages.ts';
 import { send } from '../api.ts';
 import { go } from '../location.ts';
 import { FormDialog } from '../parts/dialog.tsx';

@@ -53,7 +53,7 @@ export const ses: Provider<'email', z.infer<typeof settings>> = {
     const to = asciiAddress(message.to);
     if (!to) return UNSENDABLE_ADDRESS;
 
-    const { SESv2Client, SendEmailCommand } = await import('@aws-sdk/client-sesv2');
+    const { SESv2Client, SendEmailCommand } = await import('../../platform/sdk/ses.ts');
     // SES does not deduplicate, so a retry inside the SDK could send twice.
     client ??= new SESv2Client({ maxAttempts: 1 });
     const headers = Object.entries(mailHeaders(message)).map(([Name, Value]) => ({ Name, Value }));

@@ -23,7 +23,7 @@ export const sns: Provider<'sms'> = {
 
   async send(_account, { to, content }) {
     if (!content.body) return cannotCarry('missing_body');
-    const { SNSClient, PublishCommand } = await import('@aws-sdk/client-sns');
+    const { SNSClient, PublishCommand } = await import('../../platform/sdk/sns.ts');
     // SNS does not deduplicate, so a retry inside the SDK could send twice.
     client ??= new SNSClient({ maxAttempts: 1 });
     const command = new PublishCommand({

@@ -3,7 +3,6 @@ import type { FilePath } from '../../contract/files.ts';
 import { isNamed } from '../../platform/aws.ts';
 import type { Needs } from '../../platform/services.ts';
 import type { Table } from '../../platform/table.ts';
-import { CSV_HEAD, csvOf } from './audit-csv.ts';
 import type { Notice } from './notice.ts';
 import { describeRecipient, type Place, START, walkRecipients } from './recipients.ts';
 
@@ -23,6 +22,7 @@ const PART_BYTES = 5 * 1024 * 1024;
 export const sha256 = (bytes: Uint8Array | string) => hash('sha256', bytes, 'hex');
 
 export async function readPart(main: Table, notice: Notice, { next = START, parts }: AuditFile) {
+  const { CSV_HEAD, csvOf } = await import('./audit-csv.ts');
   const chunks = parts.length ? [] : [Buffer.from(CSV_HEAD)];
   let [rows, bytes] = [0, 0];
   for await (const page of walkRecipients(main, notice, next, { limit: 2500 })) {

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
-import { EventDetail } from '../../../lambdas/contract/notifications.ts';
+import { EventDetail } from '../../../lambdas/contract/messages.ts';
 import { allRoutes } from '../../../lambdas/http/routes.ts';
 import { useBelfry } from '../../support/belfry.ts';
 import { AWKWARD, inputsFor, jsonSchemaOf } from '../../support/inputs.ts';

@@ -1,0 +1,25 @@
+import * as z from 'zod';
+import { routesUsing } from './route.ts';
+
+const route = routesUsing<'apiUrl'>();
+const open = { method: 'GET', access: 'open', response: z.looseObject({}) } as const;
+let document: object | undefined;
+
+export const schemaRoutes = [
+  route({
+    ...open,
+    path: '/openapi.json',
+    summary: 'Read this API as an OpenAPI 3.1 document',
+    async handle({ apiUrl }): Promise<Record<string, unknown>> {
+      const [{ describeApi }, { allRoutes }] = await Promise.all([import('./openapi.ts'), import('./routes.ts')]);
+      document ??= describeApi(allRoutes, apiUrl);
+      return { ...document };
+    },
+  }),
+  route({
+    ...open,
+    path: '/event.schema.json',
+    summary: "Read the JSON Schema of an event's `Detail`",
+    handle: async () => (await import('./openapi.ts')).describeEvent(),
+  }),
+];
