@@ -2,9 +2,10 @@ import { ANNOUNCEMENT_SCENE } from '../contract/vocabulary.ts';
 import { localeFor } from '../directory/locales.ts';
 import type { Session } from '../directory/tokens.ts';
 import type { Needs } from '../platform/services.ts';
+import type { Key, Table } from '../platform/table.ts';
 import { epochSeconds } from '../platform/time.ts';
 import { type Announcement, categoryOf, concerns, liveAnnouncements } from './announcement.ts';
-import { inboxPartition, type Row } from './row.ts';
+import { ANNOUNCEMENT_PREFIX, inboxPartition, type Row } from './row.ts';
 import { shownIn } from './wording.ts';
 
 /** One announcement in one user's inbox. */
@@ -13,6 +14,8 @@ interface Announced {
   /** It has no `rev`, and is not stored, until the user does something with it. */
   row: Row;
 }
+
+const QUERY_FROM = 3;
 
 export const partitionOf = ({ tenant, user }: Session) => inboxPartition(tenant.id, user.sk);
 
@@ -24,13 +27,26 @@ export async function announcedTo(
 ): Promise<Announced[]> {
   const live = await liveAnnouncements(main, session);
   const matching = live.filter((each) => (only ?? each.sk) === each.sk && concerns(each, session.user));
-  return Promise.all(
-    matching.map(async (announcement) => {
-      const blank = untouchedRow(session, announcement);
-      const stored = await inbox.get<Row>(blank);
-      return { announcement, row: stored ? { ...stored, category: blank.category } : blank };
-    }),
+  const blanks = matching.map((announcement) => ({ announcement, row: untouchedRow(session, announcement) }));
+  const stored = await storedRows(
+    inbox,
+    blanks.map(({ row }) => row),
   );
+  return blanks.map(({ announcement, row }) => {
+    const own = stored.find(({ sk }) => sk === row.sk);
+    return { announcement, row: own ? { ...own, category: row.category } : row };
+  });
+}
+
+/**
+ * A key costs a read unit even if it has no row, while a query reads about ten rows for one. It also meets the rows of
+ * past announcements, so it is cut short where it would stop paying, and the keys beyond are read singly.
+ */
+async function storedRows(inbox: Table, keys: Key[]): Promise<Row[]> {
+  if (!keys[0] || keys.length < QUERY_FROM) return inbox.getAll<Row>(keys);
+  const query = { partition: keys[0].pk, prefix: ANNOUNCEMENT_PREFIX, limit: 3 * keys.length };
+  const { items, next } = await inbox.query<Row>(query);
+  return [...items, ...(await inbox.getAll<Row>(next ? keys.filter(({ sk }) => sk > String(next.sk)) : []))];
 }
 
 function untouchedRow(session: Session, announcement: Announcement): Row {

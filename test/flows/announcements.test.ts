@@ -60,6 +60,29 @@ test('an open inbox reads no announcement again, and with none live it reads no 
   expect(calls.filter(({ input }) => JSON.stringify(input).includes(`"${id}"`))).toEqual([]);
 });
 
+test('with many announcements the count reads few units, and knows each state among the rows of past ones', async () => {
+  const { shop, user, announce } = await setUp();
+  const ids = [];
+  for (let n = 0; n < 20; n++) ids.push(await announce(`News ${n}`));
+  await belfry.idle();
+  const unitsOf = async (expected) => {
+    const before = belfry.usage().dynamodb.readUnits;
+    expect(await unread(user)).toBe(expected);
+    return belfry.usage().dynamodb.readUnits - before;
+  };
+  await unitsOf(20);
+  expect(await unitsOf(20)).toBeLessThan(10);
+
+  // The user's rows for 16 withdrawn ones sort before, among and after those of the four that stay.
+  const sorted = ids.toSorted();
+  const staying = [0, 7, 18, 19].map((position) => sorted[position]);
+  for (const id of sorted.slice(0, -1)) await user.api.ok('POST', `/v1/inbox/${id}/read`);
+  for (const id of sorted) if (!staying.includes(id)) await shop.api.ok('POST', `/v1/announcements/${id}/withdraw`);
+  const states = Object.fromEntries((await user.inbox()).map(({ id, read }) => [id, read]));
+  expect(staying.map((id) => states[id])).toEqual([true, true, true, false]);
+  expect(await unread(user)).toBe(1);
+});
+
 test('each user sees the announcements whose audience they match now, in their own language', async () => {
   const seller = { id: 'u0', locale: 'zh-CN', attributes: { type: 'seller', tags: ['vip'] } };
   const { shop, user, announce } = await setUp({ users: [seller, { id: 'u1' }] });
