@@ -15,7 +15,7 @@ import { isStopped, type Running, type Task } from './task.ts';
 /** Batches are released for a little longer than the time to the next run. */
 const AHEAD = 75 * SECOND;
 /** A task that has been idle may send this much of its pace at once. */
-const BURST = 10 * SECOND;
+const BURST = 2 * SECOND;
 /** No more is released while this much is waiting to be written. */
 const MAX_BACKLOG = 2 * MINUTE;
 const VISIT_PAGE = 100;
