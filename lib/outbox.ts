@@ -12,7 +12,7 @@ import type { Parts } from './parts.ts';
 
 /** The two ways from a stored row to a queue: the relay, which is fast, and the sweeper, which is sure. */
 export class Outbox extends Construct {
-  constructor(scope: Construct, id: string, { monitor, storage, queues, sockets }: Parts) {
+  constructor(scope: Construct, id: string, { options, monitor, storage, queues, sockets }: Parts) {
     super(scope, id);
     const relay = new Handler(this, 'Relay', {
       bundle: 'relay',
@@ -46,6 +46,7 @@ export class Outbox extends Construct {
         MAIN_TABLE: storage.main('get', 'query', 'update', 'delete', 'index:due'),
         INBOX_TABLE: storage.inbox('get', 'put', 'index:due'),
         QUEUES: queues.send(),
+        CATCH_UP_PER_MINUTE: { value: String(options.catchUpPerMinute) },
       },
     });
     runEveryMinute(this, sweeper.fn);

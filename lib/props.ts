@@ -37,6 +37,12 @@ export interface BelfryProps {
    */
   concurrency?: Partial<Record<Lane, number>>;
   /**
+   * The pace for a backlog of rows that fall due together, such as timed sends, digests and the end of quiet hours.
+   * From 1,000 to 300,000. Raise it only with `concurrency` and the inbox table's capacity.
+   * @default 30000
+   */
+  catchUpPerMinute?: number;
+  /**
    * How long a notification stays in the inbox, and its key keeps duplicates out.
    * @default 180
    */
@@ -120,6 +126,7 @@ const Props = z
     channels: z.array(z.enum(OUTSIDE_CHANNELS)).default([...OUTSIDE_CHANNELS]),
     ses: z.boolean().optional(),
     concurrency: z.strictObject({ transactional: lane(8), system: lane(4), marketing: lane(3) }).prefault({}),
+    catchUpPerMinute: between(1000, 300_000).default(30_000),
     retentionDays: between(1, 3650).default(180),
     allowedOrigins: z
       .array(

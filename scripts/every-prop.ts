@@ -20,6 +20,7 @@ export function stackWithEveryProp(app: Construct): Stack {
     channels: ['email', 'sms'],
     ses: true,
     concurrency: { transactional: 50, system: 10, marketing: 6 },
+    catchUpPerMinute: 60_000,
     retentionDays: 30,
     allowedOrigins: ['https://shop.example.com'],
     requestsPerSecond: 500,

@@ -14,7 +14,7 @@ export const FUNCTIONS = {
   intake: [...TABLES, 'QUEUES', 'RETENTION_DAYS'],
   worker: [...TABLES, 'QUEUES', 'RETENTION_DAYS', 'SOCKET_CALLBACK_URL', 'BUS_NAME', 'ALERT_TOPIC', 'BUCKET'],
   relay: ['MAIN_TABLE', 'QUEUES', 'SOCKET_CALLBACK_URL'],
-  sweeper: [...TABLES, 'QUEUES'],
+  sweeper: [...TABLES, 'QUEUES', 'CATCH_UP_PER_MINUTE'],
   /** One bundle, deployed once per channel and once for the marketing lane. */
   sender: SENDER,
   /** Not part of the stack: a producer deploys it in its own. */

@@ -3,6 +3,7 @@ import { sendReports } from '../delivery/reports.ts';
 import { alertUsers } from '../inbox/alerts.ts';
 import { recordRow } from '../inbox/audit.ts';
 import type { Row } from '../inbox/row.ts';
+import { catchUp } from '../intake/catch-up.ts';
 import { takeEvent } from '../intake/events.ts';
 import { release } from '../intake/release.ts';
 import type { BusEvent, Job } from '../platform/jobs.ts';
@@ -24,6 +25,8 @@ export const handler = forEachMessage(({ body }) => {
       return takeEvent(services, message.event, { scenes: message.scenes });
     case 'release':
       return release(services, message.row);
+    case 'catch-up':
+      return catchUp(services, message);
     case 'report':
       return sendReports(services, message.row);
     case 'record':

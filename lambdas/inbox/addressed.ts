@@ -8,11 +8,11 @@ import { handleIn, type Row, tenantOf } from './row.ts';
 export const userOf = (main: Table, row: Key) => main.get<User>(userKey(tenantOf(row), handleIn(row)));
 
 /** What a job starts from. The three are read side by side, and any may have gone since the job was queued. */
-export async function loadAddressed({ main, inbox }: Needs<'main' | 'inbox'>, key: Key) {
+export async function loadAddressed({ main, inbox }: Needs<'main' | 'inbox'>, target: Key | Row) {
   const [row, settings, user] = await Promise.all([
-    inbox.get<Row>(key),
-    findSettings(main, tenantOf(key)),
-    userOf(main, key),
+    'deliveries' in target ? target : inbox.get<Row>(target),
+    findSettings(main, tenantOf(target)),
+    userOf(main, target),
   ]);
   return { row, settings, user };
 }

@@ -6,9 +6,9 @@ import { keepContentUntil } from '../inbox/content.ts';
 import { handOn } from '../inbox/hand-on.ts';
 import { type Row, tenantOf } from '../inbox/row.ts';
 import { stepsOf } from '../inbox/steps.ts';
-import { changeRow } from '../inbox/writes.ts';
+import { changeRow, type Written } from '../inbox/writes.ts';
 import { hasCome } from '../platform/due.ts';
-import type { Key } from '../platform/table.ts';
+import { type Key, keyOf } from '../platform/table.ts';
 import { loadScene } from '../scenes/catalog.ts';
 import type { Accepting } from './accept.ts';
 import { cancelOthers, recall, wasCancelled } from './cancel.ts';
@@ -16,12 +16,19 @@ import { checkTimes } from './check.ts';
 import { closeDigest, gather } from './digests.ts';
 import { end, open, retainedUntil } from './rows.ts';
 
-const releaseTime = (row: Row) => stepsOf(row).find(({ name }) => name === 'release')?.at;
+export const releaseTime = (row: Row) => stepsOf(row).find(({ name }) => name === 'release')?.at;
 
-/** Moves on a row that was waiting for its time: a timed notification, a digest, or a snoozed item. */
-export async function release(services: Accepting, key: Key): Promise<void> {
+/**
+ * Moves on a row that was waiting for its time: a timed notification, a digest, or a snoozed item. Passing the row
+ * itself saves a read. `follow` acts on the signal of its write.
+ */
+export async function release(
+  services: Accepting,
+  target: Key | Row,
+  follow = (written: Written): unknown => handOn(services, [written]),
+): Promise<void> {
   const { main, inbox } = services;
-  const { row, settings, user } = await loadAddressed(services, key);
+  const { row, settings, user } = await loadAddressed(services, target);
   const at = row && releaseTime(row);
   if (!row || !settings || user?.erasing || at === undefined || !(await hasCome(at))) return;
 
@@ -32,7 +39,7 @@ export async function release(services: Accepting, key: Key): Promise<void> {
       (now) => now.hold === row.hold && releaseTime(now) === at && edit(now),
       { by },
     );
-    await handOn(services, [written]);
+    if (written) await follow(written);
     return written?.row;
   };
   if (!row.hold) await change(wake);
@@ -68,6 +75,6 @@ export async function publishDraft(
   await keepContentUntil(main, { ...draft, ttl });
   const schedule = (row: Row) => row.hold === 'draft' && Object.assign(row, { hold: 'scheduled', sendAt, ttl });
   const written = await changeRow(services.inbox, draft, schedule, { by: 'writer' });
-  if (sendAt <= Date.now()) await release(services, draft);
+  if (sendAt <= Date.now()) await release(services, keyOf(draft));
   else await handOn(services, [written]);
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LANES } from '../contract/vocabulary.ts';
+import { LANES, type Lane } from '../contract/vocabulary.ts';
 import { fingerprint, shardOf, shards } from './ids.ts';
 import type { Key } from './table.ts';
 import { MINUTE, SECOND } from './time.ts';
@@ -10,6 +10,10 @@ export type Clock = (typeof CLOCKS)[number] | `paused#${string}`;
 
 /** Holds the rows that a pause of marketing has stopped. It is not swept until its owner resumes. */
 export const pausedClock = (owner: string): Clock => `paused#${owner}`;
+
+/** The lane whose workers do what a clock brings up. */
+export const laneOf = (clock: Clock): Lane =>
+  clock === 'bulk' ? 'system' : (LANES.find((lane) => lane === clock) ?? 'marketing');
 
 /** A delivery writes its shard twice, and a shard takes 1,000 writes a second. Each costs a query a minute. */
 const SHARDS: Record<Clock, number> = { transactional: 32, system: 8, marketing: 16, bulk: 16 };
@@ -41,6 +45,9 @@ export const due = (clock: Clock, { pk, sk }: Key, dueAt: number): Due => ({
   dueAt: Math.round(dueAt),
   sweeps: undefined,
 });
+
+/** The index lags, so each item that it lists is read again and asked this. */
+export const isDue = ({ dueAt }: Due, horizon: number) => dueAt !== undefined && dueAt <= horizon;
 
 export const shardsOf = (clock: Clock): string[] => shards(shardCount(clock)).map((shard) => `${clock}#${shard}`);
 

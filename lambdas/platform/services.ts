@@ -26,6 +26,7 @@ export interface Services {
   socketUrl: string;
   /** In milliseconds. */
   retention: number;
+  catchUpPerMinute: number;
   outbox: Table;
   outboxBus: string;
   outboxSource: string;
@@ -49,6 +50,7 @@ const OPENERS = {
   API_URL: ['apiUrl', String],
   SOCKET_URL: ['socketUrl', String],
   RETENTION_DAYS: ['retention', (days: string) => Number(days) * DAY],
+  CATCH_UP_PER_MINUTE: ['catchUpPerMinute', Number],
   OUTBOX_TABLE: ['outbox', openTable],
   OUTBOX_BUS: ['outboxBus', String],
   OUTBOX_SOURCE: ['outboxSource', String],

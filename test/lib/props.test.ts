@@ -96,6 +96,7 @@ const domain = (stack, more) => ({
 test.each([
   ['concurrency.system: must be a whole number from 2 to 1000', () => ({ concurrency: { system: 1 } })],
   ['concurrency: Unrecognized key: "urgent"', () => ({ concurrency: { urgent: 5 } })],
+  ['catchUpPerMinute: must be a whole number from 1000 to 300000', () => ({ catchUpPerMinute: 10 })],
   ['retentionDays: must be a whole number from 1 to 3650', () => ({ retentionDays: 0.5 })],
   ['props: Unrecognized key: "retention"', () => ({ retention: 30 })],
   ['channels.0: Invalid option', () => ({ channels: ['fax'] })],

@@ -1,0 +1,19 @@
+import pMap from 'p-map';
+import { isDue } from '../platform/due.ts';
+import type { Needs } from '../platform/services.ts';
+import { type HandingOn, handOn } from './hand-on.ts';
+import type { Row } from './row.ts';
+import { changeRow } from './writes.ts';
+
+/** Queues the steps of those rows that are due by `horizon`, and moves their due time on. Gives how many there were. */
+export async function queueDueRows(
+  services: HandingOn & Needs<'inbox'>,
+  rows: Row[],
+  horizon: number,
+): Promise<number> {
+  const move = (row: Row) =>
+    changeRow(services.inbox, row, (now) => isDue(now, horizon), { by: 'writer', again: true });
+  const writes = await pMap(rows, move, { concurrency: 4 });
+  await handOn(services, writes);
+  return writes.filter(Boolean).length;
+}
