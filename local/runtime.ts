@@ -22,6 +22,7 @@ import { createClock } from './clock.ts';
 import type { Cloud, Probes } from './cloud.ts';
 import { control } from './controls.ts';
 import { openDatabase } from './database.ts';
+import { createHotKeys } from './hot-keys.ts';
 import { type LogLine, remember } from './journal.ts';
 import { createMeter, readMeter } from './meter.ts';
 import { startStandIns } from './stand-ins/server.ts';
@@ -95,6 +96,7 @@ async function assemble(options: RuntimeOptions, cleanups: Cleanups) {
     database,
     clock,
     meter,
+    hotKeys: createHotKeys(),
     log,
     iam: createIam(stack),
     closing: closer.signal,
@@ -169,8 +171,10 @@ async function assemble(options: RuntimeOptions, cleanups: Cleanups) {
     now: clock.now,
     usage() {
       sockets.meterMinutes();
-      return readMeter(meter);
+      return { ...readMeter(meter), hottest: cloud.hotKeys.read() };
     },
+    /** Makes `hottest` in the usage count from now. */
+    resetHotKeys: cloud.hotKeys.reset,
     /** Moves time on, fires each schedule once and waits for that run. `keepExpired` imitates a lagging TTL. */
     async advance(seconds: number, { keepExpired = false } = {}): Promise<void> {
       clock.advance(seconds);

@@ -24,7 +24,7 @@ const pick = (item: Item, names: string[]) =>
   Object.fromEntries(names.filter((name) => item[name]).map((name) => [name, item[name]])) as Item;
 
 /** A table's rows in SQLite. An item, its index entries and its stream record are written together or not at all. */
-export function openTable({ database, clock, probes }: Cloud, streams: Streams, resource: Resource<TableDefinition>) {
+export function openTable({ database, clock, hotKeys }: Cloud, streams: Streams, resource: Resource<TableDefinition>) {
   const { name } = resource;
   const definition = { ...resource.props, TableName: name };
   try {
@@ -68,10 +68,12 @@ export function openTable({ database, clock, probes }: Cloud, streams: Streams, 
 
   /** A local index shares its table's partitions. `key` is a storage key, whose second part is the partition key. */
   function charge(indexName: string, key: string, kind: 'read' | 'write', units: number): number {
-    if (!probes.onCapacity || !units) return units;
-    const index = definition.GlobalSecondaryIndexes?.some((each) => each.IndexName === indexName) ? indexName : '';
+    if (!units) return units;
+    const index = definition.GlobalSecondaryIndexes?.some((each) => each.IndexName === indexName)
+      ? indexName
+      : undefined;
     const partition = Buffer.from(key.split('/')[1] ?? '', 'hex').toString();
-    probes.onCapacity({ table: name, index, partition, kind, units });
+    hotKeys.add({ table: name, index, partition, kind, units });
     return units;
   }
 

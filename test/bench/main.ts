@@ -2,12 +2,15 @@ import { cpus } from 'node:os';
 import { bill } from './bill.ts';
 import { cold } from './cold.ts';
 import { cpu } from './cpu.ts';
+import { due } from './due.ts';
 import { inbox } from './inbox.ts';
 import { table } from './report.ts';
 import { tasks } from './tasks.ts';
 import { wide } from './wide.ts';
 
-const PARTS = { bill, cpu, cold, inbox, tasks, wide };
+const USUAL = { bill, cpu, cold, inbox, tasks, due: () => due(100_000), wide };
+/** The million takes most of an hour, so it runs only when it is named. */
+const PARTS = { ...USUAL, million: () => due(1_000_000) };
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !Object.hasOwn(PARTS, name));
@@ -17,7 +20,7 @@ if (unknown) {
 }
 
 const lines = [];
-for (const name of asked.length ? asked : Object.keys(PARTS)) {
+for (const name of asked.length ? asked : Object.keys(USUAL)) {
   console.error(`Measuring ${name}...`);
   const measured = await PARTS[name]();
   console.error(`${table(measured)}\n`);

@@ -27,6 +27,9 @@ export function table(lines: Line[]): string {
 
 /** The hottest keys of a workload, as units for each of its `count` notifications. */
 export function heat({ hottest }, count: number): string {
-  const one = (key) => (key ? `${key.name.slice(0, 48)} (${(key.units / count).toFixed(3)})` : 'none');
+  const one = (key) =>
+    key
+      ? `${key.index ?? ''} ${key.partition.slice(0, 36)} (${(key.units / count).toFixed(3)} ${key.kind}s)`.trim()
+      : 'none';
   return `hottest key: ${one(hottest.partition)}; hottest index key: ${one(hottest.index)}`;
 }

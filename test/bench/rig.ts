@@ -63,15 +63,11 @@ export async function withRig(options, work) {
   let { latency, ...runtimeOptions } = options;
   // How long each instance has waited in this invocation, counting calls that overlap once.
   const waited = new Map();
-  let window = { gbSeconds: 0, heap: {}, keys: new Map() };
+  let window = { gbSeconds: 0, heap: {} };
 
   const runtime = await startRuntime({
     ticking: false,
     ...runtimeOptions,
-    onCapacity({ table, index, partition, kind, units }) {
-      const name = `${kind} ${/Inbox/.test(table) ? 'inbox' : 'main'}${index && `/${index}`} ${partition}`;
-      window.keys.set(name, (window.keys.get(name) ?? 0) + units);
-    },
     onInvocation({ instance, function: name, memoryMb, cpuMs, heapBytes }) {
       const milliseconds = Math.ceil((waited.get(instance) ?? 0) + cpuMs * Math.max(1, FULL_CORE_MB / memoryMb));
       waited.delete(instance);
@@ -141,25 +137,21 @@ export async function withRig(options, work) {
   /** What `work`, and all that follows from it, used. `dollars` has Lambda's duration as modelled above. */
   async function measure(work) {
     await idle();
-    window = { gbSeconds: 0, heap: {}, keys: new Map() };
+    window = { gbSeconds: 0, heap: {} };
+    runtime.resetHotKeys();
     const [before, cpu] = [runtime.usage(), process.cpuUsage()];
     const ms = await timed(async () => {
       await work();
       await idle();
     });
     const { user, system } = process.cpuUsage(cpu);
-    const usage = minus(runtime.usage(), before);
+    const { hottest, ...totals } = runtime.usage();
+    const usage = minus(totals, before);
     if (usage.lambda.errors) throw new Error(`${usage.lambda.errors} invocations failed`);
     const lambda = usage.lambda.requests * PRICES.lambda.requests + window.gbSeconds * PRICES.lambda.gbSeconds;
     // An open socket is billed by the minute whether or not anything is sent, so its minutes are left out.
     const webSocket = usage.webSocket.messages * PRICES.webSocket.messages;
     const byService = { ...usage.dollarsByService, lambda, webSocket };
-    const hottest = (inIndex: boolean) =>
-      [...window.keys]
-        .filter(([name]) => name.split(' ')[1].includes('/') === inIndex)
-        // A partition takes three times as many reads as writes.
-        .map(([name, units]) => ({ name, units, load: name.startsWith('read') ? units / 3 : units }))
-        .reduce((top, next) => (next.load > (top?.load ?? 0) ? next : top), undefined);
     return {
       ms,
       cpuMs: (user + system) / 1000,
@@ -167,7 +159,7 @@ export async function withRig(options, work) {
       byService,
       dollars: Object.values(byService).reduce((sum, cost) => sum + cost, 0),
       heap: window.heap,
-      hottest: { partition: hottest(false), index: hottest(true) },
+      hottest,
     };
   }
 
@@ -179,10 +171,16 @@ export async function withRig(options, work) {
     });
   }
 
+  /** Counts, or otherwise sums up, the inbox table's rows where they are stored, which is free of the meter. */
+  function rowsWhere(condition: string, sum = 'count(*)') {
+    const { name } = runtime.stack.all('AWS::DynamoDB::Table').find((table) => /Inbox/.test(table.name));
+    return runtime.database.sql.prepare(`SELECT ${sum} AS n FROM (SELECT * FROM "${name}" WHERE ${condition})`).get().n;
+  }
+
   const operator = (id?) => apiClient(runtime, runtime.operatorKey, id ? { 'belfry-tenant': id } : {});
 
   try {
-    return await work({ runtime, tenant, put, measure, idle, withoutLatency, operator });
+    return await work({ runtime, tenant, put, measure, idle, withoutLatency, operator, rowsWhere });
   } finally {
     for (const socket of sockets) socket.terminate();
     bus.destroy();

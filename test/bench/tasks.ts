@@ -1,7 +1,7 @@
-import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { watchOrders } from './orders.ts';
 import { heat, shown } from './report.ts';
-import { order, percentile, range, timed, userId, withRig } from './rig.ts';
+import { order, range, withRig } from './rig.ts';
 
 const SIZES = [10_000, 100_000];
 const KILLS = 20;
@@ -26,49 +26,28 @@ async function runTask(shop, size, more = {}, meanwhile = () => sleep(250)) {
   }
 }
 
-/** Tasks at their default pace, with an order from the bus to a socket five times a second beside them. */
+/** Tasks at their default pace, with an order from the bus to a socket about four times a second beside them. */
 export const tasks = () =>
-  withRig({ ticking: true, latency: true }, async ({ runtime, tenant, put, measure, withoutLatency }) => {
+  withRig({ ticking: true, latency: true }, async ({ runtime, tenant, put, measure, withoutLatency, rowsWhere }) => {
     const [small, large] = await withoutLatency(async () => [
       await tenant('small', SIZES[0]),
       await tenant('large', SIZES[1]),
     ]);
-    const socket = await large.socket(userId(0));
-    let alerts = [];
-    async function sendOrder() {
-      const arrived = (async () => {
-        // The campaign rings this socket too, once. Only an order is urgent.
-        while (JSON.parse((await once(socket, 'message'))[0]).alert !== 'persistent');
-      })();
-      alerts.push(
-        await timed(() => put([[large.id, 'order', { ...order(userId(0)), priority: 'urgent' }]]).then(() => arrived)),
-      );
-      await sleep(200);
-    }
-    for (const _ of range(120)) await sendOrder();
-    const idle = percentile(alerts.slice(20), 95);
-
-    const first = await measure(() => runTask(small, SIZES[0], {}, sendOrder));
-    alerts = [];
-    const second = await measure(() => runTask(large, SIZES[1], {}, sendOrder));
-    const during = percentile(alerts, 95);
+    const orders = await watchOrders(put, large);
+    const first = await measure(() => runTask(small, SIZES[0], {}, orders.send));
+    orders.restart();
+    const second = await measure(() => runTask(large, SIZES[1], {}, orders.send));
     const heap = (run) => Object.entries(run.heap).find(([name]) => /Worker/.test(name))[1] / 2 ** 20;
     const announced = await measure(() =>
       large.api.ok('POST', '/v1/announcements', { title: 'News', body: 'x', audience: { all: true } }),
     );
 
-    // At the default pace the first ten seconds' worth goes at once, so the time mostly shows the pace.
+    // At the default pace the time mostly shows the pace. This shows the work.
     const unpaced = (shop, size) => withoutLatency(() => measure(() => runTask(shop, size, { perMinute: 600_000 })));
     const [quickSmall, quickLarge] = [await unpaced(small, SIZES[0]), await unpaced(large, SIZES[1])];
-    const killed = await withoutLatency(() => killedTask(runtime, large));
+    const killed = await withoutLatency(() => killedTask(runtime, large, rowsWhere));
     return [
-      {
-        measure: 'Order to socket, p95, during a 100,000-user task, to idle',
-        value: during / idle,
-        unit: '×',
-        target: 2,
-        note: `${shown(during, 'ms')} over ${alerts.length} orders, against ${shown(idle, 'ms')}`,
-      },
+      { ...orders.line('during a 100,000-user task'), target: 2 },
       {
         measure: 'Time of a task of 100,000, to 10,000, at the default pace',
         value: second.ms / first.ms,
@@ -106,7 +85,7 @@ export const tasks = () =>
   });
 
 /** Kills a worker at random writes, moving the clock on so that its lease runs out, then counts each user's rows. */
-async function killedTask(runtime, shop) {
+async function killedTask(runtime, shop, rowsWhere) {
   const size = SIZES[1];
   const points = new Set(range(KILLS).map(() => Math.floor(Math.random() * size)));
   let [writes, kills] = [0, 0];
@@ -123,8 +102,7 @@ async function killedTask(runtime, shop) {
     await sleep(1000);
   });
   stop();
-  const { name } = runtime.stack.all('AWS::DynamoDB::Table').find((table) => /Inbox/.test(table.name));
-  const rows = `SELECT count(*) AS n FROM "${name}" WHERE space = '' AND item ->> '$.bizId.S' = ? AND item -> '$.inbox' IS NOT NULL GROUP BY item ->> '$.pk.S'`;
-  const { right } = runtime.database.sql.prepare(`SELECT count(*) AS "right" FROM (${rows}) WHERE n = 1`).get(bizId);
+  const ofTask = `space = '' AND item ->> '$.bizId.S' = '${bizId}' AND item -> '$.inbox' IS NOT NULL`;
+  const right = rowsWhere(`${ofTask} GROUP BY item ->> '$.pk.S' HAVING count(*) = 1`);
   return { wrong: size - right, kills };
 }

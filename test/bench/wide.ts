@@ -77,15 +77,6 @@ export const wide = () =>
       }
       return median(() => ok('GET', `/v1/notices/${id}/export`), 3);
     });
-    await grow('Rows due at once', 1000, async (count) => {
-      const sendAt = new Date(runtime.now() + 3_600_000).toISOString();
-      await pMap(
-        range(count / 100),
-        (n) => send({ ...order(range(100).map((k) => userId((n * 100 + k) % USERS))), sendAt }),
-        { concurrency: 2 },
-      );
-      return (await measure(() => runtime.advance(3601))).ms;
-    });
 
     async function load(name, eventAt, count = EVENTS) {
       const run = async () => {
@@ -101,6 +92,7 @@ export const wide = () =>
       });
     }
     await load('orders to many users', (n) => [shop.id, 'order', order(userId(n))]);
+    await load('marketing events to many users', (n) => [shop.id, 'promo', { ...order(userId(n)), lane: 'marketing' }]);
     await load('one merchant takes every order', () => [shop.id, 'order', order(userId(0))]);
     const reachable = (n) => ({
       id: userId(n),

@@ -220,6 +220,21 @@ describe('the meter', () => {
     expect(await read('getItem', { TableName, Key: key('absent') })).toBe(0.5);
   });
 
+  test('the hottest key counts local index entries with their item, and three reads as one write', async () => {
+    const read = () => dynamo().getItem({ TableName, Key: key('6'), ConsistentRead: true });
+    local.runtime.resetHotKeys();
+    // Each is one unit for the item, one for its local entry and one for its global entry.
+    for (const sk of ['a', 'b']) await write({ ...key('5', sk), rank: { S: sk }, g: { S: 'shared' } });
+    await write({ ...key('6'), g: { S: 'shared' } });
+    for (let n = 0; n < 12; n++) await read();
+    expect(local.usage().hottest).toEqual({
+      partition: { table: TableName, partition: '5', kind: 'write', units: 4 },
+      index: { table: TableName, index: 'global', partition: 'shared', kind: 'write', units: 3 },
+    });
+    await read();
+    expect(local.usage().hottest.partition).toMatchObject({ partition: '6', kind: 'read', units: 13 });
+  });
+
   test('a 70 KB event is two events, two sends, two receives and a delete, and is priced so', async () => {
     const before = local.usage().dollarsByService;
     const used = await cost('sqs', async () => {
