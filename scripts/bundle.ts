@@ -22,19 +22,19 @@ export const BUNDLING: BuildOptions = {
 
 /** Writes each function to `dist/lambdas/<name>`, where the construct looks for it. */
 export async function bundleFunctions(): Promise<void> {
+  const bundle = (name: string) => bundleHandler(`lambdas/handlers/${name}.ts`, join(root, 'dist/lambdas', name));
   await Promise.all(Object.keys(FUNCTIONS).map(bundle));
   await bundleClients(join(root, 'dist/lambdas/web/public'));
 }
 
-async function bundle(name: string): Promise<void> {
-  const outdir = join(root, 'dist/lambdas', name);
+export async function bundleHandler(handler: string, outdir: string): Promise<void> {
   await rm(outdir, { recursive: true, force: true });
   const alias = { '@aws-sdk/credential-provider-node': './lambdas/platform/sdk/credentials.ts' };
   const options = { ...BUNDLING, alias, outdir };
   const apart = new Set<string>();
   await build({
     ...options,
-    entryPoints: { index: `lambdas/handlers/${name}.ts` },
+    entryPoints: { index: handler },
     // What a function loads with import() stays out of its cold start.
     splitting: true,
     plugins: [keepXmlApart(apart), shortenLibraries],
@@ -57,7 +57,11 @@ const keepXmlApart = (apart: Set<string>): Plugin => ({
 });
 
 const shortened = new Map<string, Promise<string>>();
-const shorten = async (path: string) => (await transform(await readFile(path), { minifyIdentifiers: true })).code;
+async function shorten(path: string): Promise<string> {
+  const source = await readFile(path, 'utf8');
+  // Some errors take their name from their class, and that name is logged.
+  return source.includes('constructor.name') ? source : (await transform(source, { minifyIdentifiers: true })).code;
+}
 
 /** Short names are quicker to compile. Belfry's own code keeps its names, for the stack frames that it logs. */
 const shortenLibraries: Plugin = {

@@ -6,7 +6,7 @@ import { contentOf } from '../inbox/content.ts';
 import { findReadTime } from '../inbox/marks.ts';
 import { FEED, LAST } from '../inbox/positions.ts';
 import { idOf, inboxPartition, keyOfId, type Row, statusOf } from '../inbox/row.ts';
-import { businessPartition, failurePartitions } from '../inbox/writes.ts';
+import { businessPartitions, failurePartitions } from '../inbox/writes.ts';
 import { type Listing, type Paging, pageThrough } from '../platform/paging.ts';
 import { notFound } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
@@ -62,7 +62,7 @@ async function describePage(
 }
 
 export const listByBusinessKey = (tables: Tables, tenant: string, key: string, paging: Paging) =>
-  describePage(tables, { index: 'lookup', partitions: [businessPartition(tenant, key)] }, paging);
+  describePage(tables, { index: 'lookup', partitions: businessPartitions(tenant, key) }, paging);
 
 /** Everything that was accepted for a user, shown in the inbox or not, by when it arrived there or else was accepted. */
 export function listByUser(tables: Tables, tenant: string, user: string, paging: Paging) {

@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import { LANES, type Lane } from '../contract/vocabulary.ts';
 import { queueDueRows } from '../inbox/due-rows.ts';
 import type { Row } from '../inbox/row.ts';
 import { dueJob } from '../platform/chores.ts';
@@ -18,116 +19,114 @@ import type { Job } from '../platform/jobs.ts';
 import { log, logError } from '../platform/log.ts';
 import type { Dispatch } from '../platform/queues.ts';
 import type { Needs } from '../platform/services.ts';
-import { type Item, type Key, keyOf, type Query } from '../platform/table.ts';
-import { SECOND } from '../platform/time.ts';
+import { type Item, type Key, keyOf, nameOf, type Query } from '../platform/table.ts';
+import { MINUTE, SECOND } from '../platform/time.ts';
 import { forgetPause, liftedPauses } from './pauses.ts';
 
 type Sweeping = Needs<'main' | 'inbox' | 'queues' | 'catchUpPerMinute'>;
-type DueQuery = Query & { to: number };
+type Shard = Query & { to: number };
 
-/** What the clocks that are swept together share. */
-interface Pass {
+/** One run of the sweeper. */
+interface Sweep extends Sweeping {
   deadline: number;
-  /** When a worker should take these many more rows of a backlog, or undefined once this minute is full. */
-  book(rows: number): number | undefined;
+  /** How many rows of a backlog each lane's workers have been given, and from when. */
+  booked: Record<Lane, { rows: number; from?: number }>;
 }
 
 const PAGE = 100;
+/** The rows of each shard that the sweeper queues itself. */
+const OWN_ROWS = 25;
 /** Orders go first and alone. What is left when the time is up is still due for the next run. */
 const BUDGET_MS = { transactional: 25 * SECOND, all: 50 * SECOND };
 /** A minute's share of a backlog is spread over a little less, so that the next run finds it done. */
 const SPREAD = 50 * SECOND;
+/** Each run lists again what is left, so workers that are behind drop old pages and do not fall further behind. */
+const PAGE_LIFETIME = 5 * MINUTE;
 
 /** Queues everything that falls due before the next run, and moves its due time on. */
 export async function sweep(services: Sweeping): Promise<void> {
   const started = performance.now();
-  const first = await sweepClock(services, 'transactional', passUntil(services, started + BUDGET_MS.transactional));
-  const others = CLOCKS.filter((clock) => clock !== 'transactional');
-  const pass = passUntil(services, started + BUDGET_MS.all);
+  const booked = Object.fromEntries(LANES.map((lane) => [lane, { rows: 0 }])) as Sweep['booked'];
+  const until = (budget: number): Sweep => ({ ...services, booked, deadline: started + budget });
+  const first = await sweepClock(until(BUDGET_MS.transactional), 'transactional');
   const rest = await Promise.all([
-    ...others.map((clock) => sweepClock(services, clock, pass)),
-    sweepResumed(services, pass),
+    ...CLOCKS.filter((clock) => clock !== 'transactional').map((clock) => sweepClock(until(BUDGET_MS.all), clock)),
+    sweepResumed(until(BUDGET_MS.all)),
   ]);
   const counts = [first, rest].flat(2);
-  log('swept', { queued: counts.reduce((sum: number, count) => sum + (count ?? 0), 0) });
+  log('swept', { due: counts.reduce((sum: number, count) => sum + (count ?? 0), 0) });
   if (counts.includes(undefined)) throw new Error('Some shards could not be swept');
 }
 
-function passUntil({ catchUpPerMinute }: Sweeping, deadline: number): Pass {
-  let start: number | undefined;
-  let booked = 0;
-  return {
-    deadline,
-    book(rows) {
-      start ??= Date.now();
-      const share = booked / catchUpPerMinute;
-      booked += rows;
-      return share < 1 ? start + share * SPREAD : undefined;
-    },
-  };
-}
-
-async function sweepResumed(services: Sweeping, pass: Pass): Promise<(number | undefined)[]> {
+async function sweepResumed(run: Sweep): Promise<(number | undefined)[]> {
   const counts: (number | undefined)[] = [];
-  for (const pause of await liftedPauses(services.main)) {
-    if (performance.now() > pass.deadline) break;
-    const found = await sweepClock(services, pausedClock(pause.sk), pass);
-    if (found.every((count) => count === 0)) await forgetPause(services.main, pause);
+  for (const pause of await liftedPauses(run.main)) {
+    if (performance.now() > run.deadline) break;
+    const found = await sweepClock(run, pausedClock(pause.sk));
+    if (found.every((count) => count === 0)) await forgetPause(run.main, pause);
     counts.push(...found);
   }
   return counts;
 }
 
-/** How many items each shard gave, or undefined for one that failed. */
-function sweepClock(services: Sweeping, clock: Clock, pass: Pass): Promise<(number | undefined)[]> {
-  const horizon = Date.now() + HORIZON;
-  const shards = [sweepRows, sweepItems].flatMap((sweepShard) =>
-    shardsOf(clock).map((partition) => {
-      const due = { index: 'due', partition, to: horizon, limit: PAGE } as const;
-      return sweepShard(services, due, clock, pass).catch((error) => {
+/** How many entries of the index each shard gave, or undefined for one that failed. */
+function sweepClock(run: Sweep, clock: Clock): Promise<(number | undefined)[]> {
+  const to = Date.now() + HORIZON;
+  const each = (partitions: string[], sweepShard: typeof sweepRows) =>
+    partitions.map((partition) =>
+      sweepShard(run, { index: 'due', partition, to, limit: PAGE }, laneOf(clock)).catch((error) => {
         logError('sweep_failed', error, { partition });
         return undefined;
-      });
-    }),
-  );
-  return Promise.all(shards);
+      }),
+    );
+  const { inbox, main } = shardsOf(clock);
+  return Promise.all([...each(inbox, sweepRows), ...each(main, sweepItems)]);
 }
 
 /**
- * One function could not write to a million rows, so it queues one page of a shard and passes any more to the workers.
- * Its own page is the latest, so that a backlog does not hold up what falls due after it.
+ * One function could not write to a million rows, so it queues the latest few and passes any more to the workers.
+ * It takes those from both ends in turn: a backlog neither starves nor holds up what falls due after it.
  */
-async function sweepRows(services: Sweeping, due: DueQuery, clock: Clock, pass: Pass): Promise<number> {
-  const { inbox, queues } = services;
-  const { items: latest, next: more } = await inbox.query<Key>({ ...due, descending: true });
-  let count = await queueDueRows(services, await inbox.getAll<Row>(latest.toReversed()), due.to);
-  for await (const keys of more ? inbox.pages<Key>(due) : []) {
-    const at = pass.book(keys.length);
-    if (at === undefined || performance.now() > pass.deadline) break;
-    const job: Job = { job: 'catch-up', rows: keys.map(keyOf), until: Math.round(at + HORIZON) };
-    await queues.send([{ queue: `${laneOf(clock)}-work`, job, group: '*:catch-up', at }]);
-    count += keys.length;
+async function sweepRows(run: Sweep, shard: Shard, lane: Lane): Promise<number> {
+  const { inbox, queues } = run;
+  const { items: latest, next } = await inbox.query<Key>({ ...shard, descending: true, limit: OWN_ROWS });
+  await queueDueRows(run, await inbox.getAll<Row>(latest.toReversed()), shard.to);
+  if (!next) return latest.length;
+
+  const listed = new Set(latest.map(nameOf));
+  const [newest, oldest] = [inbox.pages<Key>({ ...shard, descending: true, after: next }), inbox.pages<Key>(shard)];
+  for (let turn = 0; performance.now() < run.deadline; turn++) {
+    const page = await (turn % 2 ? oldest : newest).next();
+    const rows = page.done ? [] : page.value.map(keyOf).filter((key) => !listed.has(nameOf(key)));
+    const at = rows.length ? book(run, lane, rows.length) : undefined;
+    if (at === undefined) break;
+    const job: Job = { job: 'catch-up', clock: shard.partition, rows, until: at + PAGE_LIFETIME };
+    await queues.send([{ queue: `${lane}-work`, job, group: '*:catch-up', at }]);
+    for (const key of rows) listed.add(nameOf(key));
   }
-  return count;
+  return listed.size;
 }
 
-async function sweepItems(services: Sweeping, due: DueQuery, clock: Clock, { deadline }: Pass): Promise<number> {
-  let count = 0;
-  for await (const keys of services.main.pages<Key>(due)) {
-    count += await queueItems(services, keys, due.to, clock);
-    if (performance.now() > deadline) break;
-  }
-  return count;
+/** When a worker should take so many more rows of its lane's backlog, or undefined once this minute is full. */
+function book({ booked, catchUpPerMinute }: Sweep, lane: Lane, rows: number): number | undefined {
+  const { rows: before, from = Date.now() } = booked[lane];
+  if (before >= catchUpPerMinute) return undefined;
+  booked[lane] = { rows: before + rows, from };
+  return Math.round(from + (before / catchUpPerMinute) * SPREAD);
 }
 
-async function queueItems({ main, queues }: Sweeping, keys: Key[], horizon: number, clock: Clock): Promise<number> {
-  const items = (await main.getAll<Item & Due>(keys)).filter((item) => isDue(item, horizon));
+async function sweepItems({ main, queues, deadline }: Sweep, shard: Shard, lane: Lane): Promise<number> {
   const move = async ({ dueAt = 0, sweeps = 0, ...item }: Item & Due): Promise<Dispatch[]> => {
     const set = { dueAt: lookAgainAt(dueAt, sweeps), sweeps: sweeps + 1 };
     if (!(await main.update(item, { set, condition: expr`#dueAt = ${dueAt}` }))) return [];
-    return [{ ...dueJob(item, laneOf(clock)), at: dueAt }];
+    return [{ ...dueJob(item, lane), at: dueAt }];
   };
-  const dispatches = (await pMap(items, move, { concurrency: 4 })).flat();
-  await queues.send(dispatches);
-  return dispatches.length;
+  let count = 0;
+  for await (const keys of main.pages<Key>(shard)) {
+    const items = (await main.getAll<Item & Due>(keys)).filter((item) => isDue(item, shard.to));
+    await queues.send((await pMap(items, move, { concurrency: 8 })).flat());
+    count += keys.length;
+    if (performance.now() > deadline) break;
+  }
+  return count;
 }

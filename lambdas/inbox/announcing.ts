@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type AnnouncementChange, MAX_LIVE, type NewAnnouncement } from '../contract/announcements.ts';
 import type { Tenant } from '../directory/tenants.ts';
 import { dueJob } from '../platform/chores.ts';
-import { due, HORIZON, lookAgainAt, NOT_DUE } from '../platform/due.ts';
+import { HORIZON, itemDue, lookAgainAt, NOT_DUE } from '../platform/due.ts';
 import { creationId } from '../platform/ids.ts';
 import { invalid, notFound, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
@@ -131,5 +131,5 @@ function alerting(before: Announcement | undefined, after: Announcement) {
   } else if (after.state === 'published') alert = { arrival: true, at: after.publishAt ?? 0 };
   else if (before?.state === 'published') alert = { arrival: false, at: Date.now() };
   if (!alert) return { alert, ...NOT_DUE };
-  return { alert, ...due('bulk', after, alert.at <= Date.now() + HORIZON ? lookAgainAt(alert.at) : alert.at) };
+  return { alert, ...itemDue('bulk', after, alert.at <= Date.now() + HORIZON ? lookAgainAt(alert.at) : alert.at) };
 }

@@ -1,7 +1,7 @@
 import { ALL_TENANTS } from '../contract/vocabulary.ts';
 import { loadSettings } from '../directory/tenants.ts';
 import { type User, userKey } from '../directory/users.ts';
-import { due, hasCome, NOT_DUE } from '../platform/due.ts';
+import { hasCome, itemDue, NOT_DUE } from '../platform/due.ts';
 import type { Dispatch } from '../platform/queues.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key, Table } from '../platform/table.ts';
@@ -52,7 +52,9 @@ export async function broadcast({ main, queues }: Needs<'main' | 'queues'>, key:
     break;
   }
 
-  const rest = after ? { alert: { ...alert, after, at: nextTurn }, ...due('bulk', announcement, nextTurn) } : NOT_DUE;
+  const rest = after
+    ? { alert: { ...alert, after, at: nextTurn }, ...itemDue('bulk', announcement, nextTurn) }
+    : NOT_DUE;
   await main.change<Announcement>(
     announcement,
     (now) => (now?.version === version ? { ...now, alert: undefined, ...rest } : undefined),

@@ -5,15 +5,9 @@ import { type HandingOn, handOn } from './hand-on.ts';
 import type { Row } from './row.ts';
 import { changeRow } from './writes.ts';
 
-/** Queues the steps of those rows that are due by `horizon`, and moves their due time on. Gives how many there were. */
-export async function queueDueRows(
-  services: HandingOn & Needs<'inbox'>,
-  rows: Row[],
-  horizon: number,
-): Promise<number> {
+/** Queues the steps of those rows that are due by `horizon`, and moves their due time on. */
+export async function queueDueRows(services: HandingOn & Needs<'inbox'>, rows: Row[], horizon: number): Promise<void> {
   const move = (row: Row) =>
     changeRow(services.inbox, row, (now) => isDue(now, horizon), { by: 'writer', again: true });
-  const writes = await pMap(rows, move, { concurrency: 4 });
-  await handOn(services, writes);
-  return writes.filter(Boolean).length;
+  await handOn(services, await pMap(rows, move, { concurrency: 4 }));
 }

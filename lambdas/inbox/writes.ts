@@ -1,11 +1,11 @@
 import type { Frame } from '../contract/inbox.ts';
 import type { Priority } from '../contract/vocabulary.ts';
-import { type Due, due, HORIZON, lookAgainAt, NOT_DUE, pausedClock } from '../platform/due.ts';
+import { type Due, HORIZON, lookAgainAt, NOT_DUE, pausedClock, rowDue } from '../platform/due.ts';
 import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import type { Key, Table } from '../platform/table.ts';
 import { sortable } from '../platform/time.ts';
 import { placeOf } from './positions.ts';
-import { givesWay, idOf, isAnnouncementId, type Report, type Row, tenantOf } from './row.ts';
+import { givesWay, handleIn, idOf, isAnnouncementId, type Report, type Row, tenantOf } from './row.ts';
 import { type Step, stepsOf } from './steps.ts';
 import { noteTransitions } from './transitions.ts';
 
@@ -31,10 +31,16 @@ export const ALERTS: Record<Priority, NonNullable<Frame['alert']>> = {
   high: 'persistent',
   urgent: 'persistent',
 };
-const FAILURE_SHARDS = 4;
+/** Of each listing. A business key such as `welcome` can be every user's, and an outage fails every send. */
+const SHARDS = 16;
 
-export const businessPartition = (tenant: string, key: string) => fingerprint(tenant, key);
-export const failurePartitions = (tenant: string) => shards(FAILURE_SHARDS).map((shard) => `${tenant}#${shard}`);
+export const businessPartitions = (tenant: string, key: string) =>
+  shards(SHARDS).map((shard) => businessPartition(tenant, key, shard));
+const businessPartition = (tenant: string, key: string, shard: number) => fingerprint(tenant, key, shard);
+/** All of one user's rows under a key are in one shard. */
+export const businessPartitionOf = (row: Key, key: string) =>
+  businessPartition(tenantOf(row), key, shardOf(handleIn(row), SHARDS));
+export const failurePartitions = (tenant: string) => shards(SHARDS).map((shard) => `${tenant}#${shard}`);
 
 /** Stores a new row. Gives undefined if its key is taken. */
 export async function createRow(inbox: Table, row: Row, writing: Writing = {}): Promise<Written | undefined> {
@@ -96,7 +102,7 @@ function derive(before: Row | undefined, edited: Row, { by = 'relay', again }: W
   const moved = lookOf(row) !== (before && lookOf(before));
   const alert = arrived ? [ALERTS[row.priority ?? 'normal']] : moved ? ['changed'] : [];
   const signal = [...alert, ...queued.map(({ name }) => name)].join(' ');
-  const timing = pausedBy ? due(pausedClock(pausedBy), row, Date.now()) : dueOf(row, steps, fresh, queued, again);
+  const timing = pausedBy ? rowDue(pausedClock(pausedBy), row, Date.now()) : dueOf(row, steps, fresh, queued, again);
   const forRelay = by === 'relay' && signal ? signal : undefined;
   return {
     row: { ...row, ...place, ...listings(row), ...timing, signal: forRelay },
@@ -118,18 +124,18 @@ function dueOf(row: Row, steps: Step[], fresh: Step[], queued: Step[], again?: b
   const times = fresh.map((step) => (queued.includes(step) ? lookAgainAt(step.at, sweeps) : step.at));
   if (fresh.length < steps.length) times.push(row.dueAt ?? 0);
   const clock = givesWay(row) && row.lane !== 'marketing' ? 'bulk' : row.lane;
-  return { ...due(clock, row, Math.min(...times)), sweeps: again && queued.length ? sweeps + 1 : undefined };
+  return { ...rowDue(clock, row, Math.min(...times)), sweeps: again && queued.length ? sweeps + 1 : undefined };
 }
 
 function listings(row: Row) {
   const [tenant, id] = [tenantOf(row), idOf(row)];
-  // A large send shares one business key, which would make one hot index partition.
+  // A task's rows are found through their task, which saves each an index write.
   const key = row.bulk ? undefined : (row.bizId ?? row.dedupeKey);
   const failedAt = row.ended ? undefined : row.failedAt;
   return {
-    lookupKey: key && businessPartition(tenant, key),
+    lookupKey: key && businessPartitionOf(row, key),
     lookupOrder: key && sortable(row.createdAt) + fingerprint(id).slice(0, 6),
-    secondKey: failedAt && failurePartitions(tenant)[shardOf(id, FAILURE_SHARDS)],
+    secondKey: failedAt && failurePartitions(tenant)[shardOf(id, SHARDS)],
     secondOrder: failedAt && sortable(failedAt) + id,
   };
 }

@@ -3,7 +3,7 @@ import type { Settings } from '../directory/tenants.ts';
 import { handleOf } from '../directory/users.ts';
 import { releaseContent } from '../inbox/content.ts';
 import { handleIn, type Row, rowKey, tenantOf } from '../inbox/row.ts';
-import { businessPartition, changeRow, createRow } from '../inbox/writes.ts';
+import { businessPartitionOf, businessPartitions, changeRow, createRow } from '../inbox/writes.ts';
 import { fingerprint } from '../platform/ids.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
@@ -16,7 +16,8 @@ type Tables = Needs<'main' | 'inbox'>;
 type Keyed = Pick<Row, 'pk' | 'sk' | 'scene' | 'bizId' | 'dedupeKey'>;
 
 const EVERYONE = '*';
-const PAGE = 200;
+/** Of each shard of the index. */
+const PAGE = 25;
 
 /** Records a cancel for the notifications that have yet to arrive, or to show up in the business-key index. */
 const markerKey = (tenant: string, scene: string, key: string, handle: string) => ({
@@ -73,21 +74,32 @@ export async function cancelByKey(
   });
   const tombstones = users.map(tombstone);
   await pMap(tombstones, (row) => createRow(inbox, row), { concurrency: 16 });
-  return recallAll(services, code, [...tombstones, ...(await alsoKeyed(inbox, tenant, key, tombstones))]);
+  return recallAll(services, code, [...tombstones, ...(await alsoKeyed(inbox, key, tombstones))]);
 }
 
-const listedUnder = (tenant: string, key: string) =>
-  ({ index: 'lookup', partition: businessPartition(tenant, key), limit: PAGE }) as const;
+const listedIn = (inbox: Table, partition: string, after?: Query['after']) =>
+  inbox.query<Key>({ index: 'lookup', partition, limit: PAGE, after });
 
 /** The rows of the same users that have the key as their `bizId`, beside a `dedupeKey` that names them. */
-async function alsoKeyed(inbox: Table, tenant: string, key: string, own: Key[]): Promise<Key[]> {
-  const { items, next } = await inbox.query<Key>(listedUnder(tenant, key));
-  if (!next) return items.filter((row) => own.some(({ pk }) => pk === row.pk));
-  // A key such as `welcome` can list every user, so these users' own inboxes are the shorter read.
+async function alsoKeyed(inbox: Table, key: string, keys: Key[]): Promise<Key[]> {
   const search = async ({ pk }: Key) =>
     (await inbox.queryAll<Row>({ partition: pk })).filter(({ bizId }) => bizId === key);
-  return (await pMap(own, search, { concurrency: 16 })).flat();
+  const inShard = async ([partition, own]: [string, Key[]]) => {
+    const { items, next } = await listedIn(inbox, partition);
+    if (!next) return items.filter((row) => own.some(({ pk }) => pk === row.pk));
+    // A key such as `welcome` can list every user, so these users' own inboxes are the shorter read.
+    return (await pMap(own, search, { concurrency: 2 })).flat();
+  };
+  return (
+    await pMap(
+      Map.groupBy(keys, (row) => businessPartitionOf(row, key)),
+      inShard,
+    )
+  ).flat();
 }
+
+/** The shards of the index that have more to give, and where each goes on. */
+export type Places = { partition: string; after?: Query['after'] }[];
 
 /** Recalls a scene's rows on one page of those that the index lists under a business key. */
 export async function recallListed(
@@ -95,10 +107,19 @@ export async function recallListed(
   tenant: string,
   code: string,
   key: string,
-  after?: Query['after'],
-) {
-  const { items, next } = await services.inbox.query<Key>({ ...listedUnder(tenant, key), after });
-  return { rows: await recallAll(services, code, items), next };
+  places: Places = businessPartitions(tenant, key).map((partition) => ({ partition })),
+): Promise<{ rows: Row[]; next?: Places }> {
+  const pages = await pMap(places, async ({ partition, after }) => ({
+    partition,
+    ...(await listedIn(services.inbox, partition, after)),
+  }));
+  const rows = await recallAll(
+    services,
+    code,
+    pages.flatMap(({ items }) => items),
+  );
+  const next = pages.flatMap(({ partition, next: after }) => (after ? { partition, after } : []));
+  return { rows, next: next.length ? next : undefined };
 }
 
 async function recallAll(services: Tables, code: string, keys: Key[]): Promise<Row[]> {

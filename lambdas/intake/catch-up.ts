@@ -3,34 +3,50 @@ import { handOn } from '../inbox/hand-on.ts';
 import { idOf, type Row } from '../inbox/row.ts';
 import type { Written } from '../inbox/writes.ts';
 import { HORIZON } from '../platform/due.ts';
-import { logError } from '../platform/log.ts';
+import { inLine } from '../platform/in-line.ts';
+import type { Job } from '../platform/jobs.ts';
+import { log, logError } from '../platform/log.ts';
 import type { Key } from '../platform/table.ts';
+import { SECOND } from '../platform/time.ts';
 import type { Accepting } from './accept.ts';
 import { release, releaseTime } from './release.ts';
 
 /** Rows released side by side, which share their reads. */
 const AT_ONCE = 20;
+/** Digests can be slow to render. Those left after this long go through the queue, one to a message. */
+const BUDGET_MS = 10 * SECOND;
 
 /**
  * Works through a page of the sweeper's backlog. A row whose release is overdue is released here, which spares it a
  * write and a message. The rest are queued as the sweeper would, and so is one whose release came to nothing.
  */
-export async function catchUp(services: Accepting, { rows: keys, until }: { rows: Key[]; until: number }) {
-  // By then the next sweep has listed whatever is left of them.
-  if (Date.now() > until) return;
-  const rows = await services.inbox.getAll<Row>(keys);
-  const overdue = rows.filter((row) => (releaseTime(row) ?? Infinity) <= Date.now());
+export async function catchUp(services: Accepting, page: Extract<Job, { job: 'catch-up' }>): Promise<void> {
+  if (Date.now() > page.until) return log('page_expired', { clock: page.clock });
+  const deadline = performance.now() + BUDGET_MS;
+  // A row that has since been paused is due too, but on a clock that must not be swept.
+  const stillOnClock = async (keys: Key[]) =>
+    (await services.inbox.getAll<Row>(keys)).filter(({ clock }) => clock === page.clock);
 
-  const released = new Map<Row, Written>();
-  const releaseOne = (row: Row) =>
-    release(services, row, (written) => released.set(row, written)).catch((error) =>
-      logError('release_failed', error, { id: idOf(row) }),
-    );
-  for (let start = 0; start < overdue.length; start += AT_ONCE) {
-    await Promise.all(overdue.slice(start, start + AT_ONCE).map(releaseOne));
+  const rows = await stillOnClock(page.rows);
+  const isOverdue = (row: Row) => (releaseTime(row) ?? Infinity) <= Date.now();
+  const { overdue = [], other = [] } = Object.groupBy(rows, (row) => (isOverdue(row) ? 'overdue' : 'other'));
+  const unsettled: Row[] = [];
+  while (overdue.length && performance.now() < deadline) {
+    unsettled.push(...(await inLine(() => releaseTogether(services, overdue.splice(0, AT_ONCE)))));
   }
-  await handOn(services, [...released.values()]);
+  await queueDueRows(services, [...other, ...overdue, ...(await stillOnClock(unsettled))], Date.now() + HORIZON);
+}
 
-  const unsettled = await services.inbox.getAll<Row>(overdue.filter((row) => !released.has(row)));
-  await queueDueRows(services, [...rows.filter((row) => !overdue.includes(row)), ...unsettled], Date.now() + HORIZON);
+/** Gives the rows that it does not know to have been written. */
+async function releaseTogether(services: Accepting, rows: Row[]): Promise<Row[]> {
+  const released = new Map<Row, Written>();
+  await Promise.all(
+    rows.map((row) =>
+      release(services, row, (written) => released.set(row, written)).catch((error) =>
+        logError('release_failed', error, { id: idOf(row) }),
+      ),
+    ),
+  );
+  await handOn(services, [...released.values()]);
+  return rows.filter((row) => !released.has(row));
 }

@@ -1,5 +1,5 @@
 import type { Lane } from '../contract/vocabulary.ts';
-import { type Due, due, HORIZON, hasCome, LEASE, lookAgainAt, MAX_HOPS, NOT_DUE } from './due.ts';
+import { type Due, HORIZON, hasCome, itemDue, LEASE, lookAgainAt, MAX_HOPS, NOT_DUE } from './due.ts';
 import type { Dispatch } from './queues.ts';
 import type { Needs } from './services.ts';
 import { type Item, type Key, keyOf, type Table } from './table.ts';
@@ -44,7 +44,13 @@ export async function claimChore<T extends Chore>(
     if (!chore || at === undefined || !(await hasCome(at))) return undefined;
     interrupted = chore.leasedUntil !== undefined;
     const leasedUntil = Date.now() + LEASE;
-    return { ...chore, at: undefined, leasedUntil, ...due(clockOf(chore), chore, leasedUntil), sweeps: chore.sweeps };
+    return {
+      ...chore,
+      at: undefined,
+      leasedUntil,
+      ...itemDue(clockOf(chore), chore, leasedUntil),
+      sweeps: chore.sweeps,
+    };
   });
   return item && written ? { chore: item, interrupted } : undefined;
 }
@@ -63,7 +69,7 @@ export async function writeChore<T extends Chore>(
     const chore = await edit(before);
     if (!chore || chore.leasedUntil) return chore;
     if (chore.at === undefined) return { ...chore, ...NOT_DUE };
-    return { ...chore, ...due(clockOf(chore), key, isQueued(chore) ? lookAgainAt(chore.at) : chore.at) };
+    return { ...chore, ...itemDue(clockOf(chore), key, isQueued(chore) ? lookAgainAt(chore.at) : chore.at) };
   };
   const { item: chore, written } = await main.change<T>(key, withDue, known);
   if (!chore || !written || !isQueued(chore)) return { chore, written, dispatches: [] };

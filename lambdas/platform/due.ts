@@ -16,9 +16,10 @@ export const laneOf = (clock: Clock): Lane =>
   clock === 'bulk' ? 'system' : (LANES.find((lane) => lane === clock) ?? 'marketing');
 
 /** A delivery writes its shard twice, and a shard takes 1,000 writes a second. Each costs a query a minute. */
-const SHARDS: Record<Clock, number> = { transactional: 32, system: 8, marketing: 16, bulk: 16 };
-/** A paused clock holds marketing's rows. */
-const shardCount = (clock: Clock) => SHARDS[clock] ?? SHARDS.marketing;
+const ROW_SHARDS = 32;
+/** The main table's items are fewer, and use only these clocks. */
+const ITEM_SHARDS = { bulk: 12, marketing: 4 } satisfies Partial<Record<Clock, number>>;
+type ItemClock = keyof typeof ITEM_SHARDS;
 
 /** How far ahead work goes into a queue: the time between two runs of the sweeper. */
 export const HORIZON = MINUTE;
@@ -40,16 +41,22 @@ export interface Due {
 
 export const NOT_DUE = { clock: undefined, dueAt: undefined, sweeps: undefined };
 
-export const due = (clock: Clock, { pk, sk }: Key, dueAt: number): Due => ({
-  clock: `${clock}#${shardOf(fingerprint(pk, sk), shardCount(clock))}`,
+const dueOn = (clock: Clock, count: number, { pk, sk }: Key, dueAt: number): Due => ({
+  clock: `${clock}#${shardOf(fingerprint(pk, sk), count)}`,
   dueAt: Math.round(dueAt),
   sweeps: undefined,
 });
+export const rowDue = (clock: Clock, row: Key, dueAt: number) => dueOn(clock, ROW_SHARDS, row, dueAt);
+export const itemDue = (clock: ItemClock, item: Key, dueAt: number) => dueOn(clock, ITEM_SHARDS[clock], item, dueAt);
 
 /** The index lags, so each item that it lists is read again and asked this. */
 export const isDue = ({ dueAt }: Due, horizon: number) => dueAt !== undefined && dueAt <= horizon;
 
-export const shardsOf = (clock: Clock): string[] => shards(shardCount(clock)).map((shard) => `${clock}#${shard}`);
+/** A clock's partitions in the `due` index of each table. */
+export function shardsOf(clock: Clock): { inbox: string[]; main: string[] } {
+  const named = (count = 0) => shards(count).map((shard) => `${clock}#${shard}`);
+  return { inbox: named(ROW_SHARDS), main: named(ITEM_SHARDS[clock as ItemClock]) };
+}
 
 /** When to look again at work just queued for `at`. The wait doubles with each sweep, so a backlog is not queued over and over. */
 export const lookAgainAt = (at: number, sweeps = 0): number =>

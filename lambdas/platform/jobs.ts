@@ -17,7 +17,7 @@ export type Job =
   | { job: 'send'; row: Key; channel: OutsideChannel; hops: number }
   | { job: 'release' | 'report' | 'record'; row: Key }
   | { job: 'alert'; rows: (Key & { signal: string })[] }
-  /** A page of a backlog of due rows, which is of no use after `until`. */
-  | { job: 'catch-up'; rows: Key[]; until: number }
+  /** A page of the backlog on one shard of a clock, which is dropped after `until`. */
+  | { job: 'catch-up'; clock: string; rows: Key[]; until: number }
   /** An item of the main table whose time has come. */
   | { job: 'due'; item: Key; hops?: number };

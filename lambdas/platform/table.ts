@@ -45,7 +45,7 @@ export interface Query {
 
 export const newRev = () => randomId(6);
 export const keyOf = ({ pk, sk }: Key): Key => ({ pk, sk });
-const nameOf = ({ pk, sk }: Key) => `${pk}\0${sk}`;
+export const nameOf = ({ pk, sk }: Key) => `${pk}\0${sk}`;
 const backOff = (round: number) => sleep(Math.random() * Math.min(500, 5 * 2 ** round));
 
 export class Table {

@@ -3,6 +3,7 @@ import type { Settings } from '../directory/tenants.ts';
 import { handleOf } from '../directory/users.ts';
 import { type Row, rowKey, statusOf, type Turn } from '../inbox/row.ts';
 import type { Written } from '../inbox/writes.ts';
+import { inLine } from '../platform/in-line.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Key } from '../platform/table.ts';
 import type { Scene } from '../scenes/catalog.ts';
@@ -34,8 +35,6 @@ export interface Run extends TaskContext {
 }
 
 const AT_ONCE = 8;
-/** Large batches take turns within an instance, which leaves half of the SDK's 50 sockets to its other jobs. */
-let line: Promise<unknown> = Promise.resolve();
 
 /** A recipient's own problem fails that recipient, and a fault leaves it for the batch's retry. Neither stops another. */
 export async function forEachEntry<T extends { entry: Entry }>(run: Run, items: T[], work: (item: T) => unknown) {
@@ -50,11 +49,7 @@ export async function forEachEntry<T extends { entry: Entry }>(run: Run, items: 
     }
   };
   const all = () => pMap(items, attempt, { concurrency: AT_ONCE });
-  if (items.length <= AT_ONCE) await all();
-  else {
-    line = line.then(all);
-    await line;
-  }
+  await (items.length <= AT_ONCE ? all() : inLine(all));
 }
 
 export function keyFor(run: Run, user: string): Key {

@@ -1,10 +1,10 @@
 // A cancel for everyone finds its rows and tasks through global indexes. They lag, and a row may still be on its way
 // to the table, so the cancel looks again later. That also finishes a cancel of more rows than one call takes.
-import { recallListed } from '../intake/cancel.ts';
+import { type Places, recallListed } from '../intake/cancel.ts';
 import { type Chore, claimChore, finishChore, RUN_MS, writeChore } from '../platform/chores.ts';
 import { fingerprint } from '../platform/ids.ts';
 import type { Needs } from '../platform/services.ts';
-import type { Key, Query } from '../platform/table.ts';
+import type { Key } from '../platform/table.ts';
 import { DAY, epochSeconds, MINUTE, SECOND } from '../platform/time.ts';
 import { recallTasksByKey } from './control.ts';
 
@@ -18,7 +18,7 @@ interface Cancel {
 interface Search extends Chore, Cancel {
   looks: number;
   /** Where a look that takes several runs goes on. */
-  place?: Query['after'];
+  place?: Places;
 }
 
 /** Past an index's usual lag, past the longest that a writer can run, and past the lag of a throttled index. */

@@ -72,7 +72,7 @@ test("a cancel for one user keeps a schedule's later runs from that user alone",
 });
 
 test("a key that many share is cancelled for one user by either key, and for everyone past the call's first page", async () => {
-  const ids = Array.from({ length: 210 }, (_, n) => `u${n}`);
+  const ids = Array.from({ length: 490 }, (_, n) => `u${n}`);
   const shop = await taskTenant(belfry, people(...ids), { note: note(), joined: note({ cancels: ['note'] }) });
   for (let from = 0; from < ids.length; from += 70)
     await send(shop, 'Hi', { to: ids.slice(from, from + 70), bizId: 'welcome' });
@@ -82,8 +82,9 @@ test("a key that many share is cancelled for one user by either key, and for eve
   expect([await shop.titles('u1'), await shop.titles('u2')]).toEqual([['Joined'], ['Hi']]);
 
   const answer = await shop.api.ok('POST', '/v1/notifications/cancel', { scene: 'note', bizId: 'welcome' });
-  expect(answer.notifications).toHaveLength(200);
+  expect(answer.notifications.length).toBeGreaterThan(300);
+  expect(answer.notifications.length).toBeLessThanOrEqual(400);
   await belfry.advance(6);
   const all = await shop.all('/v1/notifications?bizId=welcome');
-  expect(all.filter(({ status }) => status === 'recalled')).toHaveLength(211);
+  expect(all.filter(({ status }) => status === 'recalled')).toHaveLength(491);
 });
