@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { globSync } from 'node:fs';
-import { join } from 'node:path';
+import { globSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { FUNCTIONS } from '../../lambdas/contract/functions.ts';
-import { BUNDLING, bundleFunctions } from '../../scripts/bundle.ts';
+import { BUNDLING, bundleFunctions, bundleHandler } from '../../scripts/bundle.ts';
 import { shown } from './report.ts';
 import { percentile, range } from './rig.ts';
 
@@ -36,21 +36,30 @@ function importTime(files: string[]): number {
 /** The median of fresh imports, taken in turns so that a busy moment slows every function alike. */
 export async function cold() {
   await bundleFunctions();
-  const outfile = join(root, '.cache/bench/bare/index.mjs');
-  await build({ ...BUNDLING, stdin: { contents: BARE, resolveDir: root }, outfile });
+  const folder = join(root, '.cache/bench');
+  const [bare, plain, tuned] = ['bare.mjs', 'plain/index.mjs', 'tuned/index.mjs'].map((file) => join(folder, file));
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(bare, BARE);
+  await build({ ...BUNDLING, entryPoints: [bare], outfile: plain });
+  await bundleHandler(bare, dirname(tuned));
   const filesOf = (name, ...patterns) => patterns.flatMap((each) => globSync(join(root, 'dist/lambdas', name, each)));
   const subjects = [
-    { files: [outfile] },
+    { files: [plain] },
     ...Object.keys(FUNCTIONS).map((name) => ({
       name,
       files: filesOf(name, 'index.mjs'),
       target: ON_THE_PATH.includes(name) ? 1.5 : 2,
     })),
-    { name: 'admin-api and its heavy routes', files: filesOf('admin-api', 'index.mjs', 'admin-heavy-*.mjs') },
+    {
+      name: 'admin-api and its heavy routes',
+      files: filesOf('admin-api', 'index.mjs', 'admin-heavy-*.mjs'),
+      target: 2,
+    },
+    { name: 'that same bare handler, trimmed and split as the functions are', files: [tuned] },
   ];
 
   const rounds = range(ROUNDS).map(() => subjects.map(({ files }) => importTime(files)));
-  const [bare, ...functions] = subjects.map((subject, index) => ({
+  const [yardstick, ...functions] = subjects.map((subject, index) => ({
     ...subject,
     ms: percentile(
       rounds.map((round) => round[index]),
@@ -59,9 +68,9 @@ export async function cold() {
   }));
   return functions.map(({ name, ms, target }) => ({
     measure: `Cold import of ${name}, to a bare document client with middy`,
-    value: ms / bare.ms,
+    value: ms / yardstick.ms,
     unit: '×',
     target,
-    note: `${shown(ms, 'ms')} against ${shown(bare.ms, 'ms')}`,
+    note: `${shown(ms, 'ms')} against ${shown(yardstick.ms, 'ms')}`,
   }));
 }

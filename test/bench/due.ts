@@ -26,8 +26,10 @@ export const due = (count: number) =>
     const isWaiting = () => rowsWhere(`space = 'due' AND item ->> '$.dueAt.N' = '${sendAt}' LIMIT 1`) > 0;
 
     const late = { retry: [], timed: [] };
+    // At a tenth of the pace, what is left counts as not released.
+    const givenUp = sendAt + (count / 3000) * 60_000;
     async function repeat(work) {
-      while (isWaiting()) await work();
+      while (isWaiting() && runtime.now() < givenUp) await work();
     }
     const sweeps = setInterval(() => runtime.advance(0), 60_000);
     orders.restart();
@@ -59,11 +61,12 @@ export const due = (count: number) =>
   });
 
 async function until(shop, id, holds) {
-  for (;;) {
+  for (const _ of range(1200)) {
     const status = await shop.api.ok('GET', `/v1/notifications/${id}`);
     if (holds(status)) return status;
     await sleep(500);
   }
+  throw new Error(`After ten minutes it is still not true that ${holds}`);
 }
 
 const send = async (shop, message) =>

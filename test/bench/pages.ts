@@ -1,5 +1,6 @@
+import pMap from 'p-map';
 import { executablePath, launch, MISSING } from '../support/chromium.ts';
-import { shown } from './report.ts';
+import { shown, summary } from './report.ts';
 import { percentile, range, timed, userId } from './rig.ts';
 
 const VIEWS = [
@@ -19,8 +20,8 @@ const VIEWS = [
   'audit',
 ];
 
-/** From navigation to the badge with nothing cached, and from a reload to each view of the console with its data. */
-export async function pages(runtime, shop) {
+/** For each tenant: from navigation to the badge with nothing cached, and from a reload to each view with its data. */
+export async function pages(runtime, shops) {
   if (!executablePath) {
     console.error(MISSING);
     return [];
@@ -35,46 +36,42 @@ export async function pages(runtime, shop) {
     }
     return percentile(times, 50);
   }
-  try {
-    const lines = [];
-    for (const [name, user] of [
-      ['a few', 3000],
-      ['over 1,000', 0],
-    ]) {
-      const { token } = await shop.api.ok('POST', '/v1/tokens', { user: userId(user) });
-      const body = `<script defer src="/inbox.js"></script><belfry-inbox token="${token}"></belfry-inbox>`;
-      runtime.host(({ url }) =>
-        url === '/page' ? Promise.resolve({ status: 200, headers: { 'content-type': 'text/html' }, body }) : undefined,
-      );
-      const value = await timeTo(`${runtime.httpUrl}/page`, () =>
-        document.querySelector('belfry-inbox')?.shadowRoot?.querySelector('[part=badge]'),
-      );
-      lines.push({ measure: `The element's badge, ${name} unread`, value, unit: 'ms' });
-    }
-
+  async function badgeTime(shop) {
+    const { token } = await shop.api.ok('POST', '/v1/tokens', { user: userId(0) });
+    const body = `<script defer src="/inbox.js"></script><belfry-inbox token="${token}"></belfry-inbox>`;
+    runtime.host(({ url }) =>
+      url === '/page' ? Promise.resolve({ status: 200, headers: { 'content-type': 'text/html' }, body }) : undefined,
+    );
+    return timeTo(`${runtime.httpUrl}/page`, () =>
+      document.querySelector('belfry-inbox')?.shadowRoot?.querySelector('[part=badge]'),
+    );
+  }
+  async function viewTimes(shop) {
     const page = await browser.newPage();
     await page.goto(`${runtime.httpUrl}/console#key=${shop.apiKey}`);
     const loaded = () => document.querySelector('main h1') && !document.querySelector('.skeleton');
     await page.waitForFunction(loaded);
-    const views = [];
+    const medians = [];
     for (const view of VIEWS) {
       await page.evaluate((hash) => Object.assign(location, { hash }).hash, `#/${view}`);
       const times = [];
       for (const _ of range(3)) times.push(await timed(() => page.reload().then(() => page.waitForFunction(loaded))));
-      views.push({ view, ms: percentile(times, 50) });
+      medians.push(percentile(times, 50));
     }
-    views.sort((a, b) => b.ms - a.ms);
-    const note = `slowest: ${views
-      .slice(0, 3)
-      .map(({ view, ms }) => `${view.split('?')[0]} ${shown(ms, 'ms')}`)
-      .join(', ')}`;
+    await page.close();
+    return medians;
+  }
+  try {
+    const [small, large] = await pMap(shops, viewTimes, { concurrency: 1 });
+    const badges = await pMap(shops, badgeTime, { concurrency: 1 });
+    const views = VIEWS.map((view, index) => ({ name: view.split('?')[0], small: small[index], large: large[index] }));
     return [
-      ...lines,
+      ...summary('console views', views),
       {
-        measure: `Median of ${views.length} console views, reloaded`,
-        value: views[views.length >> 1].ms,
+        measure: "The element's first paint of its badge, on the large tenant",
+        value: badges[1],
         unit: 'ms',
-        note,
+        note: `${shown(badges[0], 'ms')} on the small one`,
       },
     ];
   } finally {

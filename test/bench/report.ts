@@ -33,3 +33,24 @@ export function heat({ hottest }, count: number): string {
       : 'none';
   return `hottest key: ${one(hottest.partition)}; hottest index key: ${one(hottest.index)}`;
 }
+
+/** The median on the large tenant, the slowest, and those that grow most. */
+export function summary(subject: string, medians: { name: string; small: number; large: number }[]) {
+  const top = (by) => medians.toSorted((a, b) => by(b) - by(a));
+  const [bySpeed, byGrowth] = [top(({ large }) => large), top(({ small, large }) => large / small)];
+  const list = (some) => some.map(({ name, small, large }) => `${name} ${shown(small)} to ${shown(large, 'ms')}`);
+  return [
+    {
+      measure: `Median of ${medians.length} ${subject}, on the large tenant`,
+      value: bySpeed[medians.length >> 1].large,
+      unit: 'ms',
+      note: `slowest: ${list(bySpeed.slice(0, Math.ceil(medians.length / 5))).join(', ')}`,
+    },
+    {
+      measure: 'The most that one of them grows with ten times the data',
+      value: byGrowth[0].large / byGrowth[0].small,
+      unit: '×',
+      note: list(byGrowth.slice(0, 6)).join(', '),
+    },
+  ];
+}

@@ -63,9 +63,11 @@ export const tasks = () =>
         note: `${shown(quickLarge.ms / 1000)} s against ${shown(quickSmall.ms / 1000)} s`,
       },
       {
-        measure: "The worker's peak heap, 100,000 to 10,000",
+        measure: "The worker's largest heap after an invocation, 100,000 to 10,000",
         value: heap(second) / heap(first),
         unit: '×',
+        // Flat, give or take when the collector last ran.
+        target: 1.25,
         note: `${shown(heap(second), 'MB')} against ${shown(heap(first), 'MB')}`,
       },
       {

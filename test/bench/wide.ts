@@ -1,6 +1,4 @@
 import pMap from 'p-map';
-import { allRoutes } from '../../lambdas/http/routes.ts';
-import { pages } from './pages.ts';
 import { heat, shown } from './report.ts';
 import { order, percentile, range, SCENES, timed, userId, withRig } from './rig.ts';
 
@@ -14,15 +12,15 @@ const outside = (channel, template) => ({
   channels: [channel],
   templates: { [channel]: template },
 });
-const SENDERS = {
-  email: outside('email', { subject: '{{ orderNo }}', html: '<p>{{ orderNo }}</p>'.repeat(50) }),
-  sms: outside('sms', { body: '{{ orderNo }}' }),
-  app_push: outside('app_push', { body: '{{ orderNo }}' }),
+/** Each channel's template, with its text `times` as long as usual. WeChat's fields have a fixed length. */
+const senders = (times: number) => ({
+  email: outside('email', { subject: '{{ orderNo }}', html: '<p>订单 {{ orderNo }} 已发货</p>'.repeat(50 * times) }),
+  sms: outside('sms', { body: '订单{{ orderNo }}已发货'.repeat(2 * times) }),
+  app_push: outside('app_push', { body: '订单{{ orderNo }}已发货'.repeat(2 * times) }),
   mini_program: outside('mini_program', { templateId: 'T', variables: { character_string1: '{{ orderNo }}' } }),
-};
+});
 const scenes = {
   ...SCENES,
-  ...SENDERS,
   echo: { lane: 'transactional', templates: { in_app: { title: 'Note', body: '{{ text }}' } } },
 };
 
@@ -34,7 +32,7 @@ async function median(work, rounds = 7) {
 
 /** Each job at its usual size and at ten times that, and the loads that the standard workload leaves out. */
 export const wide = () =>
-  withRig({ maxInstances: 8 }, async ({ runtime, tenant, put, measure, idle, operator }) => {
+  withRig({ maxInstances: 8 }, async ({ runtime, tenant, put, measure, idle, operator, rowsWhere }) => {
     const shop = await tenant('shop', USERS, { scenes, accounts: true });
     const { ok } = shop.api;
     const lines = [];
@@ -66,10 +64,8 @@ export const wide = () =>
         .join('')}`;
       return median(() => ok('POST', '/v1/lists', csv, { 'content-type': 'text/csv' }), 3);
     });
-    const notices = [];
     await grow("Recipients in a notice's export", 400, async (count) => {
       const { id } = await ok('POST', '/v1/notices', { title: 'Terms', body: 'x', audience: { users: people(count) } });
-      notices.push(id);
       for (const _ of range(60)) {
         await idle();
         if ((await ok('GET', `/v1/notices/${id}`)).totals.delivered === count) break;
@@ -78,12 +74,15 @@ export const wide = () =>
       return median(() => ok('GET', `/v1/notices/${id}/export`), 3);
     });
 
-    async function load(name, eventAt, count = EVENTS) {
+    const inInboxes = () => rowsWhere(`space = 'slot'`);
+    async function load(name, eventAt, count = EVENTS, arrived = inInboxes) {
       const run = async () => {
         for (const wave of range(count / 250)) await put(range(250).map((n) => eventAt(wave * 250 + n))).then(idle);
       };
       await run();
+      const before = arrived();
       const used = await measure(run);
+      if (arrived() - before !== count) throw new Error(`${name}: ${arrived() - before} of ${count} arrived`);
       lines.push({
         measure: `CPU each: ${name}`,
         value: used.cpuMs / count,
@@ -101,56 +100,22 @@ export const wide = () =>
       pushTokens: [`t${n}`],
     });
     await ok('POST', '/v1/users', { users: range(500).map(reachable) });
-    for (const channel of Object.keys(SENDERS))
-      await load(`${channel} alone`, (n) => [shop.id, channel, order(userId(n))], 500);
-
-    const { id: taskId } = await ok('POST', '/v1/tasks', {
-      scene: 'promo',
-      ...order(),
-      audience: { users: people(1000) },
-    });
-    const { id: announcement } = await ok('POST', '/v1/announcements', {
-      title: 'News',
-      body: 'x',
-      audience: { all: true },
-    });
-    const [{ id: notification }] = (await send(order(userId(0)))).notifications;
-    await idle();
-    lines.push(...(await reads(shop, operator(), [notices[1], taskId, announcement, notification])));
-    lines.push(...(await pages(runtime, shop)));
+    for (const times of [1, 10]) {
+      for (const [channel, scene] of Object.entries(senders(times))) {
+        if (times > 1 && channel === 'mini_program') continue;
+        await ok('PUT', `/v1/scenes/${channel}`, scene);
+        const name = `${channel} alone${times > 1 ? ', ten times as long' : ''}`;
+        await load(
+          name,
+          (n) => [shop.id, channel, order(userId(n))],
+          500,
+          () => runtime.standIns.sent.length,
+        );
+      }
+    }
 
     await operator('*').ok('PUT', '/v1/scenes/order', SCENES.order);
     await pMap(range(TENANTS), (n) => tenant(`t${n}`, 1, { scenes: {} }), { concurrency: 8 });
     await load('a thousand tenants', (n) => [`t${n % TENANTS}`, 'order', order(userId(0))]);
     return lines;
   });
-
-/** Times every route that reads, on the tenant that the rest has filled, and gives the slowest. */
-async function reads(shop, operator, ids) {
-  const callers = { user: await shop.asUser(userId(0)), operator };
-  const values = { code: 'order', channel: 'email', topic: 'staff', lane: 'system' };
-  const times = [];
-  for (const { path, access } of allRoutes.filter(
-    ({ method, path }) => method === 'GET' && !path.endsWith('/export'),
-  )) {
-    const api = callers[access] ?? shop.api;
-    const urls = [...ids, shop.id].flatMap((id) =>
-      ['', `?user=${userId(0)}`].map((query) => path.replace(/\{(\w+)\}/g, (_, name) => values[name] ?? id) + query),
-    );
-    for (const url of new Set(urls)) {
-      if ((await api('GET', url)).status !== 200) continue;
-      times.push({ path, ms: await median(() => api('GET', url), 5) });
-      break;
-    }
-  }
-  times.sort((a, b) => b.ms - a.ms);
-  const slowest = times.slice(0, 4).map(({ path, ms }) => `${path} ${shown(ms, 'ms')}`);
-  return [
-    {
-      measure: `Median of ${times.length} reading routes`,
-      value: times[times.length >> 1].ms,
-      unit: 'ms',
-      note: `slowest: ${slowest.join(', ')}`,
-    },
-  ];
-}
