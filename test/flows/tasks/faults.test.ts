@@ -170,8 +170,9 @@ test("a task keeps to its provider's rate after its worker is stopped, and ends 
   await belfry.idle();
   expect(rows).toHaveLength(100);
 
-  const claim = belfry.hold({ function: 'Worker', action: 'GetItem', input: 'roster#' });
-  const advancing = belfry.advance(55);
+  // With no action named, since the read may share a request with others.
+  const claim = belfry.hold({ function: 'Worker', input: `roster#${shop.id}#${id}#1` });
+  const advancing = belfry.advance(60);
   await (await claim.reached).kill();
   await advancing;
   expect(await shop.read(id)).toMatchObject({ status: 'processing' });
