@@ -1,3 +1,4 @@
+// Loaded with import(). Naming the exports lets the bundler drop the rest of the client.
 export {
   CompleteMultipartUploadCommand,
   CreateMultipartUploadCommand,
