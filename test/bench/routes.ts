@@ -1,17 +1,12 @@
 import pMap from 'p-map';
-import { allRoutes } from '../../lambdas/http/routes.ts';
-import { apiClient } from '../../local/client.ts';
 import { pages } from './pages.ts';
 import { summary } from './report.ts';
-import { order, percentile, range, SCENES, timed, userId, withRig } from './rig.ts';
-import { tour } from './tour.ts';
+import { order, percentile, range, userId, withRig } from './rig.ts';
+import { ROUTES, TOUR_SCENES, tour } from './tour.ts';
 
 /** A tenant has this many users, and as many recipients in a task and a notice. One user has as many unread items. */
 const SIZES = [300, 3000];
 const ROUNDS = 5;
-const NAMED = { channel: 'email', topic: 'staff', lane: 'system' };
-const ROUTES = new Map(allRoutes.map((route) => [`${route.method} ${route.path}`, route]));
-const scenes = { ...SCENES, offer: { ...SCENES.mail, lane: 'marketing', category: 'promotions' } };
 
 /** Every route, the console's views and the element, on a small tenant and on one with ten times the data. */
 export const routes = () =>
@@ -34,7 +29,7 @@ export const routes = () =>
     for (const round of range(1 + ROUNDS)) {
       for (const [index, shop] of shops.entries()) {
         const note = (name, ms) => round && times[index].get(name).push(ms);
-        await tour({ runtime, settle }, shop, caller(rig, shop, note));
+        await tour({ runtime, settle }, shop, note);
       }
     }
     const medians = [...ROUTES.keys()].map((name) => {
@@ -45,24 +40,8 @@ export const routes = () =>
     return [...summary('routes', medians), ...(await pages(runtime, shops))];
   });
 
-function caller({ runtime, operator }, shop, note) {
-  const callers = { user: shop.user, operator: operator(), open: apiClient(runtime) };
-  async function time(name, work) {
-    let answer;
-    note(name, await timed(async () => (answer = await work())));
-    if (answer.status >= 300) throw new Error(`${name} answered ${answer.status}: ${JSON.stringify(answer.body)}`);
-    return answer.body;
-  }
-  function call(name, body?, { query = '', headers = {}, ...parameters } = {}) {
-    const { method, path, access } = ROUTES.get(name);
-    const url = path.replace(/\{(\w+)\}/g, (_, part) => NAMED[part] ?? parameters[part]) + query;
-    return time(name, () => (callers[access] ?? shop.api)(method, url, body, headers));
-  }
-  return { call, time };
-}
-
 async function furnished({ tenant, put, settle }, size: number) {
-  const shop = await tenant(`shop${size}`, size, { scenes, accounts: true });
+  const shop = await tenant(`shop${size}`, size, { scenes: TOUR_SCENES, accounts: true });
   const { ok } = shop.api;
   const users = range(size).map(userId);
   await pMap(range(size / 100), (n) =>

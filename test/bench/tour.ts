@@ -1,20 +1,46 @@
 import { hash } from 'node:crypto';
+import { allRoutes } from '../../lambdas/http/routes.ts';
+import { apiClient } from '../../local/client.ts';
 import { json } from '../../local/wire.ts';
-import { order, SCENES, userId } from './rig.ts';
+import { order, SCENES, timed, userId } from './rig.ts';
+
+export const ROUTES = new Map(allRoutes.map((route) => [`${route.method} ${route.path}`, route]));
+export const TOUR_SCENES = { ...SCENES, offer: { ...SCENES.mail, lane: 'marketing', category: 'promotions' } };
+const NAMED = { channel: 'email', topic: 'staff', lane: 'system' };
 
 let tours = 0;
 
 /**
- * Calls each route once, as its caller would. `call(route, body?, {query, headers, ...parameters})` gives the answer's body,
- * and `time(route, work)` is for what another party calls. `shop` has the users, history and `large` objects.
+ * Calls each route once, as its caller would, and throws if one refuses. `note(route, ms)` hears of each call.
+ * `shop` has the users, history and `large` objects.
  */
-export async function tour({ runtime, settle }, shop, { call, time }) {
+export async function tour({ runtime, settle }, shop, note) {
   const name = `tour${++tours}`;
-  const context = { runtime, settle, shop, call, time, name, user: userId(0) };
+  const context = { runtime, settle, shop, ...caller(runtime, shop, note), name, user: userId(0) };
   for (const part of [administer, channels, directory, notifications, inbox, bulk, notices]) {
     await part(context);
     await settle();
   }
+}
+
+/**
+ * `call(route, body?, {query, headers, ...parameters})` gives the answer's body, and `time(route, work)` is for what
+ * another party calls.
+ */
+function caller(runtime, shop, note) {
+  const callers = { user: shop.user, operator: apiClient(runtime, runtime.operatorKey), open: apiClient(runtime) };
+  async function time(name, work) {
+    let answer;
+    note(name, await timed(async () => (answer = await work())));
+    if (answer.status >= 300) throw new Error(`${name} answered ${answer.status}: ${JSON.stringify(answer.body)}`);
+    return answer.body;
+  }
+  function call(name, body?, { query = '', headers = {}, ...parameters } = {}) {
+    const { method, path, access } = ROUTES.get(name);
+    const url = path.replace(/\{(\w+)\}/g, (_, part) => NAMED[part] ?? parameters[part]) + query;
+    return time(name, () => (callers[access] ?? shop.api)(method, url, body, headers));
+  }
+  return { call, time };
 }
 
 async function administer({ runtime, shop, call, name }) {

@@ -2,6 +2,8 @@ import * as fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { EventDetail } from '../../../lambdas/contract/messages.ts';
 import { allRoutes } from '../../../lambdas/http/routes.ts';
+import { order, userId } from '../../bench/rig.ts';
+import { TOUR_SCENES, tour } from '../../bench/tour.ts';
 import { useBelfry } from '../../support/belfry.ts';
 import { AWKWARD, inputsFor, jsonSchemaOf } from '../../support/inputs.ts';
 import { letter } from '../../support/scenes.ts';
@@ -9,9 +11,10 @@ import { furnishedTenant, pathsOf } from '../../support/world.ts';
 
 const belfry = useBelfry();
 const SEED = Number(process.env.SEED ?? 1);
-const RUNS = Number(process.env.RUNS ?? 25);
-// Last come those that could take away what the others need.
-const destroys = ({ method, path }) => Number(method === 'DELETE' || /erase|revoke|rotate/.test(path));
+const RUNS = Number(process.env.RUNS ?? (process.env.CI === 'true' ? 25 : 8));
+// Last come those that could take away what the others need, and the very last takes the tenant.
+const destroys = ({ name }) =>
+  Number(/^DELETE|erase|revoke|rotate/.test(name)) + Number(name === 'DELETE /v1/tenants/{id}');
 const routes = allRoutes
   .map((route) => ({ ...route, name: `${route.method} ${route.path}` }))
   .sort((a, b) => destroys(a) - destroys(b));
@@ -57,6 +60,31 @@ test('every text and list that a route takes has a stated limit', () => {
   expect(inputs.flatMap(([name, schema]) => unlimited(jsonSchemaOf(schema), name))).toEqual([]);
 });
 
+// Random input seldom has a signed link or a task in the right state, and a route that refused it all would pass below.
+test('every route accepts a valid call', async () => {
+  const users = [0, 1].map((index) => ({ id: userId(index), email: `${userId(index)}@example.com` }));
+  const shop = await belfry.tenant({ users, scenes: TOUR_SCENES });
+  const { ok } = shop.api;
+  const large = {
+    list: await ok('POST', '/v1/lists', `user_id\n${userId(0)}\n`, { 'content-type': 'text/csv' }),
+    task: await ok('POST', '/v1/tasks', { scene: 'promo', ...order(), audience: { all: true } }),
+    notice: await ok('POST', '/v1/notices', { title: 'Terms', body: 'Text', audience: { all: true } }),
+  };
+  const put = (events) => Promise.all(events.map(([, scene, message]) => shop.putEvent(scene, message)));
+  const { api: user } = await shop.asUser(userId(0));
+  async function settle(holds = async () => true) {
+    await belfry.idle();
+    for (let minutes = 0; !(await holds()); minutes++) {
+      expect(minutes, `${holds}`).toBeLessThan(10);
+      await belfry.advance(61);
+    }
+  }
+
+  const accepted = new Set();
+  await tour({ runtime: belfry.runtime, settle }, { ...shop, put, large, user }, (name) => accepted.add(name));
+  expect(routes.map(({ name }) => name).filter((name) => !accepted.has(name))).toEqual([]);
+});
+
 const inUrl = (value) =>
   encodeURIComponent((typeof value === 'string' ? value : JSON.stringify(value)).toWellFormed().slice(0, 300));
 const FRAMES = [
@@ -98,6 +126,8 @@ test.each(routes.filter(({ params, query, body }) => params || query || body))(
       const answer = await api(route.method, url, body);
       const about = `${url.slice(0, 200)} ${body?.replace(/长{20,}/g, '长…').slice(0, 600)}`;
       expect(answer.status, about).toBeLessThan(500);
+      // A caller who is shut out never reaches the input.
+      if (route.access !== 'open') expect(answer.status, about).not.toBe(401);
       if (answer.status >= 400)
         expect(answer.body, about).toMatchObject({
           code: expect.any(String),
