@@ -2,9 +2,9 @@ import { queuesOfLane } from '../contract/functions.ts';
 import type { Depth, Lanes } from '../contract/operations.ts';
 import type { Lane } from '../contract/vocabulary.ts';
 import type { Settings } from '../directory/tenants.ts';
-import { depthOf } from '../platform/backlog.ts';
+import { depthOf } from '../platform/queue-inspection.ts';
 import type { Queues } from '../platform/queues.ts';
-import { pauserOf } from './pauses.ts';
+import { pauserOf } from '../scheduler/pauses.ts';
 
 type LaneView = Lanes['items'][number];
 

@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { type QueueName, sendQueue } from '../contract/functions.ts';
 import type { Cleared, DeadLetter } from '../contract/operations.ts';
 import { type Lane, OUTSIDE_CHANNELS } from '../contract/vocabulary.ts';
-import { idOf, tenantOf } from '../inbox/row.ts';
-import { type Letter, walkQueue } from '../platform/backlog.ts';
+import { idOf, tenantOf } from '../notifications/notification.ts';
 import { log } from '../platform/log.ts';
+import { type Letter, walkQueue } from '../platform/queue-inspection.ts';
 import type { Queues } from '../platform/queues.ts';
 import { iso } from '../platform/time.ts';
 

@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache';
+import type { ProviderAccount } from '../channels/accounts.ts';
+import type { Outcome } from '../channels/providers/provider.ts';
 import { expr } from '../platform/expression.ts';
 import { log } from '../platform/log.ts';
 import { measure } from '../platform/metrics.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { epochSeconds, HOUR, SECOND } from '../platform/time.ts';
-import type { ProviderAccount } from './accounts.ts';
-import type { Outcome } from './providers/provider.ts';
 
 /** Exists only while an account's latest calls have failed. */
 interface Health extends Item {

@@ -1,9 +1,9 @@
 import { BEHIND_KEY, type Settings } from '../directory/tenants.ts';
-import type { Turn } from '../inbox/row.ts';
+import type { Turn } from '../notifications/notification.ts';
 import type { Table } from '../platform/table.ts';
 import { MINUTE, SECOND } from '../platform/time.ts';
-import { pauserOf } from './pauses.ts';
-import { takeTurn } from './rate.ts';
+import { pauserOf } from '../scheduler/pauses.ts';
+import { takeTurn } from './rate-limit.ts';
 
 /** A transactional job that has waited this long means that its lane is behind. */
 export const BEHIND_AFTER = 10 * SECOND;

@@ -1,8 +1,8 @@
+import type { ProviderAccount } from '../channels/accounts.ts';
+import type { Provider } from '../channels/providers/provider.ts';
 import { ALL_TENANTS } from '../contract/vocabulary.ts';
 import type { Settings } from '../directory/tenants.ts';
-import type { ProviderAccount } from './accounts.ts';
-import type { Provider } from './providers/provider.ts';
-import type { Rate } from './rate.ts';
+import type { Rate } from './rate-limit.ts';
 
 /** Providers on the deployment's own role have one quota, however many tenants hold an account with them. */
 export const quotaOf = ({ shared }: Settings, { identity, name, perMinute }: Provider): number | undefined =>

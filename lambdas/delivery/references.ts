@@ -1,10 +1,10 @@
+import type { ProviderAccount } from '../channels/accounts.ts';
+import type { Receipt } from '../channels/providers/provider.ts';
 import { OUTSIDE_CHANNELS, type OutsideChannel } from '../contract/vocabulary.ts';
-import { idOf, keyOfId, tenantOf } from '../inbox/row.ts';
+import { idOf, keyOfId, tenantOf } from '../notifications/notification.ts';
 import { fingerprint } from '../platform/ids.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
 import { DAY, epochSeconds } from '../platform/time.ts';
-import type { ProviderAccount } from './accounts.ts';
-import type { Receipt } from './providers/provider.ts';
 
 /** Leads from a provider's receipt back to one attempt. */
 export const referenceTo = (row: Key, channel: OutsideChannel, attempt: number): string =>

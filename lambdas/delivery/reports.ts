@@ -1,5 +1,5 @@
-import { idOf, type Report, type Row, tenantOf } from '../inbox/row.ts';
-import { changeRow } from '../inbox/writes.ts';
+import { idOf, type Report, type Row, tenantOf } from '../notifications/notification.ts';
+import { changeRow } from '../notifications/store.ts';
 import { log } from '../platform/log.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Item, Key } from '../platform/table.ts';

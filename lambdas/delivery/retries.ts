@@ -1,15 +1,15 @@
 import pMap from 'p-map';
 import type { RetryRun } from '../contract/operations.ts';
-import { handOn } from '../inbox/hand-on.ts';
-import type { Row } from '../inbox/row.ts';
-import { changeRow } from '../inbox/writes.ts';
-import { type Chore, claimChore, finishChore, RUN_MS, startChore } from '../platform/chores.ts';
+import { restart } from '../notifications/delivery-state/attempts.ts';
+import { handOn } from '../notifications/dispatch.ts';
+import type { Row } from '../notifications/notification.ts';
+import { changeRow } from '../notifications/store.ts';
 import { pageThrough } from '../platform/paging.ts';
 import { notFound, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key, Table } from '../platform/table.ts';
 import { DAY, epochSeconds, lapsed } from '../platform/time.ts';
-import { restart } from './policy.ts';
+import { type Chore, claimChore, finishChore, RUN_MS, startChore } from '../scheduler/leased-jobs.ts';
 import { failuresBetween } from './status.ts';
 
 type Retrying = Needs<'main' | 'inbox' | 'queues'>;

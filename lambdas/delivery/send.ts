@@ -1,10 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { receiptUrl, unlock } from '../channels/accounts.ts';
+import type { Outcome } from '../channels/providers/provider.ts';
 import type { OutsideChannel } from '../contract/vocabulary.ts';
-import { loadAddressed } from '../inbox/addressed.ts';
-import { handOn } from '../inbox/hand-on.ts';
-import { type Delivery, deliveryOn, givesWay, idOf, type Row, tenantOf } from '../inbox/row.ts';
-import { changeRow, type Written } from '../inbox/writes.ts';
-import { hasCome, LEASE, MAX_HOPS } from '../platform/due.ts';
+import {
+  attemptCount,
+  conclude,
+  giveUp,
+  isStillWanted,
+  pairOf,
+  type Result,
+  record,
+} from '../notifications/delivery-state/attempts.ts';
+import { fallbackOf, isActive, waitUntil } from '../notifications/delivery-state/chain.ts';
+import { handOn } from '../notifications/dispatch.ts';
+import { loadAddressed } from '../notifications/load.ts';
+import { type Delivery, deliveryOn, givesWay, idOf, type Row, tenantOf } from '../notifications/notification.ts';
+import { changeRow, type Written } from '../notifications/store.ts';
 import { randomId } from '../platform/ids.ts';
 import { log, logError } from '../platform/log.ts';
 import { measure } from '../platform/metrics.ts';
@@ -12,14 +23,11 @@ import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { MINUTE, SECOND } from '../platform/time.ts';
 import { loadScene } from '../scenes/catalog.ts';
-import { receiptUrl, unlock } from './accounts.ts';
-import { fallbackOf, isActive, waitUntil } from './chains.ts';
-import { type Clear, passGates, providerWait, type Sending, type Stop, type Wait } from './gates.ts';
+import { hasCome, LEASE, MAX_HOPS } from '../scheduler/due.ts';
 import { isWorthTrying } from './health.ts';
 import { noteLag } from './lanes.ts';
-import { learnFrom } from './lessons.ts';
-import { attemptCount, conclude, giveUp, isStillWanted, pairOf, type Result, record } from './policy.ts';
-import type { Outcome } from './providers/provider.ts';
+import { type Clear, passGates, providerWait, type Sending, type Stop, type Wait } from './pre-send-checks.ts';
+import { learnFrom } from './provider-feedback.ts';
 import { referenceTo } from './references.ts';
 import { type Target, untried } from './targets.ts';
 

@@ -1,7 +1,7 @@
 import { type Counts, MAX_BUCKETS, type Stats, type StatsQuery } from '../contract/operations.ts';
 import { OUTSIDE_CHANNELS } from '../contract/vocabulary.ts';
 import type { Tenant } from '../directory/tenants.ts';
-import { type Counter, type Tally, tallyPartitions } from '../inbox/tallies.ts';
+import { type Counter, type Tally, tallyPartitions } from '../notifications/counters.ts';
 import { nextLocalTime } from '../platform/local-time.ts';
 import { invalid } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';

@@ -1,14 +1,14 @@
+import { accountsFor, type ProviderAccount } from '../channels/accounts.ts';
+import { devicesOf } from '../channels/app_push/devices.ts';
 import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
-import { devicesOf } from '../directory/devices.ts';
 import { findSuppression } from '../directory/suppressions.ts';
 import type { Settings } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
-import type { Delivery } from '../inbox/row.ts';
+import { pairOf } from '../notifications/delivery-state/attempts.ts';
+import type { Delivery } from '../notifications/notification.ts';
 import { fingerprint } from '../platform/ids.ts';
 import type { Table } from '../platform/table.ts';
-import { accountsFor, type ProviderAccount } from './accounts.ts';
-import { ADDRESS_FIELDS } from './obstacles.ts';
-import { pairOf } from './policy.ts';
+import { ADDRESS_FIELDS } from './eligibility.ts';
 
 /** One address through one account. */
 export interface Target {

@@ -1,6 +1,6 @@
 import { changePreferences } from '../directory/preferences.ts';
 import { type User, userKey } from '../directory/users.ts';
-import { handleIn, type Row, tenantOf } from '../inbox/row.ts';
+import { handleIn, type Row, tenantOf } from '../notifications/notification.ts';
 import { invalid } from '../platform/problem.ts';
 import { decrypt, encrypt } from '../platform/secrets.ts';
 import type { Needs } from '../platform/services.ts';

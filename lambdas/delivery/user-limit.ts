@@ -1,4 +1,4 @@
-import type { Row } from '../inbox/row.ts';
+import type { Row } from '../notifications/notification.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { epochSeconds, MINUTE } from '../platform/time.ts';
 import type { Scene } from '../scenes/catalog.ts';

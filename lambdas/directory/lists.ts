@@ -1,8 +1,8 @@
 import type { ListView } from '../contract/lists.ts';
-import type { Chore } from '../platform/chores.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Key, Table } from '../platform/table.ts';
 import { lapsed } from '../platform/time.ts';
+import type { Chore } from '../scheduler/leased-jobs.ts';
 
 /** An uploaded list. Its rows are in the bucket, in numbered parts. */
 export interface List extends Chore {

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import pMap from 'p-map';
+import { claimDevices } from '../channels/app_push/devices.ts';
 import type { UserChange } from '../contract/users.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
 import { readEmail, readPhone } from './addresses.ts';
-import { claimDevices } from './devices.ts';
 import { merged } from './merge.ts';
 import type { Tenant } from './tenants.ts';
 import { handleOf, type User, userKey, withinLimit } from './users.ts';

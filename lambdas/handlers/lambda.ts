@@ -1,7 +1,7 @@
 import middy from '@middy/core';
 import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
-import { idOf } from '../inbox/row.ts';
-import { flushTallies } from '../inbox/tallies.ts';
+import { flushTallies } from '../notifications/counters.ts';
+import { idOf } from '../notifications/notification.ts';
 import { logError } from '../platform/log.ts';
 import { flushMetrics } from '../platform/metrics.ts';
 

@@ -1,8 +1,8 @@
 import type { AttributeValue } from '@aws-sdk/client-dynamodb';
 import { unmarshall } from '@aws-sdk/util-dynamodb';
 import type { DynamoDBStreamEvent } from 'aws-lambda';
-import { handOn } from '../inbox/hand-on.ts';
-import type { Row } from '../inbox/row.ts';
+import { handOn } from '../notifications/dispatch.ts';
+import type { Row } from '../notifications/notification.ts';
 import { openServices } from '../platform/services.ts';
 import { lambda } from './lambda.ts';
 

@@ -1,5 +1,5 @@
-import { sweep } from '../delivery/sweeper.ts';
 import { openServices } from '../platform/services.ts';
+import { sweep } from '../scheduler/sweeper.ts';
 import { lambda } from './lambda.ts';
 
 const services = openServices('sweeper');

@@ -2,14 +2,14 @@ import { receiveSesEvent } from '../delivery/receipts.ts';
 import { sendReports } from '../delivery/reports.ts';
 import { alertUsers } from '../inbox/alerts.ts';
 import { recordRow } from '../inbox/audit.ts';
-import type { Row } from '../inbox/row.ts';
-import { catchUp } from '../intake/catch-up.ts';
 import { takeEvent } from '../intake/events.ts';
 import { release } from '../intake/release.ts';
+import type { Row } from '../notifications/notification.ts';
 import type { BusEvent, Job } from '../platform/jobs.ts';
 import { openServices } from '../platform/services.ts';
-import { runDue } from './due.ts';
+import { catchUp } from '../scheduler/catch-up.ts';
 import { forEachMessage } from './lambda.ts';
+import { runDue } from './leased-jobs.ts';
 
 const services = openServices('worker');
 

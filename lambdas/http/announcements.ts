@@ -1,14 +1,14 @@
 import * as z from 'zod';
-import { AnnouncementChange, AnnouncementView, NewAnnouncement } from '../contract/announcements.ts';
-import { instant, pageOf, paging } from '../contract/fields.ts';
-import { describeAnnouncement, listAnnouncements } from '../inbox/announcement-view.ts';
 import {
   createAnnouncement,
   editAnnouncement,
   loadAnnouncement,
   publishAnnouncement,
   withdrawAnnouncement,
-} from '../inbox/announcing.ts';
+} from '../announcements/publishing.ts';
+import { describeAnnouncement, listAnnouncements } from '../announcements/view.ts';
+import { AnnouncementChange, AnnouncementView, NewAnnouncement } from '../contract/announcements.ts';
+import { instant, pageOf, paging } from '../contract/fields.ts';
 import { byId, routesUsing } from './route.ts';
 
 const route = routesUsing<'main' | 'queues' | 'retention'>();

@@ -1,5 +1,7 @@
 import pMap from 'p-map';
 import * as z from 'zod';
+import { deleteAccounts, ownAccounts, receiptUrl, resealAccounts, saveAccounts } from '../channels/accounts.ts';
+import { PROVIDERS, providerNamed } from '../channels/adapters.ts';
 import {
   AccountList,
   AccountsView,
@@ -11,9 +13,7 @@ import {
 } from '../contract/channels.ts';
 import { pageOf, paging } from '../contract/fields.ts';
 import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
-import { deleteAccounts, ownAccounts, receiptUrl, resealAccounts, saveAccounts } from '../delivery/accounts.ts';
 import { isDown } from '../delivery/health.ts';
-import { PROVIDERS, providerNamed } from '../delivery/providers/registry.ts';
 import { perMinuteOf, quotaOf } from '../delivery/quotas.ts';
 import { listSuppressions, suppress, suppressionKey } from '../directory/suppressions.ts';
 import { changeTenant, listTenants, loadSettings, type Settings, type Tenant } from '../directory/tenants.ts';

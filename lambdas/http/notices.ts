@@ -12,16 +12,16 @@ import {
   Reminder,
 } from '../contract/notices.ts';
 import { highlightsOf } from '../inbox/highlights.ts';
+import { checkArchive } from '../notices/archive.ts';
+import { CSV_TYPE } from '../notices/audit-file.ts';
+import { closeNotice } from '../notices/closing.ts';
+import { describeExport, exportAtOnce, startExport } from '../notices/exports.ts';
+import { describeNotice, listNotices, loadNotice } from '../notices/notice.ts';
+import { listRecipients } from '../notices/recipients.ts';
+import { remind } from '../notices/reminders.ts';
+import { addRecipients, sendNotice } from '../notices/sending.ts';
 import type { Table } from '../platform/table.ts';
 import { sortable } from '../platform/time.ts';
-import { checkArchive } from '../tasks/notices/archive.ts';
-import { CSV_TYPE } from '../tasks/notices/audit-file.ts';
-import { closeNotice } from '../tasks/notices/closing.ts';
-import { describeExport, exportAtOnce, startExport } from '../tasks/notices/exports.ts';
-import { describeNotice, listNotices, loadNotice } from '../tasks/notices/notice.ts';
-import { listRecipients } from '../tasks/notices/recipients.ts';
-import { remind } from '../tasks/notices/reminders.ts';
-import { addRecipients, sendNotice } from '../tasks/notices/sending.ts';
 import { pageIn } from './pages.ts';
 import { byId, routesUsing, type Server } from './route.ts';
 import { loadUser } from './users.ts';

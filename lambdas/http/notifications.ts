@@ -4,14 +4,14 @@ import { Cancellation, NotificationView } from '../contract/notifications.ts';
 import { RetryRequest, RetryRun, search } from '../contract/operations.ts';
 import { findRetry, retryRow, startRetry } from '../delivery/retries.ts';
 import { describeRow, listByBusinessKey, listByUser, listFailures, loadRow } from '../delivery/status.ts';
-import { idOf, statusOf } from '../inbox/row.ts';
-import { cancelByKey, recall } from '../intake/cancel.ts';
 import { publishDraft } from '../intake/release.ts';
+import { cancelByKey, recall } from '../notifications/cancel.ts';
+import { idOf, statusOf } from '../notifications/notification.ts';
 import { creationId } from '../platform/ids.ts';
 import { invalid } from '../platform/problem.ts';
 import { currentScene } from '../scenes/catalog.ts';
+import { watchForStragglers } from '../tasks/cancel-reconciliation.ts';
 import { recallTasksByKey } from '../tasks/control.ts';
-import { watchForStragglers } from '../tasks/stragglers.ts';
 import { byId, routesUsing } from './route.ts';
 
 const route = routesUsing<'main' | 'inbox' | 'queues' | 'retention'>();

@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { pageOf, paging, tenantId, userId } from '../contract/fields.ts';
 import { ErasureView, RemovalView, UserRecord } from '../contract/privacy.ts';
 import { findUser } from '../directory/users.ts';
-import { findErasure, startErasure } from '../tasks/privacy/erasure.ts';
-import { choicesOf, exportUser } from '../tasks/privacy/export.ts';
-import { findRemoval, startRemoval } from '../tasks/privacy/removal.ts';
+import { findErasure, startErasure } from '../privacy/erasure.ts';
+import { choicesOf, exportUser } from '../privacy/export.ts';
+import { findRemoval, startRemoval } from '../privacy/removal.ts';
 import { routesUsing } from './route.ts';
 import { describeUser } from './users.ts';
 

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { pageOf, paging, tenantId } from '../contract/fields.ts';
 import { Issuer, NewTenant, TenantChange, TenantSettings, TenantView, Throttle } from '../contract/tenants.ts';
-import { setThrottle } from '../delivery/pauses.ts';
 import { mintKey, withKey } from '../directory/keys.ts';
 import { discover } from '../directory/oidc.ts';
 import {
@@ -14,6 +13,7 @@ import {
 } from '../directory/tenants.ts';
 import { Problem } from '../platform/problem.ts';
 import { iso } from '../platform/time.ts';
+import { setThrottle } from '../scheduler/pauses.ts';
 import { routesUsing } from './route.ts';
 
 const route = routesUsing<'main' | 'masterKey'>();

@@ -1,9 +1,9 @@
 import pMap from 'p-map';
 import * as z from 'zod';
+import { addDevice, devicesOf, removeDevice } from '../channels/app_push/devices.ts';
 import { pageOf, paging, userId } from '../contract/fields.ts';
 import { PreferenceChange, Preferences } from '../contract/preferences.ts';
 import { Consents, Device, UserBatch, UserBatchResult, UserView } from '../contract/users.ts';
-import { addDevice, devicesOf, removeDevice } from '../directory/devices.ts';
 import { changePreferences, preferencesOf, recordConsents } from '../directory/preferences.ts';
 import { findUser, type User, userPartitions } from '../directory/users.ts';
 import { closeSockets } from '../inbox/presence.ts';

@@ -1,14 +1,14 @@
+import { announcedTo, partitionOf } from '../announcements/in-inbox.ts';
 import { notificationId } from '../contract/fields.ts';
 import type { Session } from '../directory/tokens.ts';
+import { type InboxState, isAnnouncementId, keyOfId, type Row } from '../notifications/notification.ts';
+import { changeRow, createRow } from '../notifications/store.ts';
 import { logError } from '../platform/log.ts';
 import { notFound, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import { keyOf } from '../platform/table.ts';
-import { announcedTo, partitionOf } from './announced.ts';
 import { awaitsAck, note, recordRow, startRetention } from './audit.ts';
-import { type InboxState, isAnnouncementId, keyOfId, type Row } from './row.ts';
 import { isOver } from './slots.ts';
-import { changeRow, createRow } from './writes.ts';
 
 type Tables = Needs<'main' | 'inbox'>;
 

@@ -1,11 +1,11 @@
 import pMap from 'p-map';
 import type { Frame } from '../contract/inbox.ts';
+import { handleIn, idOf, tenantOf } from '../notifications/notification.ts';
 import { log, logError } from '../platform/log.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { SECOND } from '../platform/time.ts';
 import { forget, type Presence, presenceKey, socketsIn } from './presence.ts';
-import { handleIn, idOf, tenantOf } from './row.ts';
 
 type Alerting = Needs<'main' | 'sockets'>;
 type Change = Key & { signal: string };

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { lookAgainAt } from '../platform/due.ts';
+import { handleIn, isAnnouncementId, type Row } from '../notifications/notification.ts';
+import { changeRow } from '../notifications/store.ts';
 import type { Needs } from '../platform/services.ts';
 import { epochSeconds } from '../platform/time.ts';
+import { lookAgainAt } from '../scheduler/due.ts';
 import { type Facts, post } from './ledger.ts';
-import { handleIn, isAnnouncementId, type Row } from './row.ts';
-import { changeRow } from './writes.ts';
 
 export const awaitsAck = ({ audit }: Pick<Row, 'audit'>): boolean =>
   Boolean(audit?.needAck && !audit.acknowledgedAt && !audit.closedAt);

@@ -1,17 +1,17 @@
+import { announcedTo, onShow, partitionOf } from '../announcements/in-inbox.ts';
 import type { Page } from '../contract/fields.ts';
 import type { InboxItem, InboxQuery } from '../contract/inbox.ts';
 import type { FEED_ATTRIBUTES } from '../contract/indexes.ts';
 import type { Session } from '../directory/tokens.ts';
+import { contentOf } from '../notifications/content.ts';
+import { idOf, isAnnouncementId, type Row } from '../notifications/notification.ts';
+import { FEED, isOnShelf, LAST, positionAt, SLOT } from '../notifications/positions.ts';
 import { readCursor, writeCursor } from '../platform/paging.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { iso } from '../platform/time.ts';
-import { announcedTo, onShow, partitionOf } from './announced.ts';
 import { awaitsAck } from './audit.ts';
-import { contentOf } from './content.ts';
 import { type Clearance, clearanceOf, loadMarks, readTimeOf } from './marks.ts';
-import { FEED, isOnShelf, LAST, positionAt, SLOT } from './positions.ts';
-import { idOf, isAnnouncementId, type Row } from './row.ts';
 import { type Entry, isOver, walkSlots } from './slots.ts';
 import { walkUnread } from './unread.ts';
 

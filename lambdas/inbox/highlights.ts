@@ -1,11 +1,11 @@
+import { announcedTo, onShow, partitionOf } from '../announcements/in-inbox.ts';
 import type { Highlights } from '../contract/inbox.ts';
 import type { Session } from '../directory/tokens.ts';
+import { NOTICE_PREFIX, type Row } from '../notifications/notification.ts';
 import type { Needs } from '../platform/services.ts';
-import { announcedTo, onShow, partitionOf } from './announced.ts';
 import { awaitsAck } from './audit.ts';
 import { itemOf, newestFirst } from './feed.ts';
 import { clearanceOf } from './marks.ts';
-import { NOTICE_PREFIX, type Row } from './row.ts';
 
 /** Older ones take their place as these are acknowledged. */
 const MAX_NOTICES = 100;

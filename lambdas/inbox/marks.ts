@@ -1,6 +1,6 @@
+import type { Row } from '../notifications/notification.ts';
+import { positionAt } from '../notifications/positions.ts';
 import type { Item, Table } from '../platform/table.ts';
-import { positionAt } from './positions.ts';
-import type { Row } from './row.ts';
 
 /** What mark-all-read has cleared in one category, without touching the rows. */
 export interface Mark {

@@ -1,6 +1,6 @@
+import { LAST, readSlot } from '../notifications/positions.ts';
 import type { Key, Table } from '../platform/table.ts';
 import { hasExpired, lapsed } from '../platform/time.ts';
-import { LAST, readSlot } from './positions.ts';
 
 export type Entry = Key & ReturnType<typeof readSlot> & { expiresAt?: number; ttl?: number };
 

@@ -1,16 +1,16 @@
 import pMap from 'p-map';
+import { announcedTo, partitionOf } from '../announcements/in-inbox.ts';
 import { type InboxCount, MAX_COUNT } from '../contract/inbox.ts';
 import type { Session } from '../directory/tokens.ts';
+import { NOTICE_PREFIX, type Row } from '../notifications/notification.ts';
+import { isOnShelf, positionAt, SLOT } from '../notifications/positions.ts';
+import { changeRow } from '../notifications/store.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { SECOND } from '../platform/time.ts';
 import { apply, clear } from './actions.ts';
-import { announcedTo, partitionOf } from './announced.ts';
 import { type Clearance, clearanceOf, loadMarks, type Mark, type Marks, marksKey } from './marks.ts';
-import { isOnShelf, positionAt, SLOT } from './positions.ts';
-import { NOTICE_PREFIX, type Row } from './row.ts';
 import { type Entry, isOver, walkSlots } from './slots.ts';
-import { changeRow } from './writes.ts';
 
 /** The longest that a row takes from its stamp to the table: three timed-out writes, and clocks that differ. */
 const IN_FLIGHT = 20 * SECOND;

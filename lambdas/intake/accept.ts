@@ -1,21 +1,21 @@
 import pMap from 'p-map';
 import { marketingWait } from '../delivery/lanes.ts';
 import type { User } from '../directory/users.ts';
-import { releaseContent, shareContent } from '../inbox/content.ts';
-import { type HandingOn, handOn } from '../inbox/hand-on.ts';
-import { idOf, type Row } from '../inbox/row.ts';
-import { createRow, type Written } from '../inbox/writes.ts';
+import { cancelOthers } from '../notifications/cancel.ts';
+import { releaseContent, shareContent } from '../notifications/content.ts';
+import { gather } from '../notifications/digests.ts';
+import { type HandingOn, handOn } from '../notifications/dispatch.ts';
+import { open } from '../notifications/lifecycle.ts';
+import { idOf, type Row } from '../notifications/notification.ts';
+import { createRow, type Written } from '../notifications/store.ts';
 import { isNamed } from '../platform/aws.ts';
 import { expr } from '../platform/expression.ts';
 import { log } from '../platform/log.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import { newRev } from '../platform/table.ts';
-import { cancelOthers } from './cancel.ts';
-import type { Checked } from './check.ts';
-import { gather } from './digests.ts';
+import type { Checked } from './prepare.ts';
 import type { Part } from './route.ts';
-import { open } from './rows.ts';
 
 export type Accepting = HandingOn & Needs<'inbox' | 'retention'>;
 

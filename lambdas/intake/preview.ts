@@ -1,13 +1,13 @@
+import { smsSegments } from '../channels/sms/segments.ts';
 import type { Preview, PreviewRequest } from '../contract/operations.ts';
-import { smsSegments } from '../contract/sms-segments.ts';
 import { CHANNELS, type Channel } from '../contract/vocabulary.ts';
-import { withText } from '../delivery/outgoing.ts';
+import { withText } from '../delivery/prepare-message.ts';
 import type { Tenant } from '../directory/tenants.ts';
 import { findUser, unknownUser } from '../directory/users.ts';
+import { requireJson } from '../notifications/lifecycle.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
 import { type Compose, eventComposer, type Recipient } from '../scenes/compose.ts';
-import { requireJson } from './rows.ts';
 
 /** Renders each of a scene's templates as a send would, and stores nothing. */
 export async function previewScene(main: Table, tenant: Tenant, request: PreviewRequest): Promise<Preview> {

@@ -1,11 +1,11 @@
 import { inBatches } from '../contract/batches.ts';
 import { MAX_EVENT_BYTES, OUTBOX_PARTITIONS, type OutboxItem } from '../contract/bus.ts';
 import { slug } from '../contract/fields.ts';
-import { everyOne } from '../platform/every-one.ts';
 import { log } from '../platform/log.ts';
-import { putEvents } from '../platform/outlets.ts';
+import { putEvents } from '../platform/publishers.ts';
 import { sendText } from '../platform/queues.ts';
 import type { Needs } from '../platform/services.ts';
+import { everyOne } from '../platform/settle-all.ts';
 import { MINUTE } from '../platform/time.ts';
 
 type Forwarding = Needs<'outbox' | 'outboxBus' | 'outboxSource' | 'outboxDeadLetters'>;

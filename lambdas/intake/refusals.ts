@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import type { Page } from '../contract/fields.ts';
 import { businessKey, userId } from '../contract/fields.ts';
 import type { RefusedEvent } from '../contract/notifications.ts';
+import { retainedUntil } from '../notifications/lifecycle.ts';
 import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import type { BusEvent } from '../platform/jobs.ts';
 import { parseJson } from '../platform/json.ts';
@@ -12,7 +13,6 @@ import { notFound, type Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { iso, lapsed, SORTABLE_LENGTH, sortable } from '../platform/time.ts';
-import { retainedUntil } from './rows.ts';
 
 /** An event that could not be accepted, wholly or in part. Its sort key is its id. */
 export interface Refusal extends Item {

@@ -1,20 +1,20 @@
 import { marketingWait } from '../delivery/lanes.ts';
 import { loadSettings } from '../directory/tenants.ts';
 import { wake } from '../inbox/actions.ts';
-import { loadAddressed } from '../inbox/addressed.ts';
-import { keepContentUntil } from '../inbox/content.ts';
-import { handOn } from '../inbox/hand-on.ts';
-import { type Row, tenantOf } from '../inbox/row.ts';
-import { stepsOf } from '../inbox/steps.ts';
-import { changeRow, type Written } from '../inbox/writes.ts';
-import { hasCome } from '../platform/due.ts';
+import { cancelOthers, recall, wasCancelled } from '../notifications/cancel.ts';
+import { keepContentUntil } from '../notifications/content.ts';
+import { closeDigest, gather } from '../notifications/digests.ts';
+import { handOn } from '../notifications/dispatch.ts';
+import { end, open, retainedUntil } from '../notifications/lifecycle.ts';
+import { loadAddressed } from '../notifications/load.ts';
+import { type Row, tenantOf } from '../notifications/notification.ts';
+import { stepsOf } from '../notifications/steps.ts';
+import { changeRow, type Written } from '../notifications/store.ts';
 import { type Key, keyOf } from '../platform/table.ts';
 import { loadScene } from '../scenes/catalog.ts';
+import { hasCome } from '../scheduler/due.ts';
 import type { Accepting } from './accept.ts';
-import { cancelOthers, recall, wasCancelled } from './cancel.ts';
-import { checkTimes } from './check.ts';
-import { closeDigest, gather } from './digests.ts';
-import { end, open, retainedUntil } from './rows.ts';
+import { checkTimes } from './prepare.ts';
 
 export const releaseTime = (row: Row) => stepsOf(row).find(({ name }) => name === 'release')?.at;
 

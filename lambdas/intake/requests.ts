@@ -2,7 +2,7 @@ import { fingerprint } from '../platform/ids.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { SceneEntry } from '../scenes/catalog.ts';
 import { type Acceptance, type Accepting, acceptPart } from './accept.ts';
-import { type Checked, checkPart } from './check.ts';
+import { type Checked, checkPart } from './prepare.ts';
 import { partFor, type Request, scenesStartedBy } from './route.ts';
 import { checkTask, type NewTask, startTask } from './start-task.ts';
 

@@ -2,10 +2,10 @@ import type { Audience } from '../contract/audiences.ts';
 import { chainsOf } from '../contract/chains.ts';
 import type { Message } from '../contract/messages.ts';
 import type { TaskAction, TaskTypeName } from '../contract/tasks.ts';
-import { type Halt, taskKey } from '../delivery/halts.ts';
+import { type Halt, taskKey } from '../delivery/task-state.ts';
 import { readyList } from '../directory/lists.ts';
 import type { Settings } from '../directory/tenants.ts';
-import { type Chore, startChore } from '../platform/chores.ts';
+import { retainedUntil } from '../notifications/lifecycle.ts';
 import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import { log } from '../platform/log.ts';
 import { invalid, orProblem, Problem } from '../platform/problem.ts';
@@ -15,8 +15,8 @@ import { epochSeconds, iso, sortable } from '../platform/time.ts';
 import type { Scene } from '../scenes/catalog.ts';
 import { columnReader } from '../scenes/columns.ts';
 import { eventComposer } from '../scenes/compose.ts';
-import { checkTimes } from './check.ts';
-import { retainedUntil } from './rows.ts';
+import { type Chore, startChore } from '../scheduler/leased-jobs.ts';
+import { checkTimes } from './prepare.ts';
 
 export interface NewTask {
   /** Starting the same id again changes nothing. */

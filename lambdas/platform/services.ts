@@ -1,7 +1,7 @@
 import { FUNCTIONS, type FunctionName, type Variable } from '../contract/functions.ts';
 import type { OutsideChannel } from '../contract/vocabulary.ts';
 import { type Files, openFiles } from './files.ts';
-import { type AlertOperator, openBus, openTopic, type PublishStatus } from './outlets.ts';
+import { type AlertOperator, openBus, openTopic, type PublishStatus } from './publishers.ts';
 import { openQueues, type Queues } from './queues.ts';
 import { openSecret, type Secret } from './secrets.ts';
 import { openSockets, type Sockets } from './sockets.ts';

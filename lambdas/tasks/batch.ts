@@ -1,7 +1,7 @@
 import type { OutsideChannel } from '../contract/vocabulary.ts';
-import type { Turn } from '../inbox/row.ts';
-import type { Chore } from '../platform/chores.ts';
+import type { Turn } from '../notifications/notification.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
+import type { Chore } from '../scheduler/leased-jobs.ts';
 import type { Recipient } from './recipients.ts';
 import type { Task } from './task.ts';
 

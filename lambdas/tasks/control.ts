@@ -1,11 +1,11 @@
 import type { TaskAction, TaskStatus } from '../contract/tasks.ts';
-import { taskKey } from '../delivery/halts.ts';
+import { taskKey } from '../delivery/task-state.ts';
 import { keyedPartition } from '../intake/start-task.ts';
-import { writeChore } from '../platform/chores.ts';
 import { notFound, orProblem, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { lapsed } from '../platform/time.ts';
+import { writeChore } from '../scheduler/leased-jobs.ts';
 import { nextRunOf } from './schedules.ts';
 import type { Task } from './task.ts';
 import { TYPES } from './types.ts';

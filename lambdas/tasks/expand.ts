@@ -1,9 +1,9 @@
-import { retryDelay } from '../delivery/chains.ts';
-import { RUN_MS } from '../platform/chores.ts';
-import { everyOne } from '../platform/every-one.ts';
+import { retryDelay } from '../notifications/delivery-state/chain.ts';
 import { shards } from '../platform/ids.ts';
 import { logError } from '../platform/log.ts';
 import { Problem } from '../platform/problem.ts';
+import { everyOne } from '../platform/settle-all.ts';
+import { RUN_MS } from '../scheduler/leased-jobs.ts';
 import { BATCH_SIZE, saveRoster } from './batch.ts';
 import { type Recipient, readAudience } from './recipients.ts';
 import { briefOf, faultOf, type Running, type Task } from './task.ts';

@@ -1,7 +1,7 @@
+import { accountsFor } from '../channels/accounts.ts';
 import { chainsOf } from '../contract/chains.ts';
 import { OUTSIDE_CHANNELS } from '../contract/vocabulary.ts';
-import { accountsFor } from '../delivery/accounts.ts';
-import { RESERVED } from '../delivery/gates.ts';
+import { RESERVED } from '../delivery/pre-send-checks.ts';
 import { perMinuteOf } from '../delivery/quotas.ts';
 import { loadSettings } from '../directory/tenants.ts';
 import type { Table } from '../platform/table.ts';

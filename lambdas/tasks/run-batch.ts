@@ -1,19 +1,19 @@
-import { retryDelay } from '../delivery/chains.ts';
-import { taskKey } from '../delivery/halts.ts';
+import { taskKey } from '../delivery/task-state.ts';
 import { loadSettings } from '../directory/tenants.ts';
-import { handOn } from '../inbox/hand-on.ts';
-import { isOutside } from '../inbox/row.ts';
-import { claimChore, earliest, finishChore } from '../platform/chores.ts';
+import { retryDelay } from '../notifications/delivery-state/chain.ts';
+import { handOn } from '../notifications/dispatch.ts';
+import { isOutside } from '../notifications/notification.ts';
 import { logError } from '../platform/log.ts';
 import type { Key } from '../platform/table.ts';
 import { HOUR, hasExpired, MINUTE, SECOND } from '../platform/time.ts';
 import { loadScene } from '../scenes/catalog.ts';
+import { claimChore, earliest, finishChore } from '../scheduler/leased-jobs.ts';
+import { writeRows } from './accept-recipients.ts';
 import { type Batch, failed, isFinal, isUnwritten, loadRoster, packResults, resultsOf, skipped } from './batch.ts';
-import { followRows } from './follow-rows.ts';
-import type { Entry, Run } from './run.ts';
+import type { Entry, Run } from './batch-run.ts';
+import { followRows } from './follow-notifications.ts';
 import { briefOf, faultOf, isStopped, type Running, type Task } from './task.ts';
 import { TYPES } from './types.ts';
-import { writeRows } from './write-rows.ts';
 
 /** Takes each recipient of a batch as far as it can go now, and records where they all stand. */
 export async function runBatch(services: Running, key: Key, hops: number): Promise<void> {

@@ -1,10 +1,10 @@
 import pMap from 'p-map';
-import { claimChore, earliest, finishChore, RUN_MS, writeChore } from '../platform/chores.ts';
-import { MAX_HOPS } from '../platform/due.ts';
 import { shards } from '../platform/ids.ts';
 import { log } from '../platform/log.ts';
 import type { Key } from '../platform/table.ts';
 import { MINUTE, SECOND } from '../platform/time.ts';
+import { MAX_HOPS } from '../scheduler/due.ts';
+import { claimChore, earliest, finishChore, RUN_MS, writeChore } from '../scheduler/leased-jobs.ts';
 import { BATCH_SIZE, type Batch, batchKey, countOf, isOpen } from './batch.ts';
 import { expand } from './expand.ts';
 import { DEFAULT_PER_MINUTE, paceOf } from './pace.ts';

@@ -1,12 +1,12 @@
 import { loadSettings } from '../directory/tenants.ts';
-import { retainedUntil } from '../intake/rows.ts';
 import { briefKey, startTask } from '../intake/start-task.ts';
-import { finishChore, type Queueing } from '../platform/chores.ts';
+import { retainedUntil } from '../notifications/lifecycle.ts';
 import { fingerprint } from '../platform/ids.ts';
 import { nextCronTime } from '../platform/local-time.ts';
 import { invalid, orProblem, Problem } from '../platform/problem.ts';
 import { iso } from '../platform/time.ts';
 import { currentScene } from '../scenes/catalog.ts';
+import { finishChore, type Queueing } from '../scheduler/leased-jobs.ts';
 import { briefOf, type Running, type Task } from './task.ts';
 
 type Timetable = { cron: string; timezone: string };

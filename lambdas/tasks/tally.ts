@@ -1,9 +1,9 @@
 import pMap from 'p-map';
 import type { TaskStatus } from '../contract/tasks.ts';
 import { OUTSIDE_CHANNELS } from '../contract/vocabulary.ts';
-import { earliest } from '../platform/chores.ts';
 import { shards } from '../platform/ids.ts';
 import type { Table } from '../platform/table.ts';
+import { earliest } from '../scheduler/leased-jobs.ts';
 import { type Batch, batchKey, countOf, isOpen } from './batch.ts';
 import { isStopped, type Task } from './task.ts';
 

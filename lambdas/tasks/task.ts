@@ -1,4 +1,4 @@
-import { taskKey } from '../delivery/halts.ts';
+import { taskKey } from '../delivery/task-state.ts';
 import { type Brief, briefKey, type TaskHead } from '../intake/start-task.ts';
 import { cache } from '../platform/cache.ts';
 import { notFound } from '../platform/problem.ts';

@@ -1,9 +1,9 @@
 import type { TaskAction, TaskTypeName } from '../contract/tasks.ts';
 import type { Settings } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
-import type { Row } from '../inbox/row.ts';
 import type { Brief } from '../intake/start-task.ts';
-import { noticeTask } from './notices/rows.ts';
+import { noticeTask } from '../notices/task-type.ts';
+import type { Row } from '../notifications/notification.ts';
 import type { Running, Task } from './task.ts';
 
 export interface TaskContext {

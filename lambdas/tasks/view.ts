@@ -1,10 +1,10 @@
 import type { Page } from '../contract/fields.ts';
 import type { TaskFailure, TaskView } from '../contract/tasks.ts';
 import { schedulePartition, subjectPartition, taskPartitions } from '../intake/start-task.ts';
-import { earliest } from '../platform/chores.ts';
 import { type Listing, type Paging, pageThrough, readCursor, writeCursor } from '../platform/paging.ts';
 import type { Table } from '../platform/table.ts';
 import { iso, lapsed } from '../platform/time.ts';
+import { earliest } from '../scheduler/leased-jobs.ts';
 import { type Batch, batchKey, countOf, loadRoster, resultsOf } from './batch.ts';
 import { countTask, isFinished, openGroups, statusOf } from './tally.ts';
 import { briefOf, isStopped, type Task } from './task.ts';

@@ -1,8 +1,8 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { DynamoDBDocumentClient } from '@aws-sdk/lib-dynamodb';
 import pMap from 'p-map';
-import { keyOfId } from '../../lambdas/inbox/row.ts';
-import { createRow } from '../../lambdas/inbox/writes.ts';
+import { keyOfId } from '../../lambdas/notifications/notification.ts';
+import { createRow } from '../../lambdas/notifications/store.ts';
 import { fingerprint } from '../../lambdas/platform/ids.ts';
 import { Table } from '../../lambdas/platform/table.ts';
 import { sdkOptions } from '../../local/client.ts';

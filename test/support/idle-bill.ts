@@ -1,4 +1,4 @@
-import { CLOCKS, shardsOf } from '../../lambdas/platform/due.ts';
+import { CLOCKS, shardsOf } from '../../lambdas/scheduler/due.ts';
 
 const MINUTES = 730 * 60;
 

@@ -1,0 +1,47 @@
+import type { Device } from '../../contract/users.ts';
+import { MAX_DEVICES } from '../../contract/vocabulary.ts';
+import { findSuppression, liftIf } from '../../directory/suppressions.ts';
+import { changeUser, type User } from '../../directory/users.ts';
+import { fingerprint } from '../../platform/ids.ts';
+import type { Item, Table } from '../../platform/table.ts';
+
+/** A device belongs to whoever registered it last, so a shared phone never gets the previous user's messages. */
+interface Owner extends Item {
+  handle: string;
+}
+
+export const ownerKey = (tenant: string, token: string) => ({
+  pk: `device#${tenant}#${fingerprint(token)}`,
+  sk: 'owner',
+});
+
+export async function claimDevices(main: Table, tenant: string, handle: string, devices: Device[]): Promise<void> {
+  await Promise.all(
+    devices.map(({ token }) => {
+      const key = ownerKey(tenant, token);
+      return main.change<Owner>(key, (owner) => (owner?.handle === handle ? undefined : { ...key, handle }));
+    }),
+  );
+}
+
+export async function devicesOf(main: Table, tenant: string, { sk, pushTokens = [] }: User): Promise<Device[]> {
+  const owners = await Promise.all(pushTokens.map(({ token }) => main.get<Owner>(ownerKey(tenant, token))));
+  return pushTokens.filter((_, index) => owners[index]?.handle === sk);
+}
+
+const without = ({ pushTokens = [] }: User, token: string) => pushTokens.filter((device) => device.token !== token);
+
+export async function addDevice(main: Table, tenant: string, user: User, device: Device): Promise<void> {
+  await claimDevices(main, tenant, user.sk, [device]);
+  // The app has just shown that the token is alive.
+  const suppressed = await findSuppression(main, tenant, 'app_push', device.token);
+  if (suppressed) await liftIf(main, tenant, 'app_push', device.token, 'dead_address');
+  await changeUser(main, user, (now) => ({
+    ...now,
+    pushTokens: [...without(now, device.token), device].slice(-MAX_DEVICES),
+  }));
+}
+
+export async function removeDevice(main: Table, user: User, token: string): Promise<void> {
+  await changeUser(main, user, (now) => ({ ...now, pushTokens: without(now, token) }));
+}

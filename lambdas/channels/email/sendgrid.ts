@@ -1,0 +1,115 @@
+import { createPublicKey, verify } from 'node:crypto';
+import * as z from 'zod';
+import { isKey, secretText } from '../providers/credentials.ts';
+import { oneLine } from '../providers/fit.ts';
+import { callProvider, entriesOf, jsonRequest, waitSeconds } from '../providers/network.ts';
+import { cannotCarry, type ErrorCodes, refusal } from '../providers/outcomes.ts';
+import type { Content, Provider, Receipt, Webhook } from '../providers/provider.ts';
+import { asciiAddress, mailHeaders, senderSettings, UNSENDABLE_ADDRESS } from './mail.ts';
+
+const publicKey = (base64: string) =>
+  createPublicKey({ key: Buffer.from(base64, 'base64'), format: 'der', type: 'spki' });
+
+const settings = z.strictObject({
+  ...senderSettings,
+  webhookKey: z
+    .string()
+    .trim()
+    .max(256)
+    .refine((key) => isKey('ec', () => publicKey(key)), "must be the Event Webhook's verification key")
+    .optional(),
+});
+const secrets = z.strictObject({ apiKey: secretText });
+
+const CODES: ErrorCodes = { badMessage: ['http_400', 'http_413'] };
+
+function writtenContent({ subject = '', text, html }: Content['email']) {
+  const parts = [
+    { type: 'text/plain', value: text },
+    { type: 'text/html', value: html },
+  ];
+  return { subject: oneLine(subject), content: parts.filter(({ value }) => value) };
+}
+
+const webhookEvent = z.object({
+  event: z.string(),
+  email: z.string(),
+  reference: z.string().optional(),
+  sg_message_id: z.string().optional(),
+  type: z.string().optional(),
+  reason: z.string().optional(),
+});
+
+function verdict({ event, type, reason = '' }: z.infer<typeof webhookEvent>): Receipt | undefined {
+  switch (event) {
+    case 'delivered':
+      return { kind: 'delivered' };
+    case 'bounce':
+      return type === 'blocked' ? { kind: 'failed', code: type } : { kind: 'dead_address', code: event };
+    case 'dropped':
+      if (/^(Bounced Address|Invalid)$/.test(reason)) return { kind: 'dead_address', code: event };
+      return { kind: /^(Unsubscribed|Spam Reporting) Address$/.test(reason) ? 'no_consent' : 'failed', code: event };
+    case 'spamreport':
+      return { kind: 'complaint' };
+    case 'unsubscribe':
+    case 'group_unsubscribe':
+      return { kind: 'unsubscribed' };
+    default:
+      return undefined;
+  }
+}
+
+// The timestamp's age is not checked: SendGrid retries for a day, and a repeated receipt changes nothing.
+function signedWith(key: string, { headers, body }: Webhook): boolean {
+  const header = (name: string) => headers.get(`x-twilio-email-event-webhook-${name}`) ?? '';
+  const signed = Buffer.concat([Buffer.from(header('timestamp')), body]);
+  return verify('sha256', signed, publicKey(key), Buffer.from(header('signature'), 'base64'));
+}
+
+export const sendgrid: Provider<'email', z.infer<typeof settings>, z.infer<typeof secrets>> = {
+  name: 'sendgrid',
+  channel: 'email',
+  settings,
+  secrets,
+  perMinute: 60_000,
+
+  async send({ settings: { from, fromName, replyTo }, secrets: { apiKey } }, message) {
+    const { templateId, variables, subject, text, html } = message.content;
+    if (!templateId && !subject) return cannotCarry('missing_subject');
+    if (!templateId && !text && !html) return cannotCarry('missing_body');
+    const email = asciiAddress(message.to);
+    if (!email) return UNSENDABLE_ADDRESS;
+
+    const headers = mailHeaders(message);
+    const mail = {
+      personalizations: [
+        {
+          to: [{ email }],
+          custom_args: { reference: message.reference },
+          ...(templateId && { dynamic_template_data: variables }),
+        },
+      ],
+      from: { email: from, name: fromName || undefined },
+      reply_to: replyTo && { email: replyTo },
+      ...(templateId ? { template_id: templateId } : writtenContent(message.content)),
+      headers: Object.keys(headers).length ? headers : undefined,
+    };
+    const request = jsonRequest(mail, { authorization: `Bearer ${apiKey}` });
+    const answer = await callProvider('https://api.sendgrid.com/v3/mail/send', request);
+    if ('kind' in answer) return answer;
+    if (answer.status === 202) return { kind: 'sent', messageId: answer.headers.get('x-message-id') ?? undefined };
+    if (answer.json?.errors?.[0]?.field === 'template_id') return cannotCarry('unknown_template');
+    const reset = answer.status === 429 ? Number(answer.headers.get('x-ratelimit-reset')) : 0;
+    return waitSeconds(refusal(CODES, undefined, answer.status), Math.ceil(reset - Date.now() / 1000));
+  },
+
+  receive({ settings: { webhookKey } }, call) {
+    if (webhookKey && !signedWith(webhookKey, call)) return undefined;
+    const receipts = entriesOf(call.body, webhookEvent).flatMap((event) => {
+      const receipt = verdict(event);
+      const { reference, email, sg_message_id } = event;
+      return receipt ? { ...receipt, reference, messageId: sg_message_id?.split('.')[0], address: email } : [];
+    });
+    return { receipts, reply: new Response('ok') };
+  },
+};

@@ -1,0 +1,148 @@
+import pMap from 'p-map';
+import type { Settings } from '../directory/tenants.ts';
+import { handleOf } from '../directory/users.ts';
+import { fingerprint } from '../platform/ids.ts';
+import { Problem } from '../platform/problem.ts';
+import type { Needs } from '../platform/services.ts';
+import type { Key, Query, Table } from '../platform/table.ts';
+import { lapsed } from '../platform/time.ts';
+import { catalogOf, type Scene, type SceneEntry } from '../scenes/catalog.ts';
+import { releaseContent } from './content.ts';
+import { end, retainedUntil } from './lifecycle.ts';
+import { handleIn, type Row, rowKey, tenantOf } from './notification.ts';
+import { businessPartitionOf, businessPartitions, changeRow, createRow } from './store.ts';
+
+type Tables = Needs<'main' | 'inbox'>;
+type Keyed = Pick<Row, 'pk' | 'sk' | 'scene' | 'bizId' | 'dedupeKey'>;
+
+const EVERYONE = '*';
+/** Of each shard of the index. */
+const PAGE = 25;
+
+/** Records a cancel for the notifications that have yet to arrive, or to show up in the business-key index. */
+const markerKey = (tenant: string, scene: string, key: string, handle: string) => ({
+  pk: `cancelled#${tenant}#${fingerprint(scene, key)}`,
+  sk: handle,
+});
+
+export async function wasCancelled(main: Table, row: Keyed): Promise<boolean> {
+  const { scene, bizId, dedupeKey } = row;
+  const [tenant, handle] = [tenantOf(row), handleIn(row)];
+  const keys = [bizId ?? [], dedupeKey ?? []].flat().flatMap((key) => {
+    // A cancel for one user leaves a tombstone under the row's own key, so only its other keys need a look.
+    const holders = rowKey(tenant, handle, scene, key).sk === row.sk ? [EVERYONE] : [EVERYONE, handle];
+    return holders.map((holder) => markerKey(tenant, scene, key, holder));
+  });
+  return (await main.getAll(keys)).some((found) => !lapsed(found));
+}
+
+/** Gives false if the row had already ended. */
+export function takeBack(row: Row): boolean {
+  if (row.ended && row.ended !== 'digested') return false;
+  end(row, row.hold || row.ended ? 'cancelled' : 'recalled');
+  return true;
+}
+
+/** Stops a notification and takes it out of the inbox. What a provider has already taken cannot come back. */
+export async function recall({ main, inbox }: Tables, row: Row): Promise<Row> {
+  if (row.audit) throw new Problem('conflict', 'is_notice', 'A notice cannot be recalled. Close it instead.');
+  const written = await changeRow(inbox, row, takeBack);
+  if (row.ref) await releaseContent(main, row, row.ref);
+  return written?.row ?? row;
+}
+
+/** Recalls a scene's notifications for a business key, and those that arrive later. Without `users`, the first page of everyone's. */
+export async function cancelByKey(
+  services: Tables & Needs<'retention'>,
+  tenant: string,
+  { code, lane, category }: Pick<SceneEntry, 'code' | 'lane' | 'category'>,
+  key: string,
+  users?: string[],
+): Promise<Row[]> {
+  const { main, inbox } = services;
+  const ttl = retainedUntil(services.retention);
+  const handles = users?.map((user) => handleOf(tenant, user));
+  await pMap(handles ?? [EVERYONE], (handle) => main.put({ ...markerKey(tenant, code, key, handle), ttl }), {
+    concurrency: 16,
+  });
+
+  if (!users) return (await recallListed(services, tenant, code, key)).rows;
+
+  const tombstone = (user: string): Row => ({
+    ...rowKey(tenant, handleOf(tenant, user), code, key),
+    ...{ user, scene: code, lane, category, createdAt: Date.now(), ended: 'cancelled', deliveries: [], ttl },
+  });
+  const tombstones = users.map(tombstone);
+  await pMap(tombstones, (row) => createRow(inbox, row), { concurrency: 16 });
+  return recallAll(services, code, [...tombstones, ...(await alsoKeyed(inbox, key, tombstones))]);
+}
+
+const listedIn = (inbox: Table, partition: string, after?: Query['after']) =>
+  inbox.query<Key>({ index: 'lookup', partition, limit: PAGE, after });
+
+/** The rows of the same users that have the key as their `bizId`, beside a `dedupeKey` that names them. */
+async function alsoKeyed(inbox: Table, key: string, keys: Key[]): Promise<Key[]> {
+  const search = async ({ pk }: Key) =>
+    (await inbox.queryAll<Row>({ partition: pk })).filter(({ bizId }) => bizId === key);
+  const inShard = async ([partition, own]: [string, Key[]]) => {
+    const { items, next } = await listedIn(inbox, partition);
+    if (!next) return items.filter((row) => own.some(({ pk }) => pk === row.pk));
+    // A key such as `welcome` can list every user, so these users' own inboxes are the shorter read.
+    return (await pMap(own, search, { concurrency: 2 })).flat();
+  };
+  return (
+    await pMap(
+      Map.groupBy(keys, (row) => businessPartitionOf(row, key)),
+      inShard,
+    )
+  ).flat();
+}
+
+/** The shards of the index that have more to give, and where each goes on. */
+export type Places = { partition: string; after?: Query['after'] }[];
+
+/** Recalls a scene's rows on one page of those that the index lists under a business key. */
+export async function recallListed(
+  services: Tables,
+  tenant: string,
+  code: string,
+  key: string,
+  places: Places = businessPartitions(tenant, key).map((partition) => ({ partition })),
+): Promise<{ rows: Row[]; next?: Places }> {
+  const pages = await pMap(places, async ({ partition, after }) => ({
+    partition,
+    ...(await listedIn(services.inbox, partition, after)),
+  }));
+  const rows = await recallAll(
+    services,
+    code,
+    pages.flatMap(({ items }) => items),
+  );
+  const next = pages.flatMap(({ partition, next: after }) => (after ? { partition, after } : []));
+  return { rows, next: next.length ? next : undefined };
+}
+
+async function recallAll(services: Tables, code: string, keys: Key[]): Promise<Row[]> {
+  const rows = await services.inbox.getAll<Row>([...new Map(keys.map((row) => [row.pk + row.sk, row])).values()]);
+  return pMap(
+    rows.filter(({ scene }) => scene === code),
+    (row) => recall(services, row),
+    { concurrency: 16 },
+  );
+}
+
+/** A scene cancels others for the same users only: a business key such as `welcome` may be everyone's. */
+export async function cancelOthers(
+  services: Tables & Needs<'retention'>,
+  { settings, scene }: { settings: Settings; scene: Scene },
+  { bizId, dedupeKey }: Pick<Row, 'bizId' | 'dedupeKey'>,
+  users: string[],
+): Promise<void> {
+  const key = bizId ?? dedupeKey;
+  if (!scene.cancels || key === undefined || !users.length) return;
+  const catalog = await catalogOf(services.main, settings);
+  for (const code of scene.cancels.filter((each) => each !== scene.code)) {
+    const target = catalog.find((entry) => entry.code === code) ?? { ...scene, code };
+    await cancelByKey(services, settings.tenant.id, target, key, users);
+  }
+}

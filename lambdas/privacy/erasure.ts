@@ -1,0 +1,98 @@
+import pMap from 'p-map';
+import type * as z from 'zod';
+import { ownerKey } from '../channels/app_push/devices.ts';
+import type { ErasureView } from '../contract/privacy.ts';
+import { memberKey } from '../directory/topics.ts';
+import { handleOf, type User, userKey } from '../directory/users.ts';
+import { closeSockets, presenceKey } from '../inbox/presence.ts';
+import { inboxPartition } from '../notifications/notification.ts';
+import { expr } from '../platform/expression.ts';
+import { log } from '../platform/log.ts';
+import type { Needs } from '../platform/services.ts';
+import type { Key, Table } from '../platform/table.ts';
+import { iso, SECOND } from '../platform/time.ts';
+import { claimChore, finishChore, writeChore } from '../scheduler/leased-jobs.ts';
+import type { Running } from '../tasks/task.ts';
+import { eraseFromAnnouncements, eraseFromBriefs, eraseFromLists, eraseFromRosters } from './audiences.ts';
+import { eraseRows, hideAddresses } from './notifications.ts';
+import { eraseFromRefusals } from './refusals.ts';
+import { type Step, type Stepped, takeSteps } from './steps.ts';
+
+/**
+ * Takes the place of the user's item, so that one write both shuts the user out and makes the rest sure to
+ * happen. It keeps only what leads to their other items, and goes last.
+ */
+export interface Erasure extends User, Stepped {
+  tenant: string;
+  erasing: number;
+}
+
+/** Longer than an instance remembers a task's audience and then works on it. */
+const IN_FLIGHT = 130 * SECOND;
+
+const leaveTopics: Step<Erasure> = async ({ main }, { tenant, sk, topics = [] }) => {
+  await pMap(topics, (topic) => main.delete(memberKey(tenant, topic, sk)), { concurrency: 16 });
+  return {};
+};
+
+const eraseTheRest: Step<Erasure> = async (services, erasure) => {
+  const { main } = services;
+  const { tenant, sk, pushTokens = [] } = erasure;
+  await closeSockets(services, tenant, sk);
+  const partitions = ['digest', 'allowance'].map((kind) => `${kind}#${inboxPartition(tenant, sk)}`);
+  const items = await Promise.all(partitions.map((partition) => main.queryAll({ partition })));
+  await Promise.all([
+    pMap([...items.flat(), presenceKey(tenant, sk)], (key) => main.delete(key), { concurrency: 16 }),
+    ...pushTokens.map(({ token }) => main.delete(ownerKey(tenant, token), expr`#handle = ${sk}`)),
+    hideAddresses(main, tenant, erasure),
+  ]);
+  return {};
+};
+
+/** First the inbox and whatever a task copies its recipients from; then, once all that was under way has ended, the copies. */
+const STEPS: Record<string, Step<Erasure>> = {
+  rows: eraseRows,
+  topics: leaveTopics,
+  announcements: eraseFromAnnouncements,
+  lists: eraseFromLists,
+  briefs: eraseFromBriefs,
+  wait: async () => ({ at: Date.now() + IN_FLIGHT }),
+  lateRows: eraseRows,
+  lateTopics: leaveTopics,
+  lateBriefs: eraseFromBriefs,
+  rosters: eraseFromRosters,
+  refusals: eraseFromRefusals,
+  rest: eraseTheRest,
+};
+
+const describe = (item: Erasure | undefined): z.input<typeof ErasureView> =>
+  item?.erasing ? { erasing: true, requestedAt: iso(item.erasing), cleared: item.cleared } : { erasing: false };
+
+export const findErasure = async (main: Table, tenant: string, id: string) =>
+  describe(await main.get<Erasure>(userKey(tenant, handleOf(tenant, id))));
+
+/** An id that is no user's is erased all the same, since lists and refused events can name it. */
+export async function startErasure(services: Needs<'main' | 'queues' | 'sockets'>, tenant: string, id: string) {
+  const key = userKey(tenant, handleOf(tenant, id));
+  const begin = (user: Erasure | undefined): Erasure | undefined => {
+    if (user?.erasing) return undefined;
+    const { email, phone, wechatOpenId, pushTokens, topics } = user ?? {};
+    const now = Date.now();
+    return {
+      ...{ ...key, id, tenant, email, phone, wechatOpenId, pushTokens, topics, active: false },
+      ...{ epoch: now, createdAt: now, erasing: now, lane: 'system', at: now, step: 'rows', cleared: 0 },
+    };
+  };
+  const { chore, dispatches } = await writeChore(services.main, key, begin, { hops: 1, prompt: true });
+  await Promise.all([closeSockets(services, tenant, key.sk), services.queues.send(dispatches)]);
+  return describe(chore);
+}
+
+export async function runErasure(services: Running, key: Key, hops: number): Promise<void> {
+  const { chore: erasure } = (await claimChore<Erasure>(services.main, key)) ?? {};
+  if (!erasure) return;
+  const { step, ...progress } = await takeSteps(services, erasure, STEPS);
+  if (step) return finishChore(services, erasure, () => ({ step, ...progress }), { hops: hops + 1 });
+  await services.main.delete(key, expr`#erasing = ${erasure.erasing}`);
+  log('user_erased', { tenant: erasure.tenant, id: erasure.sk });
+}

@@ -1,0 +1,86 @@
+import pMap from 'p-map';
+import type { Settings } from '../directory/tenants.ts';
+import { handleOf } from '../directory/users.ts';
+import { type Row, rowKey, statusOf, type Turn } from '../notifications/notification.ts';
+import type { Written } from '../notifications/store.ts';
+import { inLine } from '../platform/bulk-writes.ts';
+import { Problem } from '../platform/problem.ts';
+import type { Key } from '../platform/table.ts';
+import type { Scene } from '../scenes/catalog.ts';
+import { type Batch, failed, type Result, skipped } from './batch.ts';
+import type { Recipient } from './recipients.ts';
+import { type TaskContext, TYPES } from './types.ts';
+
+export interface Entry {
+  recipient: Recipient;
+  result: Result;
+  /** The recipient's row, if this run has seen it, and the result that it stands for. */
+  row?: Row;
+  next?: Result;
+}
+
+/** One run of a batch. */
+export interface Run extends TaskContext {
+  settings: Settings;
+  scene: Scene;
+  batch: Batch;
+  dense?: boolean;
+  entries: Entry[];
+  created: Row[];
+  /** What must be queued or announced. */
+  writes: (Written | undefined)[];
+  faults: unknown[];
+  /** The marketing throttle stopped it until then. */
+  turn?: Turn;
+}
+
+const AT_ONCE = 8;
+
+/** A recipient's own problem fails that recipient, and a fault leaves it for the batch's retry. Neither stops another. */
+export async function forEachEntry<T extends { entry: Entry }>(run: Run, items: T[], work: (item: T) => unknown) {
+  const attempt = async (item: T) => {
+    try {
+      // An instance that timed out is frozen, not ended, and may go on with this in a later invocation.
+      if (Date.now() > (run.batch.leasedUntil ?? 0)) throw new Error('The lease of the batch has run out');
+      await work(item);
+    } catch (error) {
+      if (error instanceof Problem) item.entry.next = failed(error.code, error.message);
+      else run.faults.push(error);
+    }
+  };
+  const all = () => pMap(items, attempt, { concurrency: AT_ONCE });
+  await (items.length <= AT_ONCE ? all() : inLine(all));
+}
+
+export function keyFor(run: Run, user: string): Key {
+  const { task, brief } = run;
+  const key = rowKey(task.tenant, handleOf(task.tenant, user), task.scene, brief.key);
+  return { ...key, sk: TYPES[task.type]?.rowName?.(run) ?? key.sk };
+}
+
+export function resultOf(row: Row): Result {
+  const status = statusOf(row);
+  const withStatus = (wanted: string) => row.deliveries.find((delivery) => delivery.status === wanted);
+  switch (status) {
+    case 'sent':
+    case 'digested':
+      return { state: 'succeeded' };
+    case 'final_failed': {
+      const { channel, reason, attempts } = withStatus(status) ?? {};
+      return failed('delivery_failed', [channel, reason, attempts?.at(-1)?.code].filter(Boolean).join(': '));
+    }
+    case 'unknown':
+      return failed(
+        'outcome_unknown',
+        `${withStatus(status)?.channel}: the provider gave no answer, and may have sent it`,
+      );
+    case 'skipped':
+      return skipped(withStatus('cancelled')?.status ?? row.deliveries[0]?.reason ?? status);
+    case 'cancelled':
+    case 'recalled':
+    case 'expired':
+      return skipped(status);
+    default:
+      return { state: 'sending' };
+  }
+}
