@@ -19,7 +19,7 @@ export interface Announcement extends Item, Due, Wording {
   publishAt?: number;
   expiresAt?: number;
   withdrawnAt?: number;
-  /** Set on publishing: until when users' own rows are kept, and so the latest that it can be shown. */
+  /** Set on publishing: until when users' own notifications are kept, and so the latest that it can be shown. */
   keptUntil?: number;
   /** What users who are online have yet to hear of. */
   alert?: PendingAlert;

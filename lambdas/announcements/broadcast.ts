@@ -4,14 +4,14 @@ import { type User, userKey } from '../directory/users.ts';
 import { type Presence, presencePartitions, socketsIn } from '../inbox/presence.ts';
 import { inboxPartition } from '../notifications/notification.ts';
 import { ALERTS } from '../notifications/store.ts';
-import type { Dispatch } from '../platform/queues.ts';
+import type { QueueMessage } from '../platform/queues.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key, Table } from '../platform/table.ts';
 import { MINUTE, SECOND } from '../platform/time.ts';
 import { hasCome, itemDue, NOT_DUE } from '../scheduler/due.ts';
 import { type Announcement, concerns, isListed, type PendingAlert, relist, standingOf } from './announcement.ts';
 
-type Place = NonNullable<PendingAlert['after']>;
+type BroadcastCursor = NonNullable<PendingAlert['after']>;
 
 /** Each alert makes a browser call the API, and frames count against the same account-wide rate as those calls. */
 const SOCKETS_A_SECOND = 100;
@@ -31,30 +31,28 @@ export async function broadcast({ main, queues }: Needs<'main' | 'queues'>, key:
 
   const signal = alert.arrival && standingOf(announcement) === 'published' ? ALERTS[priority] : 'changed';
   const deadline = performance.now() + BUDGET;
-  let nextTurn = 0;
-  let after: Place | undefined;
+  let nextAt = 0;
+  let after: BroadcastCursor | undefined;
   for await (const { online, place } of pagesOnline(main, owner, alert.after)) {
     const reached = alert.everyone ? online : await inAudience(main, place.tenant, online, announcement);
     const now = Date.now();
-    nextTurn = Math.max(nextTurn, now);
+    nextAt = Math.max(nextAt, now);
     const bySecond = Map.groupBy(reached, (presence) => {
-      const at = now + Math.floor((nextTurn - now) / SECOND) * SECOND;
-      nextTurn += (socketsIn(presence).length * SECOND) / SOCKETS_A_SECOND;
+      const at = now + Math.floor((nextAt - now) / SECOND) * SECOND;
+      nextAt += (socketsIn(presence).length * SECOND) / SOCKETS_A_SECOND;
       return at;
     });
-    const dispatches = [...bySecond].map(([at, list]): Dispatch => {
+    const messages = [...bySecond].map(([at, list]): QueueMessage => {
       const rows = list.map((presence) => ({ pk: inboxPartition(place.tenant, presence.sk), sk, signal }));
       return { queue: 'system-work', group: `${owner}:bulk`, job: { job: 'alert', rows }, at };
     });
-    await queues.send(dispatches);
-    if (performance.now() < deadline && nextTurn < now + MAX_DELAY) continue;
+    await queues.send(messages);
+    if (performance.now() < deadline && nextAt < now + MAX_DELAY) continue;
     after = place;
     break;
   }
 
-  const rest = after
-    ? { alert: { ...alert, after, at: nextTurn }, ...itemDue('bulk', announcement, nextTurn) }
-    : NOT_DUE;
+  const rest = after ? { alert: { ...alert, after, at: nextAt }, ...itemDue('bulk', announcement, nextAt) } : NOT_DUE;
   await main.change<Announcement>(
     announcement,
     (now) => (now?.version === version ? { ...now, alert: undefined, ...rest } : undefined),
@@ -68,7 +66,7 @@ async function inAudience(main: Table, tenant: string, online: Presence[], annou
   return online.filter((_, index) => users[index] && concerns(announcement, users[index]));
 }
 
-async function* pagesOnline(main: Table, owner: string, start: Place | undefined) {
+async function* pagesOnline(main: Table, owner: string, start: BroadcastCursor | undefined) {
   for await (const tenant of tenantsOf(main, owner, start?.tenant)) {
     for (const [shard, partition] of presencePartitions(tenant).entries()) {
       const resumed = start?.tenant === tenant ? start : undefined;
@@ -77,7 +75,7 @@ async function* pagesOnline(main: Table, owner: string, start: Place | undefined
       if (resumed?.shard === shard && resumed.handle) after = { pk: partition, sk: resumed.handle };
       do {
         const { items, next } = await main.query<Presence>({ partition, after, limit: PAGE });
-        const place: Place = next ? { tenant, shard, handle: String(next.sk) } : { tenant, shard: shard + 1 };
+        const place: BroadcastCursor = next ? { tenant, shard, handle: String(next.sk) } : { tenant, shard: shard + 1 };
         yield { online: items.filter((presence) => socketsIn(presence).length), place };
         after = next;
       } while (after);

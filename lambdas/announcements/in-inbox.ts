@@ -1,7 +1,7 @@
 import { ANNOUNCEMENT_SCENE } from '../contract/vocabulary.ts';
 import { localeFor } from '../directory/locales.ts';
 import type { Session } from '../directory/tokens.ts';
-import { ANNOUNCEMENT_PREFIX, inboxPartition, type Row } from '../notifications/notification.ts';
+import { ANNOUNCEMENT_PREFIX, inboxPartition, type Notification } from '../notifications/notification.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key, Table } from '../platform/table.ts';
 import { epochSeconds } from '../platform/time.ts';
@@ -12,7 +12,7 @@ import { shownIn } from './wording.ts';
 interface Announced {
   announcement: Announcement;
   /** It has no `rev`, and is not stored, until the user does something with it. */
-  row: Row;
+  notification: Notification;
 }
 
 const QUERY_FROM = 3;
@@ -27,29 +27,32 @@ export async function announcedTo(
 ): Promise<Announced[]> {
   const live = await liveAnnouncements(main, session);
   const matching = live.filter((each) => (only ?? each.sk) === each.sk && concerns(each, session.user));
-  const blanks = matching.map((announcement) => ({ announcement, row: untouchedRow(session, announcement) }));
-  const stored = await storedRows(
+  const blanks = matching.map((announcement) => ({
+    announcement,
+    notification: untouchedNotification(session, announcement),
+  }));
+  const stored = await storedNotifications(
     inbox,
-    blanks.map(({ row }) => row),
+    blanks.map(({ notification }) => notification),
   );
-  return blanks.map(({ announcement, row }) => {
-    const own = stored.find(({ sk }) => sk === row.sk);
-    return { announcement, row: own ? { ...own, category: row.category } : row };
+  return blanks.map(({ announcement, notification }) => {
+    const own = stored.find(({ sk }) => sk === notification.sk);
+    return { announcement, notification: own ? { ...own, category: notification.category } : notification };
   });
 }
 
 /**
- * A key costs a read unit even if it has no row, while a query reads about ten rows for one. It also meets the rows of
+ * A key costs a read unit even if it has no notification, while a query reads about ten notifications for one. It also meets the notifications of
  * past announcements, so it is cut short where it would stop paying, and the keys beyond are read singly.
  */
-async function storedRows(inbox: Table, keys: Key[]): Promise<Row[]> {
-  if (!keys[0] || keys.length < QUERY_FROM) return inbox.getAll<Row>(keys);
+async function storedNotifications(inbox: Table, keys: Key[]): Promise<Notification[]> {
+  if (!keys[0] || keys.length < QUERY_FROM) return inbox.getAll<Notification>(keys);
   const query = { partition: keys[0].pk, prefix: ANNOUNCEMENT_PREFIX, limit: 3 * keys.length };
-  const { items, next } = await inbox.query<Row>(query);
-  return [...items, ...(await inbox.getAll<Row>(next ? keys.filter(({ sk }) => sk > String(next.sk)) : []))];
+  const { items, next } = await inbox.query<Notification>(query);
+  return [...items, ...(await inbox.getAll<Notification>(next ? keys.filter(({ sk }) => sk > String(next.sk)) : []))];
 }
 
-function untouchedRow(session: Session, announcement: Announcement): Row {
+function untouchedNotification(session: Session, announcement: Announcement): Notification {
   const { sk, owner, needAck, priority, publishAt = 0, keptUntil = 0 } = announcement;
   return {
     ...{ pk: partitionOf(session), sk, user: session.user.id, scene: ANNOUNCEMENT_SCENE, lane: 'system', priority },
@@ -63,10 +66,16 @@ function untouchedRow(session: Session, announcement: Announcement): Row {
   };
 }
 
-/** The row as the feed shows it: with the announcement's present text, in the user's language. */
-export function onShow({ tenant, user }: Session, { announcement, row }: Announced): Row {
+/** The notification as the feed shows it: with the announcement's present text, in the user's language. */
+export function onShow({ tenant, user }: Session, { announcement, notification }: Announced): Notification {
   const locale = localeFor(Object.keys(announcement.locales ?? {}), tenant, user);
   // Back from a snooze it is plain `unread`, but the read marks never apply to announcements.
-  const inbox = row.inbox?.state === 'unread' ? { ...row.inbox, state: 'flagged' as const } : row.inbox;
-  return { ...row, inbox, view: JSON.stringify(shownIn(announcement, locale)), expiresAt: announcement.expiresAt };
+  const inbox =
+    notification.inbox?.state === 'unread' ? { ...notification.inbox, state: 'flagged' as const } : notification.inbox;
+  return {
+    ...notification,
+    inbox,
+    view: JSON.stringify(shownIn(announcement, locale)),
+    expiresAt: announcement.expiresAt,
+  };
 }

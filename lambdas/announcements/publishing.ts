@@ -10,7 +10,7 @@ import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { iso, MAX_AHEAD, sortable } from '../platform/time.ts';
 import { HORIZON, itemDue, lookAgainAt, NOT_DUE } from '../scheduler/due.ts';
-import { dueJob } from '../scheduler/leased-jobs.ts';
+import { runMessage } from '../scheduler/leased-jobs.ts';
 import {
   type Announcement,
   announcementKey,
@@ -26,7 +26,7 @@ import { checkWording } from './wording.ts';
 type Announcing = Needs<'main' | 'queues' | 'retention'>;
 
 const withdrawn = () => new Problem('conflict', 'withdrawn', 'A withdrawn announcement cannot be changed.');
-/** Users may have seen it, and their rows may hold its time and whether it needs acknowledging. */
+/** Users may have seen it, and their notifications may hold its time and whether it needs acknowledging. */
 const isOut = (announcement: Announcement) => ['published', 'expired'].includes(standingOf(announcement));
 
 function found(announcement: Announcement | undefined): Announcement {
@@ -95,7 +95,7 @@ async function save(
   const matters = written && announcement.state !== 'draft';
   if (matters || !isListed(tenant, announcement)) await relist(main, announcement);
   const at = announcement.alert?.at ?? Infinity;
-  if (written && at <= Date.now() + HORIZON) await queues.send([{ ...dueJob(announcement, 'system'), at }]);
+  if (written && at <= Date.now() + HORIZON) await queues.send([{ ...runMessage(announcement, 'system'), at }]);
   return announcement;
 }
 

@@ -2,13 +2,13 @@
 export const INDEXES = {
   /** Both tables. Whatever must happen later, by clock and shard. */
   due: { partition: 'clock', sort: 'dueAt' },
-  /** Both tables. Inbox rows by business key; in the main table, any list that needs another order. */
+  /** Both tables. Inbox notifications by business key; in the main table, any list that needs another order. */
   lookup: { partition: 'lookupKey', sort: 'lookupOrder' },
-  /** Both tables. Inbox rows that failed for good; in the main table, a second order. */
+  /** Both tables. Inbox notifications that failed for good; in the main table, a second order. */
   second: { partition: 'secondKey', sort: 'secondOrder' },
-  /** Inbox table, local. One user's rows by time. */
+  /** Inbox table, local. One user's notifications by time. */
   feed: { partition: 'pk', sort: 'feed' },
-  /** Inbox table, local. One user's rows by read state, category and time. */
+  /** Inbox table, local. One user's notifications by read state, category and time. */
   slot: { partition: 'pk', sort: 'slot' },
 } as const;
 

@@ -53,7 +53,7 @@ const ChannelOptions = z.strictObject({
   receiptSeconds: z.int().min(1).max(WEEK).optional().describe('Move the chain on if no receipt comes in this time.'),
   optIn: z.boolean().optional().describe('Send only to users who switched this channel on.'),
 });
-export type Route = Omit<z.output<typeof ChannelOptions>, 'channel'> & { channel: Channel };
+export type ChannelRoute = Omit<z.output<typeof ChannelOptions>, 'channel'> & { channel: Channel };
 
 const entry = z.union([z.enum(CHANNELS), ChannelOptions]);
 const Channels = z

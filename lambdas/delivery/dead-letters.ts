@@ -4,7 +4,7 @@ import type { Cleared, DeadLetter } from '../contract/operations.ts';
 import { type Lane, OUTSIDE_CHANNELS } from '../contract/vocabulary.ts';
 import { idOf, tenantOf } from '../notifications/notification.ts';
 import { log } from '../platform/log.ts';
-import { type Letter, walkQueue } from '../platform/queue-inspection.ts';
+import { type ReceivedMessage, walkQueue } from '../platform/queue-inspection.ts';
 import type { Queues } from '../platform/queues.ts';
 import { iso } from '../platform/time.ts';
 
@@ -76,19 +76,19 @@ export async function clearDeadLetters(
 ): Promise<Cleared> {
   const wanted = ids && new Set(ids);
   const counts = { redriven: 0, discarded: 0 };
-  const take = async (letters: Letter[]) => {
+  const take = async (letters: ReceivedMessage[]) => {
     const chosen = letters
       .filter(({ id }) => wanted?.delete(id) ?? true)
       .map((each) => ({ ...each, ...readMessage(each.body) }));
-    const dispatches = chosen.flatMap(({ body, group, queueIn }) =>
+    const messages = chosen.flatMap(({ body, group, queueIn }) =>
       how === 'redrive' && queueIn ? [{ queue: queueIn(lane), job: body, group: group ?? 'redriven' }] : [],
     );
-    await queues.send(dispatches);
+    await queues.send(messages);
     // What cannot be read cannot run either, and stays until someone has looked at it.
     const gone = chosen.filter(({ kind }) => how === 'discard' || kind !== 'unreadable');
     for (const { id, notification } of gone) log(`dead_letter_${how}`, { lane, messageId: id, id: notification });
-    counts.redriven += dispatches.length;
-    counts.discarded += gone.length - dispatches.length;
+    counts.redriven += messages.length;
+    counts.discarded += gone.length - messages.length;
     return gone;
   };
   const ended = await walkQueue(queues.urlOf(`${lane}-dead`), () => (wanted?.size === 0 ? 0 : Infinity), take);

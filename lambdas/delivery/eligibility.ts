@@ -1,4 +1,4 @@
-import type { Route } from '../contract/scenes.ts';
+import type { ChannelRoute } from '../contract/scenes.ts';
 import { NOTICE_SCENE, type OutsideChannel } from '../contract/vocabulary.ts';
 import { timezoneOf } from '../directory/locales.ts';
 import { choiceOf } from '../directory/preferences.ts';
@@ -13,7 +13,11 @@ const hasAddress = (user: User, channel: OutsideChannel) =>
   Boolean(channel === 'app_push' ? user.pushTokens?.length : user[ADDRESS_FIELDS[channel]]);
 
 /** Why this user must not, or cannot, get this scene on this channel. */
-export function obstacleTo(user: User | undefined, scene: Scene, { channel, optIn }: Route): string | undefined {
+export function whyIneligible(
+  user: User | undefined,
+  scene: Scene,
+  { channel, optIn }: ChannelRoute,
+): string | undefined {
   if (!user?.active) return 'user_inactive';
   if (channel === 'in_app' && scene.code === NOTICE_SCENE) return undefined;
   if (!scene.critical) {

@@ -1,9 +1,9 @@
 import { BEHIND_KEY, type Settings } from '../directory/tenants.ts';
-import type { Turn } from '../notifications/notification.ts';
+import type { RateLimitSlot } from '../notifications/notification.ts';
 import type { Table } from '../platform/table.ts';
 import { MINUTE, SECOND } from '../platform/time.ts';
 import { pauserOf } from '../scheduler/pauses.ts';
-import { takeTurn } from './rate-limit.ts';
+import { acquire } from './rate-limit.ts';
 
 /** A transactional job that has waited this long means that its lane is behind. */
 export const BEHIND_AFTER = 10 * SECOND;
@@ -27,14 +27,14 @@ export async function marketingWait(
   main: Table,
   settings: Settings,
   stage: 'inbox' | 'send',
-  held?: Turn,
-): Promise<Turn | undefined> {
+  held?: RateLimitSlot,
+): Promise<RateLimitSlot | undefined> {
   const now = Date.now();
   const pausedBy = pauserOf(settings);
   if (pausedBy) return { limit: 'paused', at: now + MINUTE, pausedBy };
   if (settings.behindUntil > now) {
-    const turn = await takeTurn(main, { name: `behind#${stage}`, perMinute: PER_MINUTE_WHILE_BEHIND, ahead: 0 });
-    if (turn) return { ...turn, at: settings.behindUntil + BEHIND_FOR * Math.random() };
+    const slot = await acquire(main, { name: `behind#${stage}`, perMinute: PER_MINUTE_WHILE_BEHIND, ahead: 0 });
+    if (slot) return { ...slot, at: settings.behindUntil + BEHIND_FOR * Math.random() };
   }
   const line = settings.tenant.id;
   const rates = [settings.tenant, settings.shared].flatMap(({ id, marketing }) =>
@@ -43,8 +43,8 @@ export async function marketingWait(
   // A turn held at the operator's rate means that the tenant's was passed.
   const passed = rates.findIndex(({ name }) => name === held?.limit);
   for (const rate of rates.slice(Math.max(0, passed))) {
-    const turn = await takeTurn(main, rate);
-    if (turn) return turn;
+    const slot = await acquire(main, rate);
+    if (slot) return slot;
   }
   return undefined;
 }

@@ -3,24 +3,28 @@ import { recordConsents } from '../directory/preferences.ts';
 import { tenantOf } from '../notifications/notification.ts';
 import { noteOutcome } from './health.ts';
 import type { Sending } from './pre-send-checks.ts';
-import type { Prepared } from './prepare-message.ts';
+import type { PreparedMessage } from './prepare-message.ts';
 import { type Receiving, suppressFor, takeReceipt } from './receipts.ts';
 import { aliasReference } from './references.ts';
 import type { Target } from './targets.ts';
 
-interface Made {
+interface MadeAttempt {
   target: Target;
-  content: Prepared['content'];
+  content: PreparedMessage['content'];
   reference: string;
   outcome: Outcome;
 }
 
 /** Keeps what an attempt has shown about the account, the address and the user's consent. */
-export async function learnFrom(services: Receiving, sending: Sending, made: Made): Promise<void> {
+export async function applyProviderFeedback(services: Receiving, sending: Sending, made: MadeAttempt): Promise<void> {
   await Promise.all([noteOutcome(services.main, made.target.account, made.outcome), followUp(services, sending, made)]);
 }
 
-async function followUp(services: Receiving, { row, user, delivery }: Sending, made: Made): Promise<void> {
+async function followUp(
+  services: Receiving,
+  { notification, user, delivery }: Sending,
+  made: MadeAttempt,
+): Promise<void> {
   const { main } = services;
   const { target, content, reference, outcome } = made;
   const { account, address } = target;
@@ -32,6 +36,6 @@ async function followUp(services: Receiving, { row, user, delivery }: Sending, m
     const template = 'templateId' in content && content.templateId;
     if (template && user?.consents?.[template]) await recordConsents(main, user, { [template]: false });
   } else if (outcome.kind === 'dead_address' || outcome.kind === 'no_consent') {
-    await suppressFor(main, { tenant: tenantOf(row), account }, delivery.channel, address, outcome.kind);
+    await suppressFor(main, { tenant: tenantOf(notification), account }, delivery.channel, address, outcome.kind);
   }
 }

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { Turn } from '../notifications/notification.ts';
+import type { RateLimitSlot } from '../notifications/notification.ts';
 import { expr } from '../platform/expression.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { epochSeconds, HOUR, MINUTE, SECOND } from '../platform/time.ts';
@@ -37,7 +37,7 @@ const pools = new LRUCache<string, Pool>({ max: 5000 });
  * Those who must wait are spread over the coming windows, so that a backlog waits once instead of asking again
  * and again. That booking is no permit: a caller that comes back late still finds the limit kept and the rate used.
  */
-export async function takeTurn(main: Table, rate: Rate): Promise<Turn | undefined> {
+export async function acquire(main: Table, rate: Rate): Promise<RateLimitSlot | undefined> {
   const { name, perMinute, share = 1, line = '', ahead = AHEAD } = rate;
   const now = Date.now();
   const length = perMinute < 600 ? MINUTE : 5 * SECOND;

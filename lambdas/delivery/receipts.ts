@@ -8,10 +8,10 @@ import { hideSuppressed, liftIf, suppress } from '../directory/suppressions.ts';
 import { findSettings } from '../directory/tenants.ts';
 import { attemptNumbered } from '../notifications/delivery-state/attempts.ts';
 import { applyReceipt } from '../notifications/delivery-state/receipts.ts';
-import { handOn } from '../notifications/dispatch.ts';
+import { dispatch } from '../notifications/dispatch.ts';
 import { userOf } from '../notifications/load.ts';
-import { deliveryOn, ERASED, type Row, tenantOf } from '../notifications/notification.ts';
-import { changeRow } from '../notifications/store.ts';
+import { deliveryOn, ERASED, type Notification, tenantOf } from '../notifications/notification.ts';
+import { changeNotification } from '../notifications/store.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
@@ -64,24 +64,24 @@ export async function takeReceipt(
   const reference = receipt.reference ?? (account && (await findReference(main, account, receipt)));
   const named = reference ? readReference(reference) : undefined;
   const allowed = named?.channel === channel && (!account || [ALL_TENANTS, named.tenant].includes(account.owner));
-  const row = named && allowed ? await inbox.get<Row>(named.key) : undefined;
+  const notification = named && allowed ? await inbox.get<Notification>(named.key) : undefined;
 
   // A repeat must not bring back a suppression that has been lifted since.
-  const delivery = row && deliveryOn(row, channel);
+  const delivery = notification && deliveryOn(notification, channel);
   const repeated = named && delivery && attemptNumbered(delivery, named.attempt)?.receipt === receipt.kind;
   // WeChat's consent is for one message, and says nothing of the address.
   const ends = !repeated && receipt.kind !== 'delivered' && receipt.kind !== 'failed' && channel !== 'mini_program';
-  const address = ends && (receipt.address ?? (row && (await addressUsed(main, row, channel))));
-  const about = { tenant: row && tenantOf(row), account, erased: row?.reason === ERASED };
+  const address = ends && (receipt.address ?? (notification && (await addressUsed(main, notification, channel))));
+  const about = { tenant: notification && tenantOf(notification), account, erased: notification?.reason === ERASED };
   if (address) await suppressFor(main, about, channel, address, receipt.kind);
-  if (!named || !row?.version) return;
+  if (!named || !notification?.version) return;
 
-  const { retries } = await loadScene(main, named.tenant, row.version);
-  const edit = (current: Row) => {
+  const { retries } = await loadScene(main, named.tenant, notification.version);
+  const edit = (current: Notification) => {
     const latest = deliveryOn(current, channel);
     return latest !== undefined && applyReceipt(current, latest, named.attempt, receipt, retries);
   };
-  await handOn(services, [await changeRow(inbox, row, edit, { by: 'writer' })]);
+  await dispatch(services, [await changeNotification(inbox, notification, edit, { by: 'writer' })]);
 }
 
 /** A STOP is said to a number, so it is kept with the account's owner, where a START will look for it. */
@@ -98,10 +98,14 @@ export async function suppressFor(
 }
 
 /** The user's address, if it is still the one that was sent to. */
-async function addressUsed(main: Table, row: Row, channel: OutsideChannel): Promise<string | undefined> {
+async function addressUsed(
+  main: Table,
+  notification: Notification,
+  channel: OutsideChannel,
+): Promise<string | undefined> {
   if (channel === 'app_push') return undefined;
-  const user = await userOf(main, row);
-  const address = { ...user, ...row.addresses }[ADDRESS_FIELDS[channel]];
-  const delivery = deliveryOn(row, channel);
+  const user = await userOf(main, notification);
+  const address = { ...user, ...notification.addresses }[ADDRESS_FIELDS[channel]];
+  const delivery = deliveryOn(notification, channel);
   return address && (delivery?.claim ?? delivery?.attempts?.at(-1))?.to === markOf(address) ? address : undefined;
 }

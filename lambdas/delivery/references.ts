@@ -7,8 +7,8 @@ import type { Item, Key, Table } from '../platform/table.ts';
 import { DAY, epochSeconds } from '../platform/time.ts';
 
 /** Leads from a provider's receipt back to one attempt. */
-export const referenceTo = (row: Key, channel: OutsideChannel, attempt: number): string =>
-  `${idOf(row)}${OUTSIDE_CHANNELS.indexOf(channel)}${attempt}-${tenantOf(row)}`;
+export const referenceTo = (notification: Key, channel: OutsideChannel, attempt: number): string =>
+  `${idOf(notification)}${OUTSIDE_CHANNELS.indexOf(channel)}${attempt}-${tenantOf(notification)}`;
 
 export function readReference(reference: string) {
   const [, id, index, attempt, tenant] = /^([\w-]{40})(\d)(\d{1,4})-([\w-]{1,64})$/.exec(reference) ?? [];

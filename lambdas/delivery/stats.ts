@@ -1,7 +1,7 @@
 import { type Counts, MAX_BUCKETS, type Stats, type StatsQuery } from '../contract/operations.ts';
 import { OUTSIDE_CHANNELS } from '../contract/vocabulary.ts';
 import type { Tenant } from '../directory/tenants.ts';
-import { type Counter, type Tally, tallyPartitions } from '../notifications/counters.ts';
+import { type Counter, counterPartitions, type HourlyCounters } from '../notifications/counters.ts';
 import { nextLocalTime } from '../platform/local-time.ts';
 import { invalid } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
@@ -30,7 +30,9 @@ export async function readStats(main: Table, tenant: Tenant, query: StatsQuery):
   }
 
   const range = { from: sortable(starts[0] ?? from), to: sortable(end - 1) };
-  const shards = tallyPartitions(tenant.id).map((partition) => main.queryAll<Tally>({ partition, ...range }));
+  const shards = counterPartitions(tenant.id).map((partition) =>
+    main.queryAll<HourlyCounters>({ partition, ...range }),
+  );
   const tallies = (await Promise.all(shards)).flat();
   const grouped = Map.groupBy(tallies, ({ hour }) => starts.findLast((at) => at <= hour));
   return {
@@ -40,7 +42,7 @@ export async function readStats(main: Table, tenant: Tenant, query: StatsQuery):
   };
 }
 
-function sumOf(tallies: Tally[]): Stats['totals'] {
+function sumOf(tallies: HourlyCounters[]): Stats['totals'] {
   const sum = (counter: Counter) => tallies.reduce((total, each) => total + (each[counter] ?? 0), 0);
   const entries = OUTSIDE_CHANNELS.map((channel): [string, Counts] => [
     channel,

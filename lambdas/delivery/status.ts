@@ -4,7 +4,7 @@ import type { NotificationView } from '../contract/notifications.ts';
 import { handleOf } from '../directory/users.ts';
 import { findReadTime } from '../inbox/marks.ts';
 import { contentOf } from '../notifications/content.ts';
-import { idOf, inboxPartition, keyOfId, type Row, statusOf } from '../notifications/notification.ts';
+import { idOf, inboxPartition, keyOfId, type Notification, statusOf } from '../notifications/notification.ts';
 import { FEED, LAST } from '../notifications/positions.ts';
 import { businessPartitions, failurePartitions } from '../notifications/store.ts';
 import { type Listing, type Paging, pageThrough } from '../platform/paging.ts';
@@ -15,31 +15,39 @@ import { iso, lapsed, sortable } from '../platform/time.ts';
 
 type Tables = Needs<'main' | 'inbox'>;
 
-export async function loadRow(inbox: Table, tenant: string, id: string): Promise<Row> {
-  const row = notificationId.safeParse(id).success ? await inbox.get<Row>(keyOfId(tenant, id)) : undefined;
-  if (!row || lapsed(row)) throw notFound('notification');
-  return row;
+export async function loadNotification(inbox: Table, tenant: string, id: string): Promise<Notification> {
+  const notification = notificationId.safeParse(id).success
+    ? await inbox.get<Notification>(keyOfId(tenant, id))
+    : undefined;
+  if (!notification || lapsed(notification)) throw notFound('notification');
+  return notification;
 }
 
-export async function describeRow({ main, inbox }: Tables, row: Row): Promise<NotificationView> {
-  const [content, readAt] = await Promise.all([row.ended ? undefined : contentOf(main, row), findReadTime(inbox, row)]);
+export async function describeNotification(
+  { main, inbox }: Tables,
+  notification: Notification,
+): Promise<NotificationView> {
+  const [content, readAt] = await Promise.all([
+    notification.ended ? undefined : contentOf(main, notification),
+    findReadTime(inbox, notification),
+  ]);
   return {
-    id: idOf(row),
-    status: statusOf(row),
-    reason: row.reason,
-    user: row.user,
-    scene: row.scene,
-    lane: row.lane,
-    category: row.category,
-    bizId: row.bizId,
+    id: idOf(notification),
+    status: statusOf(notification),
+    reason: notification.reason,
+    user: notification.user,
+    scene: notification.scene,
+    lane: notification.lane,
+    category: notification.category,
+    bizId: notification.bizId,
     ...JSON.parse(content?.view ?? '{}'),
-    createdAt: iso(row.createdAt),
-    sendAt: iso(row.sendAt),
-    expiresAt: iso(row.expiresAt),
+    createdAt: iso(notification.createdAt),
+    sendAt: iso(notification.sendAt),
+    expiresAt: iso(notification.expiresAt),
     readAt: iso(readAt),
-    digestId: row.digestId,
-    duplicates: row.duplicates ?? 0,
-    deliveries: row.deliveries.map(({ channel, status, reason, nextAt, receiptAt, attempts = [] }) => ({
+    digestId: notification.digestId,
+    duplicates: notification.duplicates ?? 0,
+    deliveries: notification.deliveries.map(({ channel, status, reason, nextAt, receiptAt, attempts = [] }) => ({
       channel,
       status,
       reason,
@@ -54,11 +62,16 @@ async function describePage(
   tables: Tables,
   listing: Listing,
   paging: Paging,
-  wanted = (_: Row) => true,
+  wanted = (_: Notification) => true,
 ): Promise<Page<NotificationView>> {
   const page = await pageThrough(tables.inbox, { ...listing, descending: true }, paging);
-  const rows = (await tables.inbox.getAll<Row>(page.items)).filter((row) => !lapsed(row) && wanted(row));
-  return { ...page, items: await Promise.all(rows.map((row) => describeRow(tables, row))) };
+  const notifications = (await tables.inbox.getAll<Notification>(page.items)).filter(
+    (notification) => !lapsed(notification) && wanted(notification),
+  );
+  return {
+    ...page,
+    items: await Promise.all(notifications.map((notification) => describeNotification(tables, notification))),
+  };
 }
 
 export const listByBusinessKey = (tables: Tables, tenant: string, key: string, paging: Paging) =>
@@ -82,5 +95,7 @@ export function listFailures(
   tenant: string,
   { from, to, ...paging }: Paging & { from?: number; to?: number },
 ) {
-  return describePage(tables, failuresBetween(tenant, { from, to }), paging, (row) => Boolean(row.failedAt));
+  return describePage(tables, failuresBetween(tenant, { from, to }), paging, (notification) =>
+    Boolean(notification.failedAt),
+  );
 }

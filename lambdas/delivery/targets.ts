@@ -14,7 +14,7 @@ import { ADDRESS_FIELDS } from './eligibility.ts';
 export interface Target {
   account: ProviderAccount;
   address: string;
-  /** Stands for the address in the row. */
+  /** Stands for the address in the notification. */
   to: string;
 }
 

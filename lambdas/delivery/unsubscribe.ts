@@ -1,6 +1,6 @@
 import { changePreferences } from '../directory/preferences.ts';
 import { type User, userKey } from '../directory/users.ts';
-import { handleIn, type Row, tenantOf } from '../notifications/notification.ts';
+import { handleIn, type Notification, tenantOf } from '../notifications/notification.ts';
 import { invalid } from '../platform/problem.ts';
 import { decrypt, encrypt } from '../platform/secrets.ts';
 import type { Needs } from '../platform/services.ts';
@@ -9,8 +9,11 @@ const CONTEXT = ['unsubscribe'];
 type Subscription = [tenant: string, handle: string, category: string];
 
 /** Never expires: people unsubscribe from old mail. */
-export async function unsubscribeUrl({ masterKey, apiUrl }: Needs<'masterKey' | 'apiUrl'>, row: Row): Promise<string> {
-  const subscription: Subscription = [tenantOf(row), handleIn(row), row.category];
+export async function unsubscribeUrl(
+  { masterKey, apiUrl }: Needs<'masterKey' | 'apiUrl'>,
+  notification: Notification,
+): Promise<string> {
+  const subscription: Subscription = [tenantOf(notification), handleIn(notification), notification.category];
   return `${apiUrl}/v1/unsubscribe?token=${await encrypt(masterKey, CONTEXT, subscription)}`;
 }
 

@@ -1,4 +1,4 @@
-import type { Row } from '../notifications/notification.ts';
+import type { Notification } from '../notifications/notification.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { epochSeconds, MINUTE } from '../platform/time.ts';
 import type { Scene } from '../scenes/catalog.ts';
@@ -14,12 +14,16 @@ interface Allowance extends Item {
  * Counts a notification against its user's allowance, once however many channels it uses. Gives the time to
  * try again if the allowance is used up. Marketing has its own, as has a scene that sets its own limit.
  */
-export async function overUserLimit(main: Table, row: Row, scene: Scene): Promise<number | undefined> {
+export async function overUserLimit(
+  main: Table,
+  notification: Notification,
+  scene: Scene,
+): Promise<number | undefined> {
   if (scene.critical || scene.userLimit === false) return undefined;
   const limit = scene.userLimit ?? DEFAULT_LIMIT;
-  const bucket = scene.userLimit ? `scene#${scene.code}` : row.lane === 'marketing' ? 'marketing' : 'other';
-  const key = { pk: `allowance#${row.pk}`, sk: bucket };
-  const id = row.sk.slice(0, 6);
+  const bucket = scene.userLimit ? `scene#${scene.code}` : notification.lane === 'marketing' ? 'marketing' : 'other';
+  const key = { pk: `allowance#${notification.pk}`, sk: bucket };
+  const id = notification.sk.slice(0, 6);
   let freeAt: number | undefined;
   await main.change<Allowance>(key, (allowance) => {
     const now = Date.now();

@@ -2,10 +2,10 @@ import type { ListView } from '../contract/lists.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Key, Table } from '../platform/table.ts';
 import { lapsed } from '../platform/time.ts';
-import type { Chore } from '../scheduler/leased-jobs.ts';
+import type { LeasedJob } from '../scheduler/leased-jobs.ts';
 
-/** An uploaded list. Its rows are in the bucket, in numbered parts. */
-export interface List extends Chore {
+/** An uploaded list. Its notifications are in the bucket, in numbered parts. */
+export interface List extends LeasedJob {
   id: string;
   tenant: string;
   name?: string;
@@ -15,7 +15,7 @@ export interface List extends Chore {
   /** The names of the columns that hold template data. */
   columns: string[];
   accepted: number;
-  /** How many rows each part rejected. */
+  /** How many notifications each part rejected. */
   rejected: number[];
   createdAt: number;
   ttl: number;

@@ -1,6 +1,6 @@
 import middy from '@middy/core';
 import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
-import { flushTallies } from '../notifications/counters.ts';
+import { flushCounters } from '../notifications/counters.ts';
 import { idOf } from '../notifications/notification.ts';
 import { logError } from '../platform/log.ts';
 import { flushMetrics } from '../platform/metrics.ts';
@@ -18,7 +18,7 @@ export const lambda = <Event, Result>(run: (event: Event, context: Context) => P
 async function flush(): Promise<void> {
   flushMetrics();
   // A function that has no table, and so nothing to count, never loads its client.
-  await flushTallies(async () => (await import('../platform/table.ts')).openTable(process.env.MAIN_TABLE ?? ''));
+  await flushCounters(async () => (await import('../platform/table.ts')).openTable(process.env.MAIN_TABLE ?? ''));
 }
 
 /** The notification that a job is for, if it is for one. */

@@ -6,7 +6,7 @@ import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { runErasure } from '../privacy/erasure.ts';
 import { runRemoval } from '../privacy/removal.ts';
-import { recallStragglers } from '../tasks/cancel-reconciliation.ts';
+import { reconcileCancel } from '../tasks/cancel-reconciliation.ts';
 import { runBatch } from '../tasks/run-batch.ts';
 import { runTask } from '../tasks/run-task.ts';
 
@@ -28,7 +28,7 @@ const RUNNERS: Record<string, Runner> = {
   retry: runRetry,
   users: runErasure,
   tenant: runRemoval,
-  stragglers: recallStragglers,
+  stragglers: reconcileCancel,
 };
 
 export function runDue(services: Working, key: Key, hops = 0): Promise<unknown> {

@@ -1,10 +1,10 @@
 import { receiveSesEvent } from '../delivery/receipts.ts';
 import { sendReports } from '../delivery/reports.ts';
 import { alertUsers } from '../inbox/alerts.ts';
-import { recordRow } from '../inbox/audit.ts';
+import { updateLedger } from '../inbox/audit.ts';
 import { takeEvent } from '../intake/events.ts';
 import { release } from '../intake/release.ts';
-import type { Row } from '../notifications/notification.ts';
+import type { Notification } from '../notifications/notification.ts';
 import type { BusEvent, Job } from '../platform/jobs.ts';
 import { openServices } from '../platform/services.ts';
 import { catchUp } from '../scheduler/catch-up.ts';
@@ -30,7 +30,7 @@ export const handler = forEachMessage(({ body }) => {
     case 'report':
       return sendReports(services, message.row);
     case 'record':
-      return services.inbox.get<Row>(message.row).then((row) => recordRow(services, row));
+      return services.inbox.get<Notification>(message.row).then((notification) => updateLedger(services, notification));
     case 'alert':
       return alertUsers(services, message.rows);
     case 'due':

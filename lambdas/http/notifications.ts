@@ -2,15 +2,21 @@ import * as z from 'zod';
 import { instant, pageOf, paging } from '../contract/fields.ts';
 import { Cancellation, NotificationView } from '../contract/notifications.ts';
 import { RetryRequest, RetryRun, search } from '../contract/operations.ts';
-import { findRetry, retryRow, startRetry } from '../delivery/retries.ts';
-import { describeRow, listByBusinessKey, listByUser, listFailures, loadRow } from '../delivery/status.ts';
+import { findRetry, retryNotification, startRetry } from '../delivery/retries.ts';
+import {
+  describeNotification,
+  listByBusinessKey,
+  listByUser,
+  listFailures,
+  loadNotification,
+} from '../delivery/status.ts';
 import { publishDraft } from '../intake/release.ts';
 import { cancelByKey, recall } from '../notifications/cancel.ts';
 import { idOf, statusOf } from '../notifications/notification.ts';
 import { creationId } from '../platform/ids.ts';
 import { invalid } from '../platform/problem.ts';
 import { currentScene } from '../scenes/catalog.ts';
-import { watchForStragglers } from '../tasks/cancel-reconciliation.ts';
+import { startReconciliation } from '../tasks/cancel-reconciliation.ts';
 import { recallTasksByKey } from '../tasks/control.ts';
 import { byId, routesUsing } from './route.ts';
 
@@ -29,7 +35,7 @@ export const notificationRoutes = [
     params: byId,
     response: NotificationView,
     handle: async (services, { caller, params }) =>
-      describeRow(services, await loadRow(services.inbox, caller.tenant.id, params.id)),
+      describeNotification(services, await loadNotification(services.inbox, caller.tenant.id, params.id)),
   }),
   route({
     method: 'GET',
@@ -53,9 +59,9 @@ export const notificationRoutes = [
     body: z.strictObject({ sendAt: instant.optional() }),
     response: NotificationView,
     async handle(services, { caller, params, body }) {
-      const load = () => loadRow(services.inbox, caller.tenant.id, params.id);
+      const load = () => loadNotification(services.inbox, caller.tenant.id, params.id);
       await publishDraft(services, await load(), body.sendAt);
-      return describeRow(services, await load());
+      return describeNotification(services, await load());
     },
   }),
   route({
@@ -66,7 +72,10 @@ export const notificationRoutes = [
     params: byId,
     response: NotificationView,
     async handle(services, { caller, params }) {
-      return describeRow(services, await recall(services, await loadRow(services.inbox, caller.tenant.id, params.id)));
+      return describeNotification(
+        services,
+        await recall(services, await loadNotification(services.inbox, caller.tenant.id, params.id)),
+      );
     },
   }),
   route({
@@ -83,11 +92,15 @@ export const notificationRoutes = [
       const users = to === undefined ? undefined : [...new Set([to].flat())];
       const target = await currentScene(services.main, caller, scene);
       const key = bizId ?? dedupeKey ?? '';
-      const rows = await cancelByKey(services, caller.tenant.id, target, key, users);
+      const notifications = await cancelByKey(services, caller.tenant.id, target, key, users);
       const tasks = users ? [] : await recallTasksByKey(services, caller.tenant.id, scene, key, caller.actor);
-      if (!users) await watchForStragglers(services, { tenant: caller.tenant.id, scene, key, by: caller.actor });
+      if (!users) await startReconciliation(services, { tenant: caller.tenant.id, scene, key, by: caller.actor });
       return {
-        notifications: rows.map((row) => ({ id: idOf(row), user: row.user, status: statusOf(row) })),
+        notifications: notifications.map((notification) => ({
+          id: idOf(notification),
+          user: notification.user,
+          status: statusOf(notification),
+        })),
         tasks: tasks.length ? tasks : undefined,
       };
     },
@@ -100,9 +113,9 @@ export const notificationRoutes = [
     params: byId,
     response: NotificationView,
     async handle(services, { caller, params }) {
-      return describeRow(
+      return describeNotification(
         services,
-        await retryRow(services, await loadRow(services.inbox, caller.tenant.id, params.id)),
+        await retryNotification(services, await loadNotification(services.inbox, caller.tenant.id, params.id)),
       );
     },
   }),

@@ -18,7 +18,7 @@ const CONNECTING = 10 * SECOND;
 export const alertOf = (signal: string) => STRENGTHS.find((strength) => signal.startsWith(strength));
 const strengthOf = ({ signal }: Change) => STRENGTHS.indexOf(alertOf(signal) ?? 'changed');
 
-/** Sends one frame to each socket of the users whose rows changed. Sockets only hint, so this never fails. */
+/** Sends one frame to each socket of the users whose notifications changed. Sockets only hint, so this never fails. */
 export async function alertUsers(services: Alerting, changes: Change[]): Promise<void> {
   const strongest = [...Map.groupBy(changes, ({ pk }) => pk).values()].map((list) =>
     list.reduce((best, next) => (strengthOf(next) >= strengthOf(best) ? next : best)),

@@ -4,7 +4,7 @@ import type { InboxItem, InboxQuery } from '../contract/inbox.ts';
 import type { FEED_ATTRIBUTES } from '../contract/indexes.ts';
 import type { Session } from '../directory/tokens.ts';
 import { contentOf } from '../notifications/content.ts';
-import { idOf, isAnnouncementId, type Row } from '../notifications/notification.ts';
+import { idOf, isAnnouncementId, type Notification } from '../notifications/notification.ts';
 import { FEED, isOnShelf, LAST, positionAt, SLOT } from '../notifications/positions.ts';
 import { readCursor, writeCursor } from '../platform/paging.ts';
 import type { Needs } from '../platform/services.ts';
@@ -12,10 +12,10 @@ import type { Table } from '../platform/table.ts';
 import { iso } from '../platform/time.ts';
 import { awaitsAck } from './audit.ts';
 import { type Clearance, clearanceOf, loadMarks, readTimeOf } from './marks.ts';
-import { type Entry, isOver, walkSlots } from './slots.ts';
+import { isOver, type SlotEntry, walkSlots } from './slots.ts';
 import { walkUnread } from './unread.ts';
 
-type Listed = Pick<Row, 'pk' | 'sk' | (typeof FEED_ATTRIBUTES)[number]>;
+type Listed = Pick<Notification, 'pk' | 'sk' | (typeof FEED_ATTRIBUTES)[number]>;
 type Wanted = Pick<InboxQuery, 'category' | 'state'> & { pk: string; before?: string; count: number };
 
 const positionOf = ({ inbox, sk }: Listed) => positionAt(inbox?.at ?? 0, sk);
@@ -39,34 +39,37 @@ export async function listInbox(
   ]);
   const shelves = state ? [SLOT[state]] : [SLOT.unread, SLOT.read];
   const merged = announced
-    .filter(({ row }) => isOnShelf(row, shelves, category) && positionOf(row) < (wanted.before ?? LAST))
+    .filter(
+      ({ notification }) =>
+        isOnShelf(notification, shelves, category) && positionOf(notification) < (wanted.before ?? LAST),
+    )
     .map((each) => onShow(session, each));
-  const rows = [...own, ...merged].sort(newestFirst);
+  const notifications = [...own, ...merged].sort(newestFirst);
 
-  const page = rows.slice(0, limit);
-  const items = await Promise.all(page.map((row) => itemOf(main, row, clearance)));
-  const last = rows.length > limit && page.at(-1);
+  const page = notifications.slice(0, limit);
+  const items = await Promise.all(page.map((notification) => itemOf(main, notification, clearance)));
+  const last = notifications.length > limit && page.at(-1);
   return { items: items.flat(), cursor: last ? writeCursor(pk, positionOf(last)) : undefined };
 }
 
 async function byTime(inbox: Table, { pk, state, before = LAST, count }: Wanted): Promise<Listed[]> {
   const from = state === 'archived' ? FEED.archived : FEED.open;
-  const rows: Listed[] = [];
-  // The range includes the row that the cursor names.
+  const notifications: Listed[] = [];
+  // The range includes the notification that the cursor names.
   const query = { index: 'feed', partition: pk, from, to: from + before, descending: true, limit: count + 1 } as const;
   let { items, next } = await inbox.query<Listed>(query);
   for (;;) {
-    rows.push(...items.filter((row) => positionOf(row) !== before && !isOver(row)));
-    if (rows.length >= count || !next) return rows;
+    notifications.push(...items.filter((notification) => positionOf(notification) !== before && !isOver(notification)));
+    if (notifications.length >= count || !next) return notifications;
     ({ items, next } = await inbox.query<Listed>({ ...query, after: next, limit: 200 }));
   }
 }
 
 async function bySlot(inbox: Table, wanted: Wanted, marks: Promise<Clearance>): Promise<Listed[]> {
   const { category, state, count } = wanted;
-  const found = new Map<string, Entry>();
+  const found = new Map<string, SlotEntry>();
   const taken = new Map<string, number>();
-  const take = (entry: Entry) => {
+  const take = (entry: SlotEntry) => {
     if (isOver(entry)) return 'more';
     found.set(entry.sk, entry);
     taken.set(entry.run, (taken.get(entry.run) ?? 0) + 1);
@@ -74,42 +77,42 @@ async function bySlot(inbox: Table, wanted: Wanted, marks: Promise<Clearance>): 
   };
   if (state === 'unread') await walkUnread(inbox, wanted, await marks, take);
   else {
-    // Unread first: a row that is read meanwhile is then met twice, not missed.
+    // Unread first: a notification that is read meanwhile is then met twice, not missed.
     for (const shelf of state === 'archived' ? [SLOT.archived] : [SLOT.unread, SLOT.read]) {
       await walkSlots(inbox, { ...wanted, prefix: `${shelf}${category}#` }, take);
     }
   }
   const newest = [...found.values()].sort((a, b) => (a.position < b.position ? 1 : -1)).slice(0, count);
-  return inbox.getAll<Row>(newest);
+  return inbox.getAll<Notification>(newest);
 }
 
-export async function itemOf(main: Table, row: Listed, clearance: Clearance): Promise<InboxItem[]> {
-  const { view } = await contentOf(main, row);
+export async function itemOf(main: Table, notification: Listed, clearance: Clearance): Promise<InboxItem[]> {
+  const { view } = await contentOf(main, notification);
   // Recalled since its key was read.
-  if (!view || !row.inbox) return [];
-  const readAt = readTimeOf(row, clearance);
+  if (!view || !notification.inbox) return [];
+  const readAt = readTimeOf(notification, clearance);
   return [
     {
-      id: idOf(row),
+      id: idOf(notification),
       kind: 'notification',
-      category: row.category,
+      category: notification.category,
       ...JSON.parse(view),
       read: readAt !== undefined,
       readAt: iso(readAt),
-      archived: row.inbox.state === 'archived',
-      createdAt: iso(row.inbox.at),
-      expiresAt: iso(row.expiresAt),
-      ...auditFields(row),
+      archived: notification.inbox.state === 'archived',
+      createdAt: iso(notification.inbox.at),
+      expiresAt: iso(notification.expiresAt),
+      ...auditFields(notification),
     },
   ];
 }
 
-function auditFields(row: Listed): Partial<InboxItem> | undefined {
-  const { audit, sk } = row;
+function auditFields(notification: Listed): Partial<InboxItem> | undefined {
+  const { audit, sk } = notification;
   if (!audit) return undefined;
   return {
     ...(isAnnouncementId(sk) ? { kind: 'announcement' } : { kind: 'notice', noticeId: sk }),
-    needAck: awaitsAck(row) || audit.acknowledgedAt !== undefined,
+    needAck: awaitsAck(notification) || audit.acknowledgedAt !== undefined,
     acknowledgedAt: iso(audit.acknowledgedAt),
     deadline: iso(audit.deadline),
   };

@@ -1,7 +1,7 @@
 import { announcedTo, onShow, partitionOf } from '../announcements/in-inbox.ts';
 import type { Highlights } from '../contract/inbox.ts';
 import type { Session } from '../directory/tokens.ts';
-import { NOTICE_PREFIX, type Row } from '../notifications/notification.ts';
+import { NOTICE_PREFIX, type Notification } from '../notifications/notification.ts';
 import type { Needs } from '../platform/services.ts';
 import { awaitsAck } from './audit.ts';
 import { itemOf, newestFirst } from './feed.ts';
@@ -13,13 +13,17 @@ const MAX_NOTICES = 100;
 /** A user's notices share a key prefix, so finding them costs the same however full the inbox is. */
 export async function highlightsOf(services: Needs<'main' | 'inbox'>, session: Session): Promise<Highlights> {
   const [notices, announced] = await Promise.all([
-    services.inbox.queryAll<Row>({ partition: partitionOf(session), prefix: NOTICE_PREFIX }),
+    services.inbox.queryAll<Notification>({ partition: partitionOf(session), prefix: NOTICE_PREFIX }),
     announcedTo(services, session),
   ]);
   const shown = announced.map((each) => onShow(session, each));
-  const standing = shown.filter((row) => row.inbox?.state === 'flagged' || awaitsAck(row));
-  const rows = [...notices.filter(awaitsAck).sort(newestFirst).slice(0, MAX_NOTICES), ...standing].sort(newestFirst);
-  const items = (await Promise.all(rows.map((row) => itemOf(services.main, row, clearanceOf(undefined))))).flat();
+  const standing = shown.filter((notification) => notification.inbox?.state === 'flagged' || awaitsAck(notification));
+  const notifications = [...notices.filter(awaitsAck).sort(newestFirst).slice(0, MAX_NOTICES), ...standing].sort(
+    newestFirst,
+  );
+  const items = (
+    await Promise.all(notifications.map((notification) => itemOf(services.main, notification, clearanceOf(undefined))))
+  ).flat();
   return {
     banners: items.filter(({ banner, read }) => banner && !read),
     pending: items.filter(({ needAck, acknowledgedAt }) => needAck && !acknowledgedAt),

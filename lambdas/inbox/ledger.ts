@@ -6,7 +6,7 @@ import { shardOf, shards } from '../platform/ids.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
 
 /** Names a ledger. `owner` is the sender's tenant, or `*`. */
-export interface Book {
+export interface LedgerId {
   owner: string;
   id: string;
 }
@@ -37,51 +37,51 @@ export interface LedgerEntry extends Item, Omit<Facts, 'handle'> {
 }
 
 const STAGES = ['acknowledged', 'read', 'dismissed', 'delivered', 'expanded'] as const;
-type Counts = Record<(typeof STAGES)[number] | 'late', number>;
+type StageCounts = Record<(typeof STAGES)[number] | 'late', number>;
 
 /**
  * Counts a share of the entries. One write both moves the counts and keeps the changed entries in `last`, and
  * the next writer stores those first if a crash left them unstored. So nothing is counted twice or missed.
  */
-interface Tally extends Item {
+interface LedgerTally extends Item {
   seq: number;
-  counts: Counts;
+  counts: StageCounts;
   last: LedgerEntry[];
 }
 
 const [ENTRY_SHARDS, TALLIES, TALLY_PARTITIONS] = [16, 64, 4];
 /** Keeps `last` far below the size limit of an item. */
 const PER_POST = 100;
-const NONE: Counts = { acknowledged: 0, read: 0, dismissed: 0, delivered: 0, expanded: 0, late: 0 };
+const NONE: StageCounts = { acknowledged: 0, read: 0, dismissed: 0, delivered: 0, expanded: 0, late: 0 };
 
-const entryPartition = ({ owner, id }: Book, shard: number) => `ledger#${owner}#${id}#${shard}`;
-const tallyPartition = ({ owner, id }: Book, tally: number) => `tally#${owner}#${id}#${tally % TALLY_PARTITIONS}`;
+const entryPartition = ({ owner, id }: LedgerId, shard: number) => `ledger#${owner}#${id}#${shard}`;
+const tallyPartition = ({ owner, id }: LedgerId, tally: number) => `tally#${owner}#${id}#${tally % TALLY_PARTITIONS}`;
 
-export const entryPartitions = (book: Book) => shards(ENTRY_SHARDS).map((shard) => entryPartition(book, shard));
-export const entryKey = (book: Book, handle: string): Key => ({
-  pk: entryPartition(book, shardOf(handle, ENTRY_SHARDS)),
+export const entryPartitions = (ledger: LedgerId) => shards(ENTRY_SHARDS).map((shard) => entryPartition(ledger, shard));
+export const entryKey = (ledger: LedgerId, handle: string): Key => ({
+  pk: entryPartition(ledger, shardOf(handle, ENTRY_SHARDS)),
   sk: handle,
 });
 
 /** The furthest that a user has come. */
 export const stageOf = (entry: LedgerEntry) => STAGES.find((stage) => entry[`${stage}At`]) ?? 'expanded';
 
-async function talliesOf(main: Table, book: Book): Promise<Tally[]> {
-  const read = (shard: number) => main.queryAll<Tally>({ partition: tallyPartition(book, shard) });
+async function talliesOf(main: Table, ledger: LedgerId): Promise<LedgerTally[]> {
+  const read = (shard: number) => main.queryAll<LedgerTally>({ partition: tallyPartition(ledger, shard) });
   return (await Promise.all(shards(TALLY_PARTITIONS).map(read))).flat();
 }
 
-export async function countsOf(main: Table, book: Book): Promise<Counts> {
+export async function countsOf(main: Table, ledger: LedgerId): Promise<StageCounts> {
   const sum = { ...NONE };
-  for (const { counts } of await talliesOf(main, book)) {
+  for (const { counts } of await talliesOf(main, ledger)) {
     for (const name of [...STAGES, 'late'] as const) sum[name] += counts[name];
   }
   return sum;
 }
 
 /** Stores the entries that a broken post counted and left unstored, for when no later post may come to do it. */
-export async function mendLedger(main: Table, book: Book): Promise<void> {
-  const counted = (await talliesOf(main, book)).flatMap(({ last }) => last);
+export async function mendLedger(main: Table, ledger: LedgerId): Promise<void> {
+  const counted = (await talliesOf(main, ledger)).flatMap(({ last }) => last);
   const stored = new Map((await main.getAll<LedgerEntry>(counted)).map((entry) => [entry.sk, entry]));
   await storeEntries(main, counted.filter(newerThan(stored)));
 }
@@ -90,11 +90,11 @@ const newerThan = (stored: Map<string, LedgerEntry>) => (entry: LedgerEntry) =>
   (stored.get(entry.sk)?.seq ?? 0) < entry.seq;
 
 /** Takes at most one set of facts for each user. */
-export async function post(main: Table, book: Book, list: Facts[]): Promise<void> {
+export async function post(main: Table, ledger: LedgerId, list: Facts[]): Promise<void> {
   const postShare = async ([tally, share]: [number, Facts[]]) => {
-    const key = { pk: tallyPartition(book, tally), sk: String(tally) };
+    const key = { pk: tallyPartition(ledger, tally), sk: String(tally) };
     for (let start = 0; start < share.length; start += PER_POST) {
-      await inTurn(key, () => postToTally(main, book, key, share.slice(start, start + PER_POST)));
+      await inTurn(key, () => postToTally(main, ledger, key, share.slice(start, start + PER_POST)));
     }
   };
   const shares = Map.groupBy(list, ({ handle }) => shardOf(handle, TALLIES));
@@ -111,19 +111,19 @@ async function inTurn({ pk, sk }: Key, work: () => Promise<void>): Promise<void>
   await turn.finally(() => turns.get(name) === turn && turns.delete(name));
 }
 
-async function postToTally(main: Table, book: Book, key: Key, list: Facts[]): Promise<void> {
-  const { item, written } = await main.change<Tally>(key, async (tally) => {
+async function postToTally(main: Table, ledger: LedgerId, key: Key, list: Facts[]): Promise<void> {
+  const { item, written } = await main.change<LedgerTally>(key, async (tally) => {
     const { last = [], counts = NONE, seq = 0 } = tally ?? {};
-    const stored = await main.getAll<LedgerEntry>([...last, ...list.map(({ handle }) => entryKey(book, handle))]);
+    const stored = await main.getAll<LedgerEntry>([...last, ...list.map(({ handle }) => entryKey(ledger, handle))]);
     const known = new Map(stored.map((entry) => [entry.sk, entry]));
     const unstored = last.filter(newerThan(known));
     await storeEntries(main, unstored);
     for (const entry of unstored) known.set(entry.sk, entry);
 
-    const next: Tally = { ...key, seq: seq + 1, counts: { ...counts }, last: [] };
+    const next: LedgerTally = { ...key, seq: seq + 1, counts: { ...counts }, last: [] };
     for (const facts of list) {
       const before = known.get(facts.handle);
-      const after = withFacts(before ?? { ...entryKey(book, facts.handle), seq: 0 }, facts);
+      const after = withFacts(before ?? { ...entryKey(ledger, facts.handle), seq: 0 }, facts);
       if (isDeepStrictEqual(before, after)) continue;
       if (before) count(next.counts, before, -1);
       count(next.counts, after, 1);
@@ -146,7 +146,7 @@ function withFacts(entry: LedgerEntry, { handle: _, ...facts }: Facts): LedgerEn
   return { ...given, ...entry, ...(remindedAt && { remindedAt }) };
 }
 
-function count(counts: Counts, entry: LedgerEntry, by: number): void {
+function count(counts: StageCounts, entry: LedgerEntry, by: number): void {
   counts[stageOf(entry)] += by;
   if (entry.late) counts.late += by;
 }

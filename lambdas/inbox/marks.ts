@@ -1,14 +1,14 @@
-import type { Row } from '../notifications/notification.ts';
+import type { Notification } from '../notifications/notification.ts';
 import { positionAt } from '../notifications/positions.ts';
 import type { Item, Table } from '../platform/table.ts';
 
-/** What mark-all-read has cleared in one category, without touching the rows. */
+/** What mark-all-read has cleared in one category, without touching the notifications. */
 export interface Mark {
   /** Everything up to this position is read. */
   floor: string;
   /**
-   * The newer positions that it cleared. They are listed one by one because a row stamped among them may
-   * still have been on its way to the table, and that row must arrive unread.
+   * The newer positions that it cleared. They are listed one by one because a notification stamped among them may
+   * still have been on its way to the table, and that notification must arrive unread.
    */
   seen: string[];
   at: number;
@@ -39,11 +39,17 @@ export function clearanceOf(item: Marks | undefined): Clearance {
   };
 }
 
-export function readTimeOf({ inbox, category, sk }: Pick<Row, 'inbox' | 'category' | 'sk'>, clearance: Clearance) {
+export function readTimeOf(
+  { inbox, category, sk }: Pick<Notification, 'inbox' | 'category' | 'sk'>,
+  clearance: Clearance,
+) {
   return inbox?.state === 'unread' ? clearance.clearedAt(category, positionAt(inbox.at ?? 0, sk)) : inbox?.readAt;
 }
 
-/** When a row was read, singly or by mark-all-read. */
-export async function findReadTime(inbox: Table, row: Row): Promise<number | undefined> {
-  return readTimeOf(row, clearanceOf(row.inbox?.state === 'unread' ? await loadMarks(inbox, row.pk) : undefined));
+/** When a notification was read, singly or by mark-all-read. */
+export async function findReadTime(inbox: Table, notification: Notification): Promise<number | undefined> {
+  return readTimeOf(
+    notification,
+    clearanceOf(notification.inbox?.state === 'unread' ? await loadMarks(inbox, notification.pk) : undefined),
+  );
 }

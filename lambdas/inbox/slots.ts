@@ -2,7 +2,7 @@ import { LAST, readSlot } from '../notifications/positions.ts';
 import type { Key, Table } from '../platform/table.ts';
 import { hasExpired, lapsed } from '../platform/time.ts';
 
-export type Entry = Key & ReturnType<typeof readSlot> & { expiresAt?: number; ttl?: number };
+export type SlotEntry = Key & ReturnType<typeof readSlot> & { expiresAt?: number; ttl?: number };
 
 export const isOver = (item: { expiresAt?: number; ttl?: number }) => lapsed(item) || hasExpired(item);
 
@@ -16,7 +16,7 @@ const FIRST_PAGE = 64;
 export async function walkSlots(
   inbox: Table,
   { pk, prefix, before }: { pk: string; prefix: string; before?: string },
-  visit: (entry: Entry) => 'more' | 'next run' | 'stop',
+  visit: (entry: SlotEntry) => 'more' | 'next run' | 'stop',
 ): Promise<void> {
   const finished = new Set<string>();
   let [to, limit] = [prefix + LAST, FIRST_PAGE];

@@ -2,27 +2,27 @@ import pMap from 'p-map';
 import { announcedTo, partitionOf } from '../announcements/in-inbox.ts';
 import { type InboxCount, MAX_COUNT } from '../contract/inbox.ts';
 import type { Session } from '../directory/tokens.ts';
-import { NOTICE_PREFIX, type Row } from '../notifications/notification.ts';
+import { NOTICE_PREFIX, type Notification } from '../notifications/notification.ts';
 import { isOnShelf, positionAt, SLOT } from '../notifications/positions.ts';
-import { changeRow } from '../notifications/store.ts';
+import { changeNotification } from '../notifications/store.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { SECOND } from '../platform/time.ts';
 import { apply, clear } from './actions.ts';
 import { type Clearance, clearanceOf, loadMarks, type Mark, type Marks, marksKey } from './marks.ts';
-import { type Entry, isOver, walkSlots } from './slots.ts';
+import { isOver, type SlotEntry, walkSlots } from './slots.ts';
 
-/** The longest that a row takes from its stamp to the table: three timed-out writes, and clocks that differ. */
+/** The longest that a notification takes from its stamp to the table: three timed-out writes, and clocks that differ. */
 const IN_FLIGHT = 20 * SECOND;
 /** Per category. An inbox that takes more than this within `IN_FLIGHT` has the older ones cleared by position alone. */
 const MAX_SEEN = 1000;
-/** Expired rows that one count takes out of the index. */
+/** Expired notifications that one count takes out of the index. */
 const TIDY = 25;
 
 type Tables = Needs<'main' | 'inbox'>;
 type Visit = Parameters<typeof walkSlots>[2];
 
-/** Walks what is unread, expired rows included, and stops in each category at its floor. */
+/** Walks what is unread, expired notifications included, and stops in each category at its floor. */
 export function walkUnread(
   inbox: Table,
   { pk, category, before }: { pk: string; category?: string; before?: string },
@@ -37,9 +37,9 @@ export function walkUnread(
   });
 }
 
-async function unreadAnnouncements(services: Tables, session: Session, category?: string): Promise<Row[]> {
-  const rows = (await announcedTo(services, session)).map(({ row }) => row);
-  return rows.filter((row) => isOnShelf(row, [SLOT.unread], category));
+async function unreadAnnouncements(services: Tables, session: Session, category?: string): Promise<Notification[]> {
+  const notifications = (await announcedTo(services, session)).map(({ notification }) => notification);
+  return notifications.filter((notification) => isOnShelf(notification, [SLOT.unread], category));
 }
 
 export async function countUnread(services: Tables, session: Session, category?: string): Promise<InboxCount> {
@@ -48,8 +48,8 @@ export async function countUnread(services: Tables, session: Session, category?:
     loadMarks(inbox, pk),
     unreadAnnouncements(services, session, category),
   ]);
-  const unread: Entry[] = [];
-  const expired: Entry[] = [];
+  const unread: SlotEntry[] = [];
+  const expired: SlotEntry[] = [];
   await walkUnread(inbox, { pk, category }, clearanceOf(marks), (entry) => {
     (isOver(entry) ? expired : unread).push(entry);
     return unread.length > MAX_COUNT ? 'stop' : 'more';
@@ -69,11 +69,15 @@ export async function countUnread(services: Tables, session: Session, category?:
   };
 }
 
-const hideExpired = (inbox: Table, { pk, sk }: Entry) =>
-  changeRow(inbox, { pk, sk }, (row) => row.inbox !== undefined && Object.assign(row.inbox, { state: 'deleted' }));
+const hideExpired = (inbox: Table, { pk, sk }: SlotEntry) =>
+  changeNotification(
+    inbox,
+    { pk, sk },
+    (notification) => notification.inbox !== undefined && Object.assign(notification.inbox, { state: 'deleted' }),
+  );
 
 /** Once nothing older can still arrive, folds the listed positions into the floor, so later counts skip them. */
-async function settle(inbox: Table, item: Marks, unread: Entry[], counted?: string): Promise<void> {
+async function settle(inbox: Table, item: Marks, unread: SlotEntry[], counted?: string): Promise<void> {
   let changed = false;
   const marks = item.marks.map((mark) => {
     if (!mark.seen.length || mark.at > Date.now() - IN_FLIGHT || (counted && mark.category !== counted)) return mark;
@@ -89,10 +93,10 @@ async function settle(inbox: Table, item: Marks, unread: Entry[], counted?: stri
   if (changed) await inbox.replace(item, { ...item, marks, signal: undefined });
 }
 
-/** One write however large the inbox. Announcements, and rows marked unread by hand, are cleared one by one. */
+/** One write however large the inbox. Announcements, and notifications marked unread by hand, are cleared one by one. */
 export async function markAllRead(services: Tables, session: Session, category?: string): Promise<void> {
   const [inbox, pk] = [services.inbox, partitionOf(session)];
-  let flagged: Entry[] = [];
+  let flagged: SlotEntry[] = [];
   await inbox.change<Marks>(marksKey(pk), async (item) => {
     const at = Date.now();
     const landed = positionAt(at - IN_FLIGHT, '');
@@ -112,8 +116,11 @@ export async function markAllRead(services: Tables, session: Session, category?:
     for (const mark of marks.values()) if (found.has(mark.category)) fold(mark, landed);
     return { ...marksKey(pk), marks: [...marks.values()], signal: 'changed' };
   });
-  const rows = await Promise.all([inbox.getAll<Row>(flagged), unreadAnnouncements(services, session, category)]);
-  await pMap(rows.flat(), (row) => apply(services, row, clear), { concurrency: 16 });
+  const notifications = await Promise.all([
+    inbox.getAll<Notification>(flagged),
+    unreadAnnouncements(services, session, category),
+  ]);
+  await pMap(notifications.flat(), (notification) => apply(services, notification, clear), { concurrency: 16 });
 }
 
 /** Everything in the category is now read, so positions listed by earlier marks can go into the floor. */

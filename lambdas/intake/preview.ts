@@ -7,7 +7,7 @@ import { findUser, unknownUser } from '../directory/users.ts';
 import { requireJson } from '../notifications/lifecycle.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
-import { type Compose, eventComposer, type Recipient } from '../scenes/compose.ts';
+import { type Compose, eventComposer, type TemplateUser } from '../scenes/compose.ts';
 
 /** Renders each of a scene's templates as a send would, and stores nothing. */
 export async function previewScene(main: Table, tenant: Tenant, request: PreviewRequest): Promise<Preview> {
@@ -27,7 +27,7 @@ export async function previewScene(main: Table, tenant: Tenant, request: Preview
   return { channels };
 }
 
-async function previewChannel(compose: Compose, channel: Channel, recipient: Recipient) {
+async function previewChannel(compose: Compose, channel: Channel, recipient: TemplateUser) {
   if (channel === 'email') return { content: { ...(await withText(compose(channel, recipient))) } };
   if (channel === 'sms') {
     const content = compose(channel, recipient);

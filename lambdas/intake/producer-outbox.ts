@@ -5,7 +5,7 @@ import { log } from '../platform/log.ts';
 import { putEvents } from '../platform/publishers.ts';
 import { sendText } from '../platform/queues.ts';
 import type { Needs } from '../platform/services.ts';
-import { everyOne } from '../platform/settle-all.ts';
+import { settleAll } from '../platform/settle-all.ts';
 import { MINUTE } from '../platform/time.ts';
 
 type Forwarding = Needs<'outbox' | 'outboxBus' | 'outboxSource' | 'outboxDeadLetters'>;
@@ -30,7 +30,7 @@ export async function forward(services: Forwarding, items: OutboxItem[]): Promis
     const results = await putEvents(
       batch.map(({ scene, detail }) => ({ EventBusName, Source, DetailType: scene, Detail: detail })),
     );
-    await everyOne(batch, (item, index) => {
+    await settleAll(batch, (item, index) => {
       const { EventId, ErrorCode = 'InternalFailure' } = results[index] ?? {};
       if (EventId) return outbox.delete(item);
       if (ErrorCode === 'MalformedDetail' || ErrorCode === 'InvalidArgument') return bury(item, ErrorCode);
@@ -40,7 +40,7 @@ export async function forward(services: Forwarding, items: OutboxItem[]): Promis
   }
 
   const { true: good = [], false: bad = [] } = Object.groupBy(items, (item) => `${isWellFormed(item)}`);
-  await everyOne([...inBatches(good, ({ detail }) => detail), ...bad], (work) =>
+  await settleAll([...inBatches(good, ({ detail }) => detail), ...bad], (work) =>
     Array.isArray(work) ? send(work) : bury(work, 'MalformedItem'),
   );
 }
@@ -48,7 +48,7 @@ export async function forward(services: Forwarding, items: OutboxItem[]): Promis
 /** Forwards what the stream has left for a minute. The table holds nothing else, so this is mostly empty queries. */
 export function sweepOutbox(services: Forwarding, hasTime: () => boolean): Promise<void> {
   const to = new Date(Date.now() - MINUTE).toISOString();
-  return everyOne(OUTBOX_PARTITIONS, async (partition) => {
+  return settleAll(OUTBOX_PARTITIONS, async (partition) => {
     for await (const items of services.outbox.pages<OutboxItem>({ partition, to, limit: 100 })) {
       await forward(services, items);
       if (!hasTime()) return;

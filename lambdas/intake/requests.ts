@@ -3,38 +3,38 @@ import { orProblem, Problem } from '../platform/problem.ts';
 import type { SceneEntry } from '../scenes/catalog.ts';
 import { type Acceptance, type Accepting, acceptPart } from './accept.ts';
 import { type Checked, checkPart } from './prepare.ts';
-import { partFor, type Request, scenesStartedBy } from './route.ts';
+import { type SendRequest, scenesStartedBy, sendFor } from './route.ts';
 import { checkTask, type NewTask, startTask } from './start-task.ts';
 
-interface Outcome {
+interface RequestOutcome {
   notifications: Acceptance[];
   tasks: { id: string; scene: string; duplicate: boolean }[];
 }
 
 type Plan = Checked | { task: NewTask; problems: Problem[] };
 
-async function planScene(services: Accepting, request: Request, entry: SceneEntry): Promise<Plan> {
-  const part = await partFor(services.main, request, entry);
-  const { settings, scene, key, audience } = part;
-  if (!audience) return checkPart(services, part);
+async function planScene(services: Accepting, request: SendRequest, entry: SceneEntry): Promise<Plan> {
+  const send = await sendFor(services.main, request, entry);
+  const { settings, scene, key, audience } = send;
+  if (!audience) return checkPart(services, send);
   // A replay finds the same task. Another audience under the same key is a new one, which skips those already reached.
   const id = fingerprint(settings.tenant.id, scene.code, key, audience);
-  const task: NewTask = { ...part, audience, id, type: 'send', by: request.actor };
+  const task: NewTask = { ...send, audience, id, type: 'send', by: request.actor };
   await checkTask(services.main, task);
   return { task, problems: [] };
 }
 
-const planScenes = (services: Accepting, request: Request, scenes: SceneEntry[]) =>
+const planScenes = (services: Accepting, request: SendRequest, scenes: SceneEntry[]) =>
   Promise.all(scenes.map((entry) => orProblem(() => planScene(services, request, entry))));
 
-async function carryOut(services: Accepting, plan: Plan): Promise<Outcome> {
+async function carryOut(services: Accepting, plan: Plan): Promise<RequestOutcome> {
   if (!('task' in plan)) return { notifications: await acceptPart(services, plan), tasks: [] };
   const { id, scene } = plan.task;
   return { notifications: [], tasks: [{ id, scene: scene.code, duplicate: !(await startTask(services, plan.task)) }] };
 }
 
 /** For a caller who is waiting: any fault refuses the whole request, and nothing is stored. */
-export async function acceptWhole(services: Accepting, request: Request): Promise<Outcome> {
+export async function acceptWhole(services: Accepting, request: SendRequest): Promise<RequestOutcome> {
   const results = await planScenes(services, request, await scenesStartedBy(services.main, request));
   const plans = results.map((result) => {
     if (result instanceof Problem) throw result;
@@ -49,7 +49,11 @@ export async function acceptWhole(services: Accepting, request: Request): Promis
 }
 
 /** For an event, whose sender cannot be told: one bad recipient holds up no other. Gives what was refused. */
-export async function acceptWhatCanGo(services: Accepting, request: Request, scenes: SceneEntry[]): Promise<Problem[]> {
+export async function acceptWhatCanGo(
+  services: Accepting,
+  request: SendRequest,
+  scenes: SceneEntry[],
+): Promise<Problem[]> {
   const results = await planScenes(services, request, scenes);
   const problems = results.map(async (result) => {
     if (result instanceof Problem) return [result];

@@ -7,7 +7,7 @@ import type { Table } from '../platform/table.ts';
 import { catalogOf, currentScene, loadScene, type Scene, type SceneEntry, unknownScene } from '../scenes/catalog.ts';
 
 /** A call or an event, once its tenant is known. */
-export interface Request {
+export interface SendRequest {
   settings: Settings;
   /** The scene's code, or the event that scenes name as their trigger. */
   event: string;
@@ -21,7 +21,7 @@ export interface Request {
 }
 
 /** One scene of a request, with the tenant and the users that it goes to. */
-export interface Part {
+export interface Send {
   settings: Settings;
   scene: Scene;
   message: Message;
@@ -39,13 +39,13 @@ export const valueAt = (data: unknown, path: string): unknown =>
       data,
     );
 
-export async function scenesStartedBy(main: Table, { settings, event }: Request): Promise<SceneEntry[]> {
+export async function scenesStartedBy(main: Table, { settings, event }: SendRequest): Promise<SceneEntry[]> {
   const started = (await catalogOf(main, settings)).filter((entry) => entry.code === event || entry.event === event);
   if (!started.length) throw unknownScene(event);
   return started.sort((a, b) => Number(b.code === event) - Number(a.code === event));
 }
 
-export async function partFor(main: Table, request: Request, entry: SceneEntry): Promise<Part> {
+export async function sendFor(main: Table, request: SendRequest, entry: SceneEntry): Promise<Send> {
   const { message, fallbackKey } = request;
   let { settings } = request;
   let scene = await loadScene(main, settings.tenant.id, entry.version);

@@ -2,7 +2,7 @@ import type { Audience } from '../contract/audiences.ts';
 import { chainsOf } from '../contract/chains.ts';
 import type { Message } from '../contract/messages.ts';
 import type { TaskAction, TaskTypeName } from '../contract/tasks.ts';
-import { type Halt, taskKey } from '../delivery/task-state.ts';
+import { type TaskState, taskKey } from '../delivery/task-state.ts';
 import { readyList } from '../directory/lists.ts';
 import type { Settings } from '../directory/tenants.ts';
 import { retainedUntil } from '../notifications/lifecycle.ts';
@@ -15,7 +15,7 @@ import { epochSeconds, iso, sortable } from '../platform/time.ts';
 import type { Scene } from '../scenes/catalog.ts';
 import { columnReader } from '../scenes/columns.ts';
 import { eventComposer } from '../scenes/compose.ts';
-import { type Chore, startChore } from '../scheduler/leased-jobs.ts';
+import { type LeasedJob, startJob } from '../scheduler/leased-jobs.ts';
 import { checkTimes } from './prepare.ts';
 
 export interface NewTask {
@@ -41,11 +41,11 @@ export interface NewTask {
 }
 
 /** What a task sends, and to whom. It never changes and can be large, so it is an item apart. */
-export type Brief = Pick<NewTask, 'audience' | 'message' | 'key' | 'details'> & { columns?: string[] };
+export type TaskSpec = Pick<NewTask, 'audience' | 'message' | 'key' | 'details'> & { columns?: string[] };
 
 /** A task as it is first stored. The engine adds its progress. */
 export interface TaskHead
-  extends Chore,
+  extends LeasedJob,
     Pick<NewTask, 'id' | 'type' | 'name' | 'subject' | 'operatorOnly' | 'perMinute' | 'schedule'> {
   tenant: string;
   scene: string;
@@ -54,13 +54,13 @@ export interface TaskHead
   createdAt: number;
   sendAt?: number;
   expiresAt?: number;
-  halt?: Halt;
+  halt?: TaskState;
   history: { action: TaskAction | 'create'; by: string; at: number }[];
 }
 
 const SHARDS = 4;
 
-export const briefKey = (tenant: string, id: string): Key => ({ ...taskKey(tenant, id), sk: 'brief' });
+export const specKey = (tenant: string, id: string): Key => ({ ...taskKey(tenant, id), sk: 'brief' });
 export const taskPartitions = (tenant: string) => shards(SHARDS).map((shard) => `tasks#${tenant}#${shard}`);
 export const subjectPartition = (tenant: string, subject: string) => `tasks-of#${tenant}#${subject}`;
 export const schedulePartition = (tenant: string) => `schedules#${tenant}`;
@@ -100,8 +100,8 @@ export async function startTask(services: Needs<'main' | 'queues' | 'retention'>
 
   const businessKey = type === 'send' ? (message.bizId ?? message.dedupeKey) : undefined;
   await main.replace<Item & { brief: string }>(undefined, {
-    ...briefKey(tenant, id),
-    brief: JSON.stringify({ audience, message, key, details, columns } satisfies Brief),
+    ...specKey(tenant, id),
+    brief: JSON.stringify({ audience, message, key, details, columns } satisfies TaskSpec),
     ...(businessKey && { lookupKey: keyedPartition(tenant, scene.code, businessKey), lookupOrder: order }),
     ttl,
   });
@@ -126,7 +126,7 @@ export async function startTask(services: Needs<'main' | 'queues' | 'retention'>
     history: [{ action: 'create', by: task.by, at: createdAt }],
     at: schedule?.nextRunAt ?? Math.max(createdAt, sendAt ?? 0),
   };
-  const written = await startChore(services, head, { hops: 2, prompt: true });
+  const written = await startJob(services, head, { hops: 2, prompt: true });
   log(written ? 'task_accepted' : 'duplicate', { tenant, id });
   return written;
 }

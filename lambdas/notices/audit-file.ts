@@ -4,11 +4,11 @@ import { isNamed } from '../platform/aws.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import type { Notice } from './notice.ts';
-import { describeRecipient, type Place, START, walkRecipients } from './recipients.ts';
+import { describeRecipient, type RecipientCursor, START, walkRecipients } from './recipients.ts';
 
 /** A CSV file of recipients, as far as it has been written. It is whole once `next` is gone. */
 export interface AuditFile {
-  next?: Place;
+  next?: RecipientCursor;
   rows: number;
   parts: { bytes: number; sha256: string; etag?: string }[];
   upload?: string;

@@ -3,9 +3,9 @@ import { ALL_TENANTS } from '../contract/vocabulary.ts';
 import { taskKey } from '../delivery/task-state.ts';
 import { awaitsAck, startRetention } from '../inbox/audit.ts';
 import { mendLedger } from '../inbox/ledger.ts';
-import type { HandingOn } from '../notifications/dispatch.ts';
-import type { Row } from '../notifications/notification.ts';
-import { changeRow } from '../notifications/store.ts';
+import type { Dispatching } from '../notifications/dispatch.ts';
+import type { Notification } from '../notifications/notification.ts';
+import { changeNotification } from '../notifications/store.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { LEASE } from '../scheduler/due.ts';
@@ -13,12 +13,12 @@ import type { Task } from '../tasks/task.ts';
 import { standingOf } from '../tasks/view.ts';
 import { archivePath, RECIPIENTS, sealArchive } from './archive.ts';
 import { extendFile, NEW_FILE } from './audit-file.ts';
-import { bookOf, type Notice } from './notice.ts';
+import { ledgerOf, type Notice } from './notice.ts';
 import { START } from './recipients.ts';
 import { newRound, type Progress, type Round, startRound } from './round.ts';
 import { visitUnacknowledged } from './visit.ts';
 
-type Closing = HandingOn & Needs<'inbox' | 'files'>;
+type Closing = Dispatching & Needs<'inbox' | 'files'>;
 
 /** The round is stored first, so that no crash leaves a notice closing with nothing to finish the job. */
 export async function closeNotice(services: Needs<'main' | 'queues'>, notice: Notice, by: string): Promise<Notice> {
@@ -29,14 +29,14 @@ export async function closeNotice(services: Needs<'main' | 'queues'>, notice: No
 }
 
 async function beginClosing({ main }: Needs<'main'>, notice: Notice, { id, by }: Round): Promise<Notice> {
-  const deed = { id, action: 'closed', at: Date.now(), by } as const;
+  const entry = { id, action: 'closed', at: Date.now(), by } as const;
   const { item } = await main.change<Notice>(notice, (now) =>
-    now?.status === 'open' ? { ...now, status: 'closing', history: [...now.history, deed] } : undefined,
+    now?.status === 'open' ? { ...now, status: 'closing', history: [...now.history, entry] } : undefined,
   );
   return item ?? notice;
 }
 
-/** Each row is closed before the archive is written, so no acknowledgement can succeed and be missing from it. */
+/** Each notification is closed before the archive is written, so no acknowledgement can succeed and be missing from it. */
 export async function closeStep(services: Closing, stored: Notice, round: Round, hops: number): Promise<Progress> {
   const { main, inbox } = services;
   if (stored.status === 'closed') return { done: true };
@@ -47,24 +47,24 @@ export async function closeStep(services: Closing, stored: Notice, round: Round,
     await sealArchive(services, notice, file);
     return { done: true };
   }
-  // No batch starts on a notice that is closing, but one that had started may still be writing rows.
+  // No batch starts on a notice that is closing, but one that had started may still be writing notifications.
   const quietAt = (notice.history.at(-1)?.at ?? 0) + LEASE;
   if (quietAt > Date.now() && (await maySend(main, notice))) return { at: quietAt };
 
-  if (!round.place) await mendLedger(main, bookOf(notice));
+  if (!round.place) await mendLedger(main, ledgerOf(notice));
   const walk = { from: round.place ?? START, thorough: true, hops };
-  const progress = await visitUnacknowledged(services, notice, walk, async (row) => [
-    await changeRow(inbox, row, letGo, { by: 'writer' }),
+  const progress = await visitUnacknowledged(services, notice, walk, async (notification) => [
+    await changeNotification(inbox, notification, letGo, { by: 'writer' }),
   ]);
   if (!progress.place) await main.change<Notice>(notice, (now) => now && { ...now, closedAt: Date.now() });
   return progress;
 }
 
 /** The notice becomes an ordinary item, which can be cleared and which lapses. */
-function letGo(row: Row): boolean {
-  if (!row.audit || !awaitsAck(row)) return false;
-  row.audit.closedAt = Date.now();
-  startRetention(row);
+function letGo(notification: Notification): boolean {
+  if (!notification.audit || !awaitsAck(notification)) return false;
+  notification.audit.closedAt = Date.now();
+  startRetention(notification);
   return true;
 }
 

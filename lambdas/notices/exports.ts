@@ -10,7 +10,7 @@ import { LINK_SECONDS } from './archive.ts';
 import { extendFile, NEW_FILE, readPart } from './audit-file.ts';
 import { type Notice, totalsOf } from './notice.ts';
 import { newRound, type Progress, type Round, roundKey, settled, startRound } from './round.ts';
-import type { Call } from './sending.ts';
+import type { NoticeCall } from './sending.ts';
 
 type Exporting = Needs<'main' | 'files'>;
 type Export = z.input<typeof NoticeExport>;
@@ -25,7 +25,11 @@ export async function exportAtOnce(main: Table, notice: Notice): Promise<Buffer>
   throw new Problem('conflict', 'export_too_large', detail);
 }
 
-export async function startExport(services: Exporting & Needs<'queues'>, notice: Notice, { by, idempotencyKey }: Call) {
+export async function startExport(
+  services: Exporting & Needs<'queues'>,
+  notice: Notice,
+  { by, idempotencyKey }: NoticeCall,
+) {
   const { main } = services;
   const id = creationId(notice.owner, `export of ${notice.sk}`, idempotencyKey);
   const round = newRound(notice, 'export', id, by);

@@ -2,20 +2,20 @@ import { wordingIn } from '../announcements/wording.ts';
 import type { Wording } from '../contract/announcements.ts';
 import type { Page } from '../contract/fields.ts';
 import type { NewNotice, NoticeTotals, NoticeView } from '../contract/notices.ts';
-import { type Book, countsOf } from '../inbox/ledger.ts';
+import { countsOf, type LedgerId } from '../inbox/ledger.ts';
 import { type Paging, pageThrough } from '../platform/paging.ts';
 import { notFound, Problem } from '../platform/problem.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
 import { iso } from '../platform/time.ts';
 
-export type Channels = NonNullable<NewNotice['channels']>;
+export type NoticeChannels = NonNullable<NewNotice['channels']>;
 
 /** Its text never changes. Its sort key is its id. */
 export interface Notice extends Item, Wording {
   owner: string;
   status: NoticeView['status'];
   category: string;
-  channels: Channels;
+  channels: NoticeChannels;
   /** Of the scene that its outside channels are sent with. */
   version: string;
   taskId: string;
@@ -24,10 +24,10 @@ export interface Notice extends Item, Wording {
   createdAt: number;
   closedAt?: number;
   digest?: string;
-  history: Deed[];
+  history: HistoryEntry[];
 }
 
-export interface Deed extends Omit<NoticeView['history'][number], 'at'> {
+export interface HistoryEntry extends Omit<NoticeView['history'][number], 'at'> {
   /** The same when a call is repeated. */
   id: string;
   at: number;
@@ -38,7 +38,7 @@ const MAX_BYTES = 380_000;
 
 export const noticePartition = (owner: string) => `notices#${owner}`;
 export const noticeKey = (owner: string, id: string): Key => ({ pk: noticePartition(owner), sk: id });
-export const bookOf = ({ owner, sk }: Notice): Book => ({ owner, id: sk });
+export const ledgerOf = ({ owner, sk }: Notice): LedgerId => ({ owner, id: sk });
 
 export async function loadNotice(main: Table, owner: string, id: string): Promise<Notice> {
   const notice = await main.get<Notice>(noticeKey(owner, id));
@@ -47,16 +47,18 @@ export async function loadNotice(main: Table, owner: string, id: string): Promis
 }
 
 /** Gives undefined if it is on the record already, and refuses a notice that is closed or full. */
-export function withDeed(notice: Notice, deed: Deed): Notice | undefined {
-  if (notice.history.some(({ id }) => id === deed.id)) return undefined;
+export function withHistory(notice: Notice, entry: HistoryEntry): Notice | undefined {
+  if (notice.history.some(({ id }) => id === entry.id)) return undefined;
   if (notice.status !== 'open') throw new Problem('conflict', 'notice_closed', 'This notice has been closed.');
-  const next = { ...notice, history: [...notice.history, deed] };
+  const next = { ...notice, history: [...notice.history, entry] };
   if (Buffer.byteLength(JSON.stringify(next)) <= MAX_BYTES) return next;
   throw new Problem('conflict', 'history_full', "This notice's history is full. Send a new notice.");
 }
 
-export async function addDeed(main: Table, notice: Notice, deed: Deed): Promise<Notice> {
-  return (await main.change<Notice>(notice, (now = notice) => withDeed(now, deed), { item: notice })).item ?? notice;
+export async function addHistory(main: Table, notice: Notice, entry: HistoryEntry): Promise<Notice> {
+  return (
+    (await main.change<Notice>(notice, (now = notice) => withHistory(now, entry), { item: notice })).item ?? notice
+  );
 }
 
 /** When those who had not acknowledged expired: at the deadline or on closing, whichever came first. */
@@ -66,7 +68,7 @@ export function expiryOf({ deadline = Infinity, closedAt = Infinity }: Notice): 
 }
 
 export async function totalsOf(main: Table, notice: Notice): Promise<NoticeTotals> {
-  const { expanded, delivered, read, acknowledged, late } = await countsOf(main, bookOf(notice));
+  const { expanded, delivered, read, acknowledged, late } = await countsOf(main, ledgerOf(notice));
   const unacknowledged = expanded + delivered + read;
   const waiting = expiryOf(notice)
     ? { expanded: 0, delivered: 0, read: 0, expired: unacknowledged }
@@ -83,7 +85,7 @@ export async function describeNotice(main: Table, notice: Notice): Promise<Notic
     createdAt: iso(notice.createdAt),
     closedAt: iso(notice.closedAt),
     totals: await totalsOf(main, notice),
-    history: notice.history.map(({ id: _, ...deed }) => ({ ...deed, at: iso(deed.at) })),
+    history: notice.history.map(({ id: _, ...entry }) => ({ ...entry, at: iso(entry.at) })),
   };
 }
 

@@ -5,19 +5,19 @@ import { idOf, inboxPartition } from '../notifications/notification.ts';
 import { readCursor, writeCursor } from '../platform/paging.ts';
 import type { Key, Query, Table } from '../platform/table.ts';
 import { iso } from '../platform/time.ts';
-import { bookOf, expiryOf, type Notice, totalsOf } from './notice.ts';
+import { expiryOf, ledgerOf, type Notice, totalsOf } from './notice.ts';
 
 /** How far a walk through a notice's recipients has come. */
-export interface Place {
+export interface RecipientCursor {
   shard: number;
   handle?: string;
 }
 
-export const START: Place = { shard: 0 };
+export const START: RecipientCursor = { shard: 0 };
 /** One call reads no more entries than this in search of a page. */
 const MAX_SEARCHED = 20_000;
 
-export const rowKeyOf = (notice: Notice, { tenant = notice.owner, sk }: LedgerEntry): Key => ({
+export const notificationKeyOf = (notice: Notice, { tenant = notice.owner, sk }: LedgerEntry): Key => ({
   pk: inboxPartition(tenant, sk),
   sk: notice.sk,
 });
@@ -29,12 +29,12 @@ export const rowKeyOf = (notice: Notice, { tenant = notice.owner, sk }: LedgerEn
 export async function* walkRecipients(
   main: Table,
   notice: Notice,
-  start: Place,
+  start: RecipientCursor,
   { limit, unacknowledged }: { limit: number; unacknowledged?: boolean },
-): AsyncGenerator<{ entries: LedgerEntry[]; next?: Place }> {
-  const partitions = entryPartitions(bookOf(notice));
-  for (let place: Place | undefined = start; place; ) {
-    const { shard, handle } = place as Place;
+): AsyncGenerator<{ entries: LedgerEntry[]; next?: RecipientCursor }> {
+  const partitions = entryPartitions(ledgerOf(notice));
+  for (let place: RecipientCursor | undefined = start; place; ) {
+    const { shard, handle } = place as RecipientCursor;
     const partition = partitions[shard] ?? '';
     const index = unacknowledged ? 'lookup' : undefined;
     // Handles are all of one length, so this is the first key after the one named.
@@ -53,7 +53,7 @@ export function describeRecipient(notice: Notice, entry: LedgerEntry): Recipient
   const expiry = stage === 'acknowledged' && !late ? undefined : expiryOf(notice);
   return {
     ...{ user, tenant, state: expiry && stage !== 'acknowledged' ? 'expired' : stage, late, taskId },
-    notificationId: deliveredAt ? idOf(rowKeyOf(notice, entry)) : undefined,
+    notificationId: deliveredAt ? idOf(notificationKeyOf(notice, entry)) : undefined,
     expandedAt: iso(expandedAt),
     deliveredAt: iso(deliveredAt),
     readAt: iso(entry.readAt),
@@ -67,7 +67,7 @@ export async function listRecipients(main: Table, notice: Notice, query: Recipie
   const { state, limit } = query;
   const scope = `${notice.pk}#${notice.sk}#${state}`;
   const [shard, handle] = (readCursor(scope, query.cursor) ?? '0').split(':');
-  const cursorAt = (place: Place) => writeCursor(scope, `${place.shard}:${place.handle ?? ''}`);
+  const cursorAt = (place: RecipientCursor) => writeCursor(scope, `${place.shard}:${place.handle ?? ''}`);
   const totals = await totalsOf(main, notice);
   const wanted = totals[state ?? 'total'];
   if (!wanted) return { items: [] };
@@ -80,7 +80,7 @@ export async function listRecipients(main: Table, notice: Notice, query: Recipie
     !state || state === 'unacknowledged' || (state === 'late' ? each.late : each.state === state);
 
   const items: Recipient[] = [];
-  let place: Place = { shard: Number(shard), handle: handle || undefined };
+  let place: RecipientCursor = { shard: Number(shard), handle: handle || undefined };
   let searched = 0;
   for await (const { entries, next } of walkRecipients(main, notice, place, walk)) {
     for (const entry of entries) {

@@ -2,13 +2,13 @@ import type { Audience } from '../contract/audiences.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { DAY, epochSeconds } from '../platform/time.ts';
-import { type Chore, startChore } from '../scheduler/leased-jobs.ts';
+import { type LeasedJob, startJob } from '../scheduler/leased-jobs.ts';
 import type { AuditFile } from './audit-file.ts';
-import type { Channels, Notice } from './notice.ts';
-import type { Place } from './recipients.ts';
+import type { Notice, NoticeChannels } from './notice.ts';
+import type { RecipientCursor } from './recipients.ts';
 
 /** One pass over a notice's recipients, or over all tenants, made in steps that can each be repeated. */
-export interface Round extends Chore {
+export interface Round extends LeasedJob {
   kind: 'spread' | 'remind' | 'close' | 'export';
   id: string;
   owner: string;
@@ -18,11 +18,11 @@ export interface Round extends Chore {
   done?: true;
   /** How far it has come. */
   tenant?: string;
-  place?: Place;
+  place?: RecipientCursor;
   file?: AuditFile;
   /** Of a send, and of a reminder. */
   audience?: Audience;
-  channels?: Channels;
+  channels?: NoticeChannels;
 }
 
 /** What a step achieved, and when the next may start if not at once. */
@@ -46,4 +46,4 @@ export const settled = (progress: Progress): Partial<Round> =>
 
 /** Starting a round again changes nothing. */
 export const startRound = (services: Needs<'main' | 'queues'>, round: Round) =>
-  startChore(services, round, { hops: 1, prompt: true });
+  startJob(services, round, { hops: 1, prompt: true });

@@ -2,7 +2,7 @@ import { expr } from '../platform/expression.ts';
 import { log } from '../platform/log.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Key } from '../platform/table.ts';
-import { claimChore, finishChore } from '../scheduler/leased-jobs.ts';
+import { claimJob, finishJob } from '../scheduler/leased-jobs.ts';
 import type { Running } from '../tasks/task.ts';
 import { closeStep } from './closing.ts';
 import { exportStep } from './exports.ts';
@@ -14,7 +14,7 @@ import { spreadStep } from './spread.ts';
 const STEPS = { spread: spreadStep, remind: remindStep, close: closeStep, export: exportStep };
 
 export async function runRound(services: Running, key: Key, hops: number): Promise<void> {
-  const { chore: round } = (await claimChore<Round>(services.main, key)) ?? {};
+  const { job: round } = (await claimJob<Round>(services.main, key)) ?? {};
   if (!round) return;
   const notice = await services.main.get<Notice>(noticeKey(round.owner, round.notice));
   if (!notice || (round.kind === 'spread' && !notice.history.some(({ id }) => id === round.id))) {
@@ -26,5 +26,5 @@ export async function runRound(services: Running, key: Key, hops: number): Promi
   // Such as a list that has expired: no later run could do better.
   if (step instanceof Problem) log('round_refused', { tenant: round.owner, id: round.notice, code: step.code });
   const progress = step instanceof Problem ? ({ done: true, audience: undefined } as const) : step;
-  await finishChore(services, round, () => settled(progress), { hops: hops + 1 });
+  await finishJob(services, round, () => settled(progress), { hops: hops + 1 });
 }

@@ -10,22 +10,27 @@ import { invalid } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { MAX_AHEAD, sortable } from '../platform/time.ts';
-import { addDeed, type Deed, loadNotice, type Notice, noticeKey, noticePartition } from './notice.ts';
+import { addHistory, type HistoryEntry, loadNotice, type Notice, noticeKey, noticePartition } from './notice.ts';
 import { newRound } from './round.ts';
 import { storeScene } from './scene.ts';
 import { reach } from './spread.ts';
 
-type Sending = Needs<'main' | 'queues' | 'retention'>;
+type SendingNotice = Needs<'main' | 'queues' | 'retention'>;
 
-export interface Call {
+export interface NoticeCall {
   by: string;
   idempotencyKey?: string;
 }
 
 /** A call that is repeated with its key gives the same notice. */
-export async function sendNotice(services: Sending, tenant: Tenant, request: NewNotice, call: Call): Promise<Notice> {
+export async function sendNotice(
+  services: SendingNotice,
+  tenant: Tenant,
+  request: NewNotice,
+  call: NoticeCall,
+): Promise<Notice> {
   const { main } = services;
-  // It is the sort key of each recipient's row, and so as long as any other.
+  // It is the sort key of each recipient's notification, and so as long as any other.
   const id = NOTICE_PREFIX + creationId(tenant.id, 'notice', call.idempotencyKey).slice(NOTICE_PREFIX.length);
   const stored = await main.get<Notice>(noticeKey(tenant.id, id));
   const notice = stored ?? (await newNotice(main, tenant, id, request, call.by));
@@ -53,21 +58,23 @@ async function newNotice(main: Table, tenant: Tenant, id: string, request: NewNo
     ...{ ...noticeKey(tenant.id, id), ...listing, ...wordingIn(request), owner: tenant.id, status: 'open' },
     ...{ category, channels, version, taskId, deadline, createdAt },
     remindAt: [...new Set(remindAt)].sort((a, b) => a - b),
-    history: [sendingDeed('sent', taskId, audience, by)],
+    history: [sendingEntry('sent', taskId, audience, by)],
   };
 }
 
 /** Gives the id of the task that reaches them. Whoever is a recipient already is left as they are. */
-export async function addRecipients(services: Sending, notice: Notice, audience: Audience, call: Call) {
+export async function addRecipients(services: SendingNotice, notice: Notice, audience: Audience, call: NoticeCall) {
   await checkAudience(services.main, notice.owner, audience);
   const taskId = creationId(notice.owner, `recipients of ${notice.sk}`, call.idempotencyKey);
   const round = { ...newRound(notice, 'spread', taskId, call.by), audience };
-  await reach(services, round, () => addDeed(services.main, notice, sendingDeed('added', taskId, audience, call.by)));
+  await reach(services, round, () =>
+    addHistory(services.main, notice, sendingEntry('added', taskId, audience, call.by)),
+  );
   return taskId;
 }
 
 /** Ids are only counted here: each recipient's own entry names the task that brought them in. */
-function sendingDeed(action: 'sent' | 'added', taskId: string, audience: Audience, by: string): Deed {
+function sendingEntry(action: 'sent' | 'added', taskId: string, audience: Audience, by: string): HistoryEntry {
   const described = 'users' in audience ? { users: audience.users.length } : audience;
   return { id: taskId, action, at: Date.now(), by, taskId, audience: described };
 }

@@ -7,12 +7,12 @@ import { startTask } from '../intake/start-task.ts';
 import type { Needs } from '../platform/services.ts';
 import { SECOND } from '../platform/time.ts';
 import { loadScene } from '../scenes/catalog.ts';
-import { writeChore } from '../scheduler/leased-jobs.ts';
+import { writeJob } from '../scheduler/leased-jobs.ts';
 import type { Notice } from './notice.ts';
 import { newRound, type Progress, type Round, startRound } from './round.ts';
 import { templateData } from './scene.ts';
 
-type Sending = Needs<'main' | 'queues' | 'retention'>;
+type Spreading = Needs<'main' | 'queues' | 'retention'>;
 
 const TENANTS_A_STEP = 200;
 /** Longer than an API call can run. */
@@ -22,13 +22,13 @@ const CALL_ENDED = 30 * SECOND;
  * The round is stored before `record` puts the send on the notice. If the call then breaks off, the round finishes
  * a send that is on the record, and drops one that is not.
  */
-export async function reach(services: Sending, round: Round, record: () => Promise<Notice>): Promise<Notice> {
+export async function reach(services: Spreading, round: Round, record: () => Promise<Notice>): Promise<Notice> {
   const { main, queues } = services;
   const runAt = (at: number) => (stored: Round | undefined) => (stored?.done ? undefined : { ...round, ...stored, at });
-  await writeChore(main, round, runAt(Date.now() + CALL_ENDED), { hops: Infinity });
+  await writeJob(main, round, runAt(Date.now() + CALL_ENDED), { hops: Infinity });
   const notice = await record();
   if (notice.owner === ALL_TENANTS) {
-    await queues.send((await writeChore(main, round, runAt(Date.now()), { hops: 1, prompt: true })).dispatches);
+    await queues.send((await writeJob(main, round, runAt(Date.now()), { hops: 1, prompt: true })).messages);
   } else {
     await spreadStep(services, notice, round);
     await main.delete(round);
@@ -36,7 +36,7 @@ export async function reach(services: Sending, round: Round, record: () => Promi
   return notice;
 }
 
-export async function spreadStep(services: Sending, notice: Notice, round: Round): Promise<Progress> {
+export async function spreadStep(services: Spreading, notice: Notice, round: Round): Promise<Progress> {
   // The audience may name users, and the task has it from here on.
   const done = { done: true, audience: undefined } as const;
   if (notice.status !== 'open') return done;
@@ -54,7 +54,7 @@ export async function spreadStep(services: Sending, notice: Notice, round: Round
   return next ? { tenant: String(next.lookupOrder) } : done;
 }
 
-async function sendIn(services: Sending, notice: Notice, { id, by, audience }: Round, tenant: string): Promise<void> {
+async function sendIn(services: Spreading, notice: Notice, { id, by, audience }: Round, tenant: string): Promise<void> {
   const { main } = services;
   const [settings, scene] = await Promise.all([findSettings(main, tenant), loadScene(main, tenant, notice.version)]);
   // A tenant that has been removed must not hold up those after it.

@@ -1,4 +1,4 @@
-// What makes the rows of a task into those of a notice.
+// What makes the notifications of a task into those of a notice.
 
 import { shownIn } from '../announcements/wording.ts';
 import { localeFor } from '../directory/locales.ts';
@@ -13,9 +13,9 @@ import { templateData } from './scene.ts';
 
 const refs = cache<string>({ max: 500 });
 
-const bookFor = ({ brief }: TaskContext) => ({ owner: String(brief.details?.owner), id: brief.key });
+const ledgerFor = ({ spec }: TaskContext) => ({ owner: String(spec.details?.owner), id: spec.key });
 
-/** It has no TTL, since a row can await acknowledgement for any length of time. */
+/** It has no TTL, since a notification can await acknowledgement for any length of time. */
 const contentRef = (main: Table, tenant: string, notice: Notice, locale: string | undefined) =>
   refs(`${tenant}#${notice.sk}#${notice.createdAt}#${locale}`, () => {
     const [view, data] = [shownIn(notice, locale), templateData(notice, locale)].map((each) => JSON.stringify(each));
@@ -24,15 +24,15 @@ const contentRef = (main: Table, tenant: string, notice: Notice, locale: string 
 
 export const noticeTask: TaskType = {
   refuses: ['recall'],
-  rowName: ({ brief }) => brief.key,
+  sortKey: ({ spec }) => spec.key,
 
-  /** A recipient is in the ledger before their row exists, so closing the notice finds every row. */
-  async beforeRows(context, recipients) {
+  /** A recipient is in the ledger before their notification exists, so closing the notice finds every notification. */
+  async beforeAccept(context, recipients) {
     const { services, task, settings } = context;
-    const [{ main, retention }, book] = [services, bookFor(context)];
+    const [{ main, retention }, ledger] = [services, ledgerFor(context)];
     const [notice, entries] = await Promise.all([
-      loadNotice(main, book.owner, book.id),
-      Promise.all(recipients.map(({ user }) => main.get<LedgerEntry>(entryKey(book, user.sk)))),
+      loadNotice(main, ledger.owner, ledger.id),
+      Promise.all(recipients.map(({ user }) => main.get<LedgerEntry>(entryKey(ledger, user.sk)))),
     ]);
     if (notice.status !== 'open') return recipients.map(() => 'notice_closed');
 
@@ -40,25 +40,25 @@ export const noticeTask: TaskType = {
     const fresh = recipients.filter((_, index) => !entries[index]?.deliveredAt);
     await post(
       main,
-      book,
+      ledger,
       fresh.map(({ user }) => ({ handle: user.sk, tenant: task.tenant, user: user.id, ...expansion })),
     );
-    for (const { user, row } of fresh) {
+    for (const { user, notification } of fresh) {
       const locale = localeFor(Object.keys(notice.locales ?? {}), settings.tenant, user);
-      Object.assign(row, {
+      Object.assign(notification, {
         ref: await contentRef(main, task.tenant, notice, locale),
         view: undefined,
         data: undefined,
       });
-      row.inbox = { state: 'flagged' };
-      row.audit = { owner: book.owner, needAck: true, deadline: notice.deadline, keepFor: retention };
-      row.ttl = undefined;
-      row.bizId = notice.sk;
+      notification.inbox = { state: 'flagged' };
+      notification.audit = { owner: ledger.owner, needAck: true, deadline: notice.deadline, keepFor: retention };
+      notification.ttl = undefined;
+      notification.bizId = notice.sk;
     }
-    // The ledger outlives their row, which may have lapsed since they acknowledged.
+    // The ledger outlives their notification, which may have lapsed since they acknowledged.
     return entries.map((entry) => (entry?.deliveredAt ? 'duplicate' : undefined));
   },
 
-  afterFault: (context) => mendLedger(context.services.main, bookFor(context)),
-  afterRows: (context, rows) => post(context.services.main, bookFor(context), rows.map(factsOf)),
+  afterFault: (context) => mendLedger(context.services.main, ledgerFor(context)),
+  afterAccept: (context, notifications) => post(context.services.main, ledgerFor(context), notifications.map(factsOf)),
 };

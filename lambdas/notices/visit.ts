@@ -1,36 +1,38 @@
 import pMap from 'p-map';
 import { factsOf } from '../inbox/audit.ts';
 import { post } from '../inbox/ledger.ts';
-import { type HandingOn, handOn } from '../notifications/dispatch.ts';
-import type { Row } from '../notifications/notification.ts';
+import { type Dispatching, dispatch } from '../notifications/dispatch.ts';
+import type { Notification } from '../notifications/notification.ts';
 import type { Written } from '../notifications/store.ts';
 import type { Needs } from '../platform/services.ts';
 import { SECOND } from '../platform/time.ts';
-import { bookOf, type Notice } from './notice.ts';
-import { type Place, rowKeyOf, walkRecipients } from './recipients.ts';
+import { ledgerOf, type Notice } from './notice.ts';
+import { notificationKeyOf, type RecipientCursor, walkRecipients } from './recipients.ts';
 import type { Progress } from './round.ts';
 
 const [BUDGET, PER_SECOND] = [10 * SECOND, 500];
 
 /**
- * One step's worth of a visit to the inbox row of everyone who has not acknowledged.
+ * One step's worth of a visit to the inbox notification of everyone who has not acknowledged.
  * With `thorough` it reads every entry, where the index could miss a new one.
  */
 export async function visitUnacknowledged(
-  services: HandingOn & Needs<'inbox'>,
+  services: Dispatching & Needs<'inbox'>,
   notice: Notice,
-  { from, thorough, hops }: { from: Place; thorough?: boolean; hops: number },
-  visit: (row: Row) => Promise<(Written | undefined)[]>,
+  { from, thorough, hops }: { from: RecipientCursor; thorough?: boolean; hops: number },
+  visit: (notification: Notification) => Promise<(Written | undefined)[]>,
 ): Promise<Progress> {
   const { main, inbox } = services;
   const [started, deadline] = [Date.now(), performance.now() + BUDGET];
   let spent = 0;
   for await (const { entries, next } of walkRecipients(main, notice, from, { limit: 500, unacknowledged: !thorough })) {
-    const keys = entries.filter(({ acknowledgedAt }) => !acknowledgedAt).map((entry) => rowKeyOf(notice, entry));
-    const writes = await pMap(await inbox.getAll<Row>(keys), visit, { concurrency: 16 });
-    await handOn(services, writes.flat(), hops);
-    // Read again, since a row that a visit left alone may have been acknowledged meanwhile.
-    await post(main, bookOf(notice), (await inbox.getAll<Row>(keys)).map(factsOf));
+    const keys = entries
+      .filter(({ acknowledgedAt }) => !acknowledgedAt)
+      .map((entry) => notificationKeyOf(notice, entry));
+    const writes = await pMap(await inbox.getAll<Notification>(keys), visit, { concurrency: 16 });
+    await dispatch(services, writes.flat(), hops);
+    // Read again, since a notification that a visit left alone may have been acknowledged meanwhile.
+    await post(main, ledgerOf(notice), (await inbox.getAll<Notification>(keys)).map(factsOf));
 
     spent += (keys.length * SECOND) / PER_SECOND;
     if (next && (spent >= BUDGET || performance.now() > deadline)) return { place: next, at: started + spent };

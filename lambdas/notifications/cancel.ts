@@ -9,11 +9,11 @@ import { lapsed } from '../platform/time.ts';
 import { catalogOf, type Scene, type SceneEntry } from '../scenes/catalog.ts';
 import { releaseContent } from './content.ts';
 import { end, retainedUntil } from './lifecycle.ts';
-import { handleIn, type Row, rowKey, tenantOf } from './notification.ts';
-import { businessPartitionOf, businessPartitions, changeRow, createRow } from './store.ts';
+import { handleIn, type Notification, notificationKey, tenantOf } from './notification.ts';
+import { businessPartitionOf, businessPartitions, changeNotification, createNotification } from './store.ts';
 
 type Tables = Needs<'main' | 'inbox'>;
-type Keyed = Pick<Row, 'pk' | 'sk' | 'scene' | 'bizId' | 'dedupeKey'>;
+type Keyed = Pick<Notification, 'pk' | 'sk' | 'scene' | 'bizId' | 'dedupeKey'>;
 
 const EVERYONE = '*';
 /** Of each shard of the index. */
@@ -25,30 +25,31 @@ const markerKey = (tenant: string, scene: string, key: string, handle: string) =
   sk: handle,
 });
 
-export async function wasCancelled(main: Table, row: Keyed): Promise<boolean> {
-  const { scene, bizId, dedupeKey } = row;
-  const [tenant, handle] = [tenantOf(row), handleIn(row)];
+export async function wasCancelled(main: Table, notification: Keyed): Promise<boolean> {
+  const { scene, bizId, dedupeKey } = notification;
+  const [tenant, handle] = [tenantOf(notification), handleIn(notification)];
   const keys = [bizId ?? [], dedupeKey ?? []].flat().flatMap((key) => {
-    // A cancel for one user leaves a tombstone under the row's own key, so only its other keys need a look.
-    const holders = rowKey(tenant, handle, scene, key).sk === row.sk ? [EVERYONE] : [EVERYONE, handle];
+    // A cancel for one user leaves a tombstone under the notification's own key, so only its other keys need a look.
+    const holders =
+      notificationKey(tenant, handle, scene, key).sk === notification.sk ? [EVERYONE] : [EVERYONE, handle];
     return holders.map((holder) => markerKey(tenant, scene, key, holder));
   });
   return (await main.getAll(keys)).some((found) => !lapsed(found));
 }
 
-/** Gives false if the row had already ended. */
-export function takeBack(row: Row): boolean {
-  if (row.ended && row.ended !== 'digested') return false;
-  end(row, row.hold || row.ended ? 'cancelled' : 'recalled');
+/** Gives false if the notification had already ended. */
+export function takeBack(notification: Notification): boolean {
+  if (notification.ended && notification.ended !== 'digested') return false;
+  end(notification, notification.hold || notification.ended ? 'cancelled' : 'recalled');
   return true;
 }
 
 /** Stops a notification and takes it out of the inbox. What a provider has already taken cannot come back. */
-export async function recall({ main, inbox }: Tables, row: Row): Promise<Row> {
-  if (row.audit) throw new Problem('conflict', 'is_notice', 'A notice cannot be recalled. Close it instead.');
-  const written = await changeRow(inbox, row, takeBack);
-  if (row.ref) await releaseContent(main, row, row.ref);
-  return written?.row ?? row;
+export async function recall({ main, inbox }: Tables, notification: Notification): Promise<Notification> {
+  if (notification.audit) throw new Problem('conflict', 'is_notice', 'A notice cannot be recalled. Close it instead.');
+  const written = await changeNotification(inbox, notification, takeBack);
+  if (notification.ref) await releaseContent(main, notification, notification.ref);
+  return written?.notification ?? notification;
 }
 
 /** Recalls a scene's notifications for a business key, and those that arrive later. Without `users`, the first page of everyone's. */
@@ -58,7 +59,7 @@ export async function cancelByKey(
   { code, lane, category }: Pick<SceneEntry, 'code' | 'lane' | 'category'>,
   key: string,
   users?: string[],
-): Promise<Row[]> {
+): Promise<Notification[]> {
   const { main, inbox } = services;
   const ttl = retainedUntil(services.retention);
   const handles = users?.map((user) => handleOf(tenant, user));
@@ -66,67 +67,69 @@ export async function cancelByKey(
     concurrency: 16,
   });
 
-  if (!users) return (await recallListed(services, tenant, code, key)).rows;
+  if (!users) return (await recallListed(services, tenant, code, key)).notifications;
 
-  const tombstone = (user: string): Row => ({
-    ...rowKey(tenant, handleOf(tenant, user), code, key),
+  const tombstone = (user: string): Notification => ({
+    ...notificationKey(tenant, handleOf(tenant, user), code, key),
     ...{ user, scene: code, lane, category, createdAt: Date.now(), ended: 'cancelled', deliveries: [], ttl },
   });
   const tombstones = users.map(tombstone);
-  await pMap(tombstones, (row) => createRow(inbox, row), { concurrency: 16 });
+  await pMap(tombstones, (notification) => createNotification(inbox, notification), { concurrency: 16 });
   return recallAll(services, code, [...tombstones, ...(await alsoKeyed(inbox, key, tombstones))]);
 }
 
 const listedIn = (inbox: Table, partition: string, after?: Query['after']) =>
   inbox.query<Key>({ index: 'lookup', partition, limit: PAGE, after });
 
-/** The rows of the same users that have the key as their `bizId`, beside a `dedupeKey` that names them. */
+/** The notifications of the same users that have the key as their `bizId`, beside a `dedupeKey` that names them. */
 async function alsoKeyed(inbox: Table, key: string, keys: Key[]): Promise<Key[]> {
   const search = async ({ pk }: Key) =>
-    (await inbox.queryAll<Row>({ partition: pk })).filter(({ bizId }) => bizId === key);
+    (await inbox.queryAll<Notification>({ partition: pk })).filter(({ bizId }) => bizId === key);
   const inShard = async ([partition, own]: [string, Key[]]) => {
     const { items, next } = await listedIn(inbox, partition);
-    if (!next) return items.filter((row) => own.some(({ pk }) => pk === row.pk));
+    if (!next) return items.filter((notification) => own.some(({ pk }) => pk === notification.pk));
     // A key such as `welcome` can list every user, so these users' own inboxes are the shorter read.
     return (await pMap(own, search, { concurrency: 2 })).flat();
   };
   return (
     await pMap(
-      Map.groupBy(keys, (row) => businessPartitionOf(row, key)),
+      Map.groupBy(keys, (notification) => businessPartitionOf(notification, key)),
       inShard,
     )
   ).flat();
 }
 
 /** The shards of the index that have more to give, and where each goes on. */
-export type Places = { partition: string; after?: Query['after'] }[];
+export type IndexCursors = { partition: string; after?: Query['after'] }[];
 
-/** Recalls a scene's rows on one page of those that the index lists under a business key. */
+/** Recalls a scene's notifications on one page of those that the index lists under a business key. */
 export async function recallListed(
   services: Tables,
   tenant: string,
   code: string,
   key: string,
-  places: Places = businessPartitions(tenant, key).map((partition) => ({ partition })),
-): Promise<{ rows: Row[]; next?: Places }> {
+  places: IndexCursors = businessPartitions(tenant, key).map((partition) => ({ partition })),
+): Promise<{ notifications: Notification[]; next?: IndexCursors }> {
   const pages = await pMap(places, async ({ partition, after }) => ({
     partition,
     ...(await listedIn(services.inbox, partition, after)),
   }));
-  const rows = await recallAll(
+  const notifications = await recallAll(
     services,
     code,
     pages.flatMap(({ items }) => items),
   );
   const next = pages.flatMap(({ partition, next: after }) => (after ? { partition, after } : []));
-  return { rows, next: next.length ? next : undefined };
+  return { notifications, next: next.length ? next : undefined };
 }
 
-async function recallAll(services: Tables, code: string, keys: Key[]): Promise<Row[]> {
-  const rows = await services.inbox.getAll<Row>([...new Map(keys.map((row) => [row.pk + row.sk, row])).values()]);
+async function recallAll(services: Tables, code: string, keys: Key[]): Promise<Notification[]> {
+  const notifications = await services.inbox.getAll<Notification>([
+    ...new Map(keys.map((notification) => [notification.pk + notification.sk, notification])).values(),
+  ]);
   return pMap(
-    rows.filter(({ scene }) => scene === code),
-    (row) => recall(services, row),
+    notifications.filter(({ scene }) => scene === code),
+    (notification) => recall(services, notification),
     { concurrency: 16 },
   );
 }
@@ -135,7 +138,7 @@ async function recallAll(services: Tables, code: string, keys: Key[]): Promise<R
 export async function cancelOthers(
   services: Tables & Needs<'retention'>,
   { settings, scene }: { settings: Settings; scene: Scene },
-  { bizId, dedupeKey }: Pick<Row, 'bizId' | 'dedupeKey'>,
+  { bizId, dedupeKey }: Pick<Notification, 'bizId' | 'dedupeKey'>,
   users: string[],
 ): Promise<void> {
   const key = bizId ?? dedupeKey;

@@ -3,23 +3,23 @@ import { expr } from '../platform/expression.ts';
 import { fingerprint } from '../platform/ids.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
 import { MINUTE } from '../platform/time.ts';
-import { handleIn, type Row, tenantOf } from './notification.ts';
+import { handleIn, type Notification, tenantOf } from './notification.ts';
 
-export type Content = Pick<Row, 'view' | 'data'>;
+export type Content = Pick<Notification, 'view' | 'data'>;
 
-/** Content stored once for several rows. It goes when its last holder is recalled, unless it is `kept`. */
+/** Content stored once for several notifications. It goes when its last holder is recalled, unless it is `kept`. */
 interface SharedContent extends Item, Content {
   holders?: Set<string>;
   kept?: true;
 }
 
 const contentKey = (tenant: string, ref: string) => ({ pk: `content#${tenant}#${ref}`, sk: 'content' });
-const holderOf = (row: Key) => handleIn(row).slice(0, 8);
+const holderOf = (notification: Key) => handleIn(notification).slice(0, 8);
 
 const recent = new LRUCache<string, Content>({ max: 200, ttl: MINUTE });
 
 /**
- * Stores content before the rows that will point at it, and gives their `ref`. `message` names what the rows
+ * Stores content before the notifications that will point at it, and gives their `ref`. `message` names what the notifications
  * have in common. Without `holders`, as for a send too large to list them, it stays until `ttl`.
  */
 export async function shareContent(
@@ -38,24 +38,27 @@ export async function shareContent(
   return ref;
 }
 
-export async function releaseContent(main: Table, row: Key, ref: string): Promise<void> {
-  const key = contentKey(tenantOf(row), ref);
+export async function releaseContent(main: Table, notification: Key, ref: string): Promise<void> {
+  const key = contentKey(tenantOf(notification), ref);
   const left = await main.update<SharedContent>(key, {
-    more: expr`DELETE #holders ${new Set([holderOf(row)])}`,
+    more: expr`DELETE #holders ${new Set([holderOf(notification)])}`,
     condition: expr`attribute_exists(#pk) AND attribute_not_exists(#kept)`,
   });
   if (left && !left.holders) await main.delete(key, expr`attribute_not_exists(#holders)`);
 }
 
-export async function keepContentUntil(main: Table, { pk, ref, ttl }: Row): Promise<void> {
+export async function keepContentUntil(main: Table, { pk, ref, ttl }: Notification): Promise<void> {
   if (ref) await main.update(contentKey(tenantOf({ pk }), ref), { set: { ttl }, condition: expr`#ttl < ${ttl}` });
 }
 
-/** A row's own content, or else what it shares. */
-export async function contentOf(main: Table, row: Pick<Row, 'pk' | 'view' | 'data' | 'ref'>): Promise<Content> {
-  if (!row.ref) return row;
-  const key = contentKey(tenantOf(row), row.ref);
+/** A notification's own content, or else what it shares. */
+export async function contentOf(
+  main: Table,
+  notification: Pick<Notification, 'pk' | 'view' | 'data' | 'ref'>,
+): Promise<Content> {
+  if (!notification.ref) return notification;
+  const key = contentKey(tenantOf(notification), notification.ref);
   const shared = recent.get(key.pk) ?? (await main.get<SharedContent>(key));
   if (shared && !recent.has(key.pk)) recent.set(key.pk, shared);
-  return { view: row.view ?? shared?.view, data: row.data ?? shared?.data };
+  return { view: notification.view ?? shared?.view, data: notification.data ?? shared?.data };
 }

@@ -11,20 +11,20 @@ import { DAY, epochSeconds, HOUR, sortable } from '../platform/time.ts';
 
 export type Counter = `${OutsideChannel}_${keyof Counts}`;
 /** One shard of an owner's counters for one hour. */
-export type Tally = Item & Partial<Record<Counter, number>> & { hour: number };
+export type HourlyCounters = Item & Partial<Record<Counter, number>> & { hour: number };
 
 const SHARDS = 8;
 const KEPT = 400 * DAY;
 const METRIC_OF = { sent: 'Sent', delivered: 'Delivered', failed: 'Failed' } as const;
 
-export const tallyPartitions = (owner: string) => shards(SHARDS).map((shard) => `stats#${owner}#${shard}`);
+export const counterPartitions = (owner: string) => shards(SHARDS).map((shard) => `stats#${owner}#${shard}`);
 
 /** An instance keeps to one shard: load spreads as instances multiply, and a quiet hour stays one item. */
 const ownShard = randomInt(SHARDS);
 const pending = new Map<string, Map<Counter, number>>();
 
 /** Counts in memory, until `flushTallies`. */
-export function tally(tenant: string, channel: OutsideChannel, what: keyof Counts): void {
+export function count(tenant: string, channel: OutsideChannel, what: keyof Counts): void {
   measure(METRIC_OF[what], 1, channel);
   for (const owner of [tenant, ALL_TENANTS]) {
     const counters = pending.get(owner) ?? new Map<Counter, number>();
@@ -33,7 +33,7 @@ export function tally(tenant: string, channel: OutsideChannel, what: keyof Count
 }
 
 /** One write for each tenant seen and one for all. A lost count is not worth repeating a send, so this never fails. */
-export async function flushTallies(main: () => Promise<Table>): Promise<void> {
+export async function flushCounters(main: () => Promise<Table>): Promise<void> {
   const owners = [...pending];
   pending.clear();
   const hour = Math.floor(Date.now() / HOUR) * HOUR;

@@ -12,12 +12,12 @@ import { type Item, newRev } from '../platform/table.ts';
 import { DAY, epochSeconds, hasExpired, SECOND } from '../platform/time.ts';
 import type { Scene } from '../scenes/catalog.ts';
 import { composer, digestData } from '../scenes/compose.ts';
-import { type HandingOn, handOn } from './dispatch.ts';
-import { blankRow, contentFor, end, open } from './lifecycle.ts';
-import { idOf, keyOfId, type Row, tenantOf } from './notification.ts';
-import { changeRow, createRow } from './store.ts';
+import { type Dispatching, dispatch } from './dispatch.ts';
+import { contentFor, end, newNotification, open } from './lifecycle.ts';
+import { idOf, keyOfId, type Notification, tenantOf } from './notification.ts';
+import { changeNotification, createNotification } from './store.ts';
 
-type Digesting = HandingOn & Needs<'inbox' | 'retention'>;
+type Digesting = Dispatching & Needs<'inbox' | 'retention'>;
 type Context = { settings: Settings; scene: Scene };
 
 /** Names the digest that a user's events for one scene and digest key now join. */
@@ -31,32 +31,38 @@ const MAX_MEMBERS = 500;
 const MAX_BYTES = 150_000;
 
 /** Once true, it stays true, and no join can succeed. */
-const isShut = (digest: Row) =>
+const isShut = (digest: Notification) =>
   digest.hold !== 'collecting' || (digest.members?.size ?? 0) >= MAX_MEMBERS || (digest.memberBytes ?? 0) >= MAX_BYTES;
 
 /**
  * Puts one event in exactly one digest. The event is stamped with a digest first and then joins it, and is
  * stamped anew only when that digest has shut without it.
  */
-export async function gather(services: Digesting, context: Context, user: User, member: Row): Promise<void> {
+export async function gather(services: Digesting, context: Context, user: User, member: Notification): Promise<void> {
   const { inbox } = services;
-  for (let row: Row | undefined = member; row?.hold === 'gathering'; ) {
-    const { digestId, sk }: Row = row;
-    const digest: Row | undefined = digestId ? await inbox.get<Row>(keyOfId(tenantOf(row), digestId)) : undefined;
+  for (let notification: Notification | undefined = member; notification?.hold === 'gathering'; ) {
+    const { digestId, sk }: Notification = notification;
+    const digest: Notification | undefined = digestId
+      ? await inbox.get<Notification>(keyOfId(tenantOf(notification), digestId))
+      : undefined;
     if (digest && !digest.members?.has(sk) && !isShut(digest)) {
       await inbox.update(digest, {
         set: { rev: newRev() },
-        more: expr`ADD #members ${new Set([sk])}, #memberBytes ${Buffer.byteLength(row.data ?? '')} REMOVE #signal`,
+        more: expr`ADD #members ${new Set([sk])}, #memberBytes ${Buffer.byteLength(notification.data ?? '')} REMOVE #signal`,
         condition: expr`#hold = ${'collecting'} AND #memberBytes < ${MAX_BYTES} AND (attribute_not_exists(#members) OR (size(#members) < ${MAX_MEMBERS} AND NOT contains(#members, ${sk})))`,
       });
       continue;
     }
-    const change: Partial<Row> = digest?.members?.has(sk)
+    const change: Partial<Notification> = digest?.members?.has(sk)
       ? { hold: undefined, ended: 'digested', deliveries: [] }
-      : { digestId: await openDigest(services, context, user, row, digest?.sk) };
-    const unchanged = (now: Row) => now.hold === 'gathering' && now.digestId === digestId;
-    const written = await changeRow(inbox, row, (now) => unchanged(now) && Object.assign(now, change));
-    row = written?.row ?? (await inbox.get<Row>(row));
+      : { digestId: await openDigest(services, context, user, notification, digest?.sk) };
+    const unchanged = (now: Notification) => now.hold === 'gathering' && now.digestId === digestId;
+    const written = await changeNotification(
+      inbox,
+      notification,
+      (now) => unchanged(now) && Object.assign(now, change),
+    );
+    notification = written?.notification ?? (await inbox.get<Notification>(notification));
   }
 }
 
@@ -64,7 +70,7 @@ async function openDigest(
   services: Digesting,
   { settings, scene }: Context,
   user: User,
-  member: Row,
+  member: Notification,
   shut?: string,
 ): Promise<string> {
   const { windowSeconds = 0, dailyAt, key: path } = scene.digest ?? {};
@@ -84,13 +90,24 @@ async function openDigest(
     return { ...key, digest: randomId(), closesAt, ttl: epochSeconds(closesAt + DAY) };
   });
   const { digest: sk, closesAt: sendAt } = item as OpenDigest;
-  const row = blankRow({ pk: member.pk, sk }, settings.tenant, user, scene, { sendAt }, services.retention);
-  if (!(await services.inbox.get(row))) {
-    await handOn(services, [
-      await createRow(services.inbox, { ...row, hold: 'collecting', sendAt, memberBytes: 0 }, { by: 'writer' }),
+  const notification = newNotification(
+    { pk: member.pk, sk },
+    settings.tenant,
+    user,
+    scene,
+    { sendAt },
+    services.retention,
+  );
+  if (!(await services.inbox.get(notification))) {
+    await dispatch(services, [
+      await createNotification(
+        services.inbox,
+        { ...notification, hold: 'collecting', sendAt, memberBytes: 0 },
+        { by: 'writer' },
+      ),
     ]);
   }
-  return idOf(row);
+  return idOf(notification);
 }
 
 /** Shuts a digest whose time has come, and sends it with the events that it then has. */
@@ -98,40 +115,44 @@ export async function closeDigest(
   services: Digesting,
   { settings, scene }: Context,
   user: User | undefined,
-  digest: Row,
+  digest: Notification,
 ): Promise<void> {
   const { inbox } = services;
   const pacing = digest.lane === 'marketing' && digest.hold === 'collecting';
-  const turn = pacing ? await marketingWait(services.main, settings, 'inbox', digest.turn) : undefined;
-  if (turn) {
-    const defer = (row: Row) => row.hold === 'collecting' && Object.assign(row, { sendAt: Math.round(turn.at), turn });
-    await changeRow(inbox, digest, defer, { by: 'sweeper' });
+  const slot = pacing ? await marketingWait(services.main, settings, 'inbox', digest.turn) : undefined;
+  if (slot) {
+    const defer = (notification: Notification) =>
+      notification.hold === 'collecting' && Object.assign(notification, { sendAt: Math.round(slot.at), turn: slot });
+    await changeNotification(inbox, digest, defer, { by: 'sweeper' });
     return;
   }
-  const seal = (row: Row) => row.hold === 'collecting' && Object.assign(row, { hold: 'sealed' });
-  const sealed = (await changeRow(inbox, digest, seal))?.row ?? (await inbox.get<Row>(digest));
+  const seal = (notification: Notification) =>
+    notification.hold === 'collecting' && Object.assign(notification, { hold: 'sealed' });
+  const sealed =
+    (await changeNotification(inbox, digest, seal))?.notification ?? (await inbox.get<Notification>(digest));
   if (sealed?.hold !== 'sealed') return;
 
-  const members = await inbox.getAll<Row>([...(sealed.members ?? [])].map((sk) => ({ pk: sealed.pk, sk })));
+  const members = await inbox.getAll<Notification>([...(sealed.members ?? [])].map((sk) => ({ pk: sealed.pk, sk })));
   const events = members
     .filter((member) => !hasExpired(member))
     .sort((a, b) => a.createdAt - b.createdAt)
     .flatMap(({ data }) => data ?? []);
   const summary = user && events.length ? await summarize({ settings, scene }, user, sealed, events) : undefined;
 
-  const send = (row: Row) => {
-    if (row.hold !== 'sealed') return false;
-    if (!summary) return end(row, 'cancelled');
-    if (!(summary instanceof Problem)) return open(Object.assign(row, summary), user, scene);
-    Object.assign(row, { hold: undefined, reason: summary.message, data: digestData(events) });
-    for (const delivery of row.deliveries) Object.assign(delivery, { status: 'final_failed', reason: summary.code });
+  const send = (notification: Notification) => {
+    if (notification.hold !== 'sealed') return false;
+    if (!summary) return end(notification, 'cancelled');
+    if (!(summary instanceof Problem)) return open(Object.assign(notification, summary), user, scene);
+    Object.assign(notification, { hold: undefined, reason: summary.message, data: digestData(events) });
+    for (const delivery of notification.deliveries)
+      Object.assign(delivery, { status: 'final_failed', reason: summary.code });
     return true;
   };
-  await handOn(services, [await changeRow(inbox, sealed, send, { by: 'writer' })]);
+  await dispatch(services, [await changeNotification(inbox, sealed, send, { by: 'writer' })]);
 }
 
 /** No one can shorten a digest that has come out too long, so it shows its latest events, and counts them all. */
-async function summarize({ settings, scene }: Context, user: User, digest: Row, events: string[]) {
+async function summarize({ settings, scene }: Context, user: User, digest: Notification, events: string[]) {
   for (let shown = events.length; ; shown = Math.ceil(shown / 2)) {
     const data = digestData(events.slice(-shown), events.length);
     const content = await orProblem(() => contentFor(digest, user, composer(scene, settings.tenant, data), data, {}));

@@ -1,7 +1,7 @@
 import { chainsOf } from '../contract/chains.ts';
 import type { Shown } from '../contract/inbox.ts';
 import type { Message } from '../contract/messages.ts';
-import { obstacleTo } from '../delivery/eligibility.ts';
+import { whyIneligible } from '../delivery/eligibility.ts';
 import type { Tenant } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
 import { Problem } from '../platform/problem.ts';
@@ -11,12 +11,19 @@ import type { Scene } from '../scenes/catalog.ts';
 import type { Compose } from '../scenes/compose.ts';
 import type { Content } from './content.ts';
 import { cancelDeliveries, planDeliveries, start } from './delivery-state/attempts.ts';
-import { isOutside, type Row } from './notification.ts';
+import { isOutside, type Notification } from './notification.ts';
 
 export const retainedUntil = (retention: number, sendAt = 0) => epochSeconds(Math.max(Date.now(), sendAt) + retention);
 
 /** A notification with no content, on which nothing has started. */
-export function blankRow(key: Key, tenant: Tenant, user: User, scene: Scene, message: Message, retention: number): Row {
+export function newNotification(
+  key: Key,
+  tenant: Tenant,
+  user: User,
+  scene: Scene,
+  message: Message,
+  retention: number,
+): Notification {
   const priority = message.priority ?? scene.priority;
   return {
     ...key,
@@ -37,14 +44,20 @@ export function blankRow(key: Key, tenant: Tenant, user: User, scene: Scene, mes
 }
 
 /**
- * What a row must store for a user. Outside channels are rendered again when they are sent; rendering them
+ * What a notification must store for a user. Outside channels are rendered again when they are sent; rendering them
  * here too refuses bad data while there is still a caller to tell.
  */
-export function contentFor(row: Row, user: User, compose: Compose, data: string, message: Message): Content {
-  const outside = row.deliveries.filter(isOutside);
+export function contentFor(
+  notification: Notification,
+  user: User,
+  compose: Compose,
+  data: string,
+  message: Message,
+): Content {
+  const outside = notification.deliveries.filter(isOutside);
   for (const { channel } of outside) compose(channel, user);
   const content = { data: outside.length ? data : undefined };
-  if (outside.length === row.deliveries.length) return content;
+  if (outside.length === notification.deliveries.length) return content;
 
   const { title, body, contentType, link, actions } = compose('in_app', user);
   const shown: Shown = {
@@ -54,7 +67,7 @@ export function contentFor(row: Row, user: User, compose: Compose, data: string,
     link: message.link ?? link,
     actions: actions?.filter((action) => action.link),
     sender: message.sender,
-    priority: row.priority ?? 'normal',
+    priority: notification.priority ?? 'normal',
     bizType: message.bizType,
     bizId: message.bizId,
     extra: message.extra,
@@ -75,16 +88,16 @@ export function requireJson(body: string): void {
   }
 }
 
-/** Puts a row in the inbox and sets its channels going, unless it has expired meanwhile. */
-export function open(row: Row, user: User | undefined, scene: Scene): void {
-  Object.assign(row, { hold: undefined, turn: undefined });
-  if (hasExpired(row)) end(row, 'expired');
-  else start(row, (delivery) => obstacleTo(user, scene, delivery));
+/** Puts a notification in the inbox and sets its channels going, unless it has expired meanwhile. */
+export function open(notification: Notification, user: User | undefined, scene: Scene): void {
+  Object.assign(notification, { hold: undefined, turn: undefined });
+  if (hasExpired(notification)) end(notification, 'expired');
+  else start(notification, (delivery) => whyIneligible(user, scene, delivery));
 }
 
 /** Leaves a tombstone: the key still keeps duplicates out, and the content is gone. */
-export function end(row: Row, ended: 'cancelled' | 'recalled' | 'expired'): void {
-  Object.assign(row, {
+export function end(notification: Notification, ended: 'cancelled' | 'recalled' | 'expired'): void {
+  Object.assign(notification, {
     ended,
     hold: undefined,
     view: undefined,
@@ -92,5 +105,5 @@ export function end(row: Row, ended: 'cancelled' | 'recalled' | 'expired'): void
     addresses: undefined,
     inbox: undefined,
   });
-  cancelDeliveries(row);
+  cancelDeliveries(notification);
 }

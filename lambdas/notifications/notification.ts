@@ -1,12 +1,12 @@
 import type { DeliveryStatus, OUTCOMES, ReceiptKind, Status, StatusEvent } from '../contract/notifications.ts';
-import type { Route } from '../contract/scenes.ts';
+import type { ChannelRoute } from '../contract/scenes.ts';
 import type { Channel, Lane, OutsideChannel, Priority } from '../contract/vocabulary.ts';
 import { FINGERPRINT_LENGTH, fingerprint } from '../platform/ids.ts';
 import type { Item, Key } from '../platform/table.ts';
 import type { Due } from '../scheduler/due.ts';
 
 /** One notification: at once its dedup record, its inbox item and its outbox entry. */
-export interface Row extends Item, Due {
+export interface Notification extends Item, Due {
   user?: string;
   scene: string;
   /** Of the scene. A tombstone left by an early cancel has none. */
@@ -31,7 +31,7 @@ export interface Row extends Item, Due {
   /** Why it has not gone out yet. The last three are a digest's member, and the digest before and after it closes. */
   hold?: 'draft' | 'scheduled' | 'gathering' | 'collecting' | 'sealed';
   sendAt?: number;
-  turn?: Turn;
+  turn?: RateLimitSlot;
   expiresAt?: number;
   ended?: 'cancelled' | 'recalled' | 'expired' | 'digested';
   reason?: string;
@@ -58,13 +58,13 @@ export interface Row extends Item, Due {
 export interface InboxState {
   /** `flagged` is unread whatever the read marks say. */
   state: 'unread' | 'flagged' | 'read' | 'archived' | 'snoozed' | 'deleted';
-  /** Its place in the feed. Left out, it is stamped as the row is written. */
+  /** Its place in the feed. Left out, it is stamped as the notification is written. */
   at?: number;
   readAt?: number;
   until?: number;
 }
 
-/** On the row of an announcement or a notice, whose id is the sort key: what goes into its sender's ledger. */
+/** On the notification of an announcement or a notice, whose id is the sort key: what goes into its sender's ledger. */
 interface Audit {
   /** The sender's tenant, or `*`. */
   owner: string;
@@ -85,7 +85,7 @@ interface Audit {
 }
 
 /** When to ask again under a rate limit. */
-export interface Turn {
+export interface RateLimitSlot {
   limit: string;
   at: number;
   /** It has no time, but waits until this tenant, or `*`, resumes marketing. */
@@ -104,7 +104,7 @@ export interface Attempt {
   receipt?: ReceiptKind;
 }
 
-export interface Delivery extends Route {
+export interface Delivery extends ChannelRoute {
   /** Deliveries with the same number form one fallback chain, in list order. */
   chain: number;
   status: DeliveryStatus;
@@ -127,7 +127,7 @@ export interface Delivery extends Route {
   transient?: true;
   /** Limits that it has already passed, and the one that it waits for. */
   passed?: string[];
-  turn?: Turn;
+  turn?: RateLimitSlot;
   tickets?: Record<string, string>;
 }
 
@@ -138,15 +138,15 @@ export interface Report {
   at: number;
 }
 
-/** The `reason` of what is left of a row whose user has been erased. */
+/** The `reason` of what is left of a notification whose user has been erased. */
 export const ERASED = 'erased';
 
 export const inboxPartition = (tenant: string, handle: string) => `${tenant}#${handle}`;
 export const tenantOf = ({ pk }: Pick<Key, 'pk'>) => pk.slice(0, -FINGERPRINT_LENGTH - 1);
 export const handleIn = ({ pk }: Pick<Key, 'pk'>) => pk.slice(-FINGERPRINT_LENGTH);
 
-/** Tenant, user, scene and business key name one row, whatever is replayed. */
-export const rowKey = (tenant: string, handle: string, scene: string, key: string): Key => ({
+/** Tenant, user, scene and business key name one notification, whatever is replayed. */
+export const notificationKey = (tenant: string, handle: string, scene: string, key: string): Key => ({
   pk: inboxPartition(tenant, handle),
   sk: fingerprint(scene, key),
 });
@@ -161,14 +161,15 @@ export const keyOfId = (tenant: string, id: string): Key => ({
   sk: id.slice(FINGERPRINT_LENGTH),
 });
 
-export const deliveryOn = (row: Row, channel: Channel) => row.deliveries.find((each) => each.channel === channel);
+export const deliveryOn = (notification: Notification, channel: Channel) =>
+  notification.deliveries.find((each) => each.channel === channel);
 export const isOutside = (delivery: Delivery): delivery is Delivery & { channel: OutsideChannel } =>
   delivery.channel !== 'in_app';
 
-/** Rows that can come by the million at one moment. */
-export const givesWay = (row: Row) => Boolean(row.bulk) || row.sendAt !== undefined;
+/** Notifications that can come by the million at one moment. */
+export const givesWay = (notification: Notification) => Boolean(notification.bulk) || notification.sendAt !== undefined;
 
-export function statusOf({ ended, hold, deliveries }: Row): Status {
+export function statusOf({ ended, hold, deliveries }: Notification): Status {
   if (ended) return ended;
   if (hold) return hold === 'draft' ? 'draft' : 'scheduled';
   const any = (...statuses: DeliveryStatus[]) => deliveries.some(({ status }) => statuses.includes(status));

@@ -1,5 +1,5 @@
 import { sortable } from '../platform/time.ts';
-import type { InboxState, Row } from './notification.ts';
+import type { InboxState, Notification } from './notification.ts';
 
 /** Sorts after every character that a key can hold. */
 export const LAST = '\u{10ffff}';
@@ -7,7 +7,7 @@ export const LAST = '\u{10ffff}';
 /** An item's place in its user's feed, as text that sorts by time. */
 export const positionAt = (time: number, id: string) => sortable(time) + id.slice(-6);
 
-/** The user never sees a `hidden` row. It is listed for whoever asks why. */
+/** The user never sees a `hidden` notification. It is listed for whoever asks why. */
 export const FEED = { open: 'o#', archived: 'a#', hidden: 'h#' };
 export const SLOT = { unread: 'u#', read: 'r#', archived: 'a#' };
 
@@ -24,8 +24,8 @@ const SHELVES: Partial<Record<InboxState['state'], keyof typeof SLOT>> = {
   archived: 'archived',
 };
 
-/** The row's keys in the two local indexes. A row that is not on show has no slot. */
-export function placeOf({ inbox, category, sk, createdAt }: Row): { feed?: string; slot?: string } {
+/** The notification's keys in the two local indexes. A notification that is not on show has no slot. */
+export function placeOf({ inbox, category, sk, createdAt }: Notification): { feed?: string; slot?: string } {
   const shelf = inbox && SHELVES[inbox.state];
   const position = positionAt(inbox?.at ?? createdAt, sk);
   if (!shelf) return { feed: FEED.hidden + position, slot: undefined };
@@ -35,6 +35,6 @@ export function placeOf({ inbox, category, sk, createdAt }: Row): { feed?: strin
   };
 }
 
-/** Decides for a row that is in no index, as an announcement's is, what a walk of the slots would. */
-export const isOnShelf = (row: Row, shelves: string[], category = row.category): boolean =>
-  shelves.some((shelf) => placeOf(row).slot?.startsWith(`${shelf}${category}#`));
+/** Decides for a notification that is in no index, as an announcement's is, what a walk of the slots would. */
+export const isOnShelf = (notification: Notification, shelves: string[], category = notification.category): boolean =>
+  shelves.some((shelf) => placeOf(notification).slot?.startsWith(`${shelf}${category}#`));

@@ -1,13 +1,13 @@
 import type { Counts } from '../contract/operations.ts';
 import { log } from '../platform/log.ts';
 import { measure } from '../platform/metrics.ts';
-import { tally } from './counters.ts';
-import { type Delivery, idOf, isOutside, type Row, statusOf, tenantOf } from './notification.ts';
+import { count } from './counters.ts';
+import { type Delivery, idOf, isOutside, type Notification, statusOf, tenantOf } from './notification.ts';
 
 const isOpen = ({ status }: Delivery) => status === 'standby' || status === 'pending' || status === 'sending';
 
 /** Each is counted at the write that makes it true. */
-const MILESTONES: Record<keyof Counts, (delivery: Delivery, row: Row) => boolean | undefined> = {
+const MILESTONES: Record<keyof Counts, (delivery: Delivery, notification: Notification) => boolean | undefined> = {
   sent: ({ reached }) => reached,
   delivered: ({ status }) => status === 'delivered',
   // While its chain is open, a failed channel may still be tried again.
@@ -19,23 +19,23 @@ const MILESTONES: Record<keyof Counts, (delivery: Delivery, row: Row) => boolean
 /** A reason that is not a bare code is a rendering error, which can quote the message. */
 const stateOf = ({ channel, status, reason = '' }: Delivery) =>
   `${channel}:${status === 'sending' ? 'pending' : status}${/^[\w.-]{1,64}$/.test(reason) ? `:${reason}` : ''}`;
-const summaryOf = (row: Row) => row.deliveries.map(stateOf).join(' ');
+const summaryOf = (notification: Notification) => notification.deliveries.map(stateOf).join(' ');
 
 /** Counts and logs what a stored write did to a notification. */
-export function noteTransitions(before: Row | undefined, row: Row): void {
-  const tenant = tenantOf(row);
-  for (const [index, delivery] of row.deliveries.entries()) {
+export function noteTransitions(before: Notification | undefined, notification: Notification): void {
+  const tenant = tenantOf(notification);
+  for (const [index, delivery] of notification.deliveries.entries()) {
     const earlier = before?.deliveries[index];
     if (delivery.status === 'final_failed' && earlier?.status !== 'final_failed') measure('FinalFailures');
     if (!isOutside(delivery)) continue;
     for (const [what, holds] of Object.entries(MILESTONES)) {
-      if (holds(delivery, row) && !(earlier && holds(earlier, before)))
-        tally(tenant, delivery.channel, what as keyof Counts);
+      if (holds(delivery, notification) && !(earlier && holds(earlier, before)))
+        count(tenant, delivery.channel, what as keyof Counts);
     }
   }
   if (!before) return;
-  const [status, deliveries] = [statusOf(row), summaryOf(row)];
+  const [status, deliveries] = [statusOf(notification), summaryOf(notification)];
   if (status !== statusOf(before) || deliveries !== summaryOf(before)) {
-    log('changed', { tenant, id: idOf(row), status, deliveries });
+    log('changed', { tenant, id: idOf(notification), status, deliveries });
   }
 }

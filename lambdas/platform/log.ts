@@ -1,4 +1,4 @@
-type Fields = Record<string, string | number | boolean | undefined>;
+type LogFields = Record<string, string | number | boolean | undefined>;
 
 // Lambda puts about 70 bytes before each line that goes through `console`, and they are billed.
 const write = (stream: NodeJS.WriteStream, line: object) => void stream.write(`${JSON.stringify(line)}\n`);
@@ -6,12 +6,12 @@ const write = (stream: NodeJS.WriteStream, line: object) => void stream.write(`$
 export const logLine = (line: object): void => write(process.stdout, line);
 
 /** One line of JSON. Fields hold ids and codes only: never a secret, an address or a message's text. */
-export function log(event: string, fields: Fields = {}): void {
+export function log(event: string, fields: LogFields = {}): void {
   logLine({ event, ...fields });
 }
 
 /** An error's message can quote what it choked on, so only its name and its stack frames are kept. */
-export function logError(event: string, error: unknown, fields: Fields = {}): void {
+export function logError(event: string, error: unknown, fields: LogFields = {}): void {
   const { name, message = '', stack = '', code } = (error ?? {}) as Partial<Error> & { code?: string };
   const frames = stack
     .replace(message, '')

@@ -2,7 +2,7 @@ import type { Depth } from '../contract/operations.ts';
 import { sqs } from './queues.ts';
 import { SECOND } from './time.ts';
 
-export interface Letter {
+export interface ReceivedMessage {
   id: string;
   body: string;
   sentAt: number;
@@ -37,7 +37,7 @@ export async function depthOf(QueueUrl: string): Promise<Depth> {
 export async function walkQueue(
   QueueUrl: string,
   limit: () => number,
-  visit: (letters: Letter[]) => Promise<Letter[]>,
+  visit: (letters: ReceivedMessage[]) => Promise<ReceivedMessage[]>,
 ): Promise<boolean> {
   const { client, sdk } = await sqs();
   const deadline = performance.now() + WALK_MS;

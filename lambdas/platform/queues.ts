@@ -6,7 +6,7 @@ import { CLIENT_OPTIONS, lazy } from './aws.ts';
 import type { Job } from './jobs.ts';
 import { SECOND } from './time.ts';
 
-export interface Dispatch {
+export interface QueueMessage {
   queue: QueueName;
   /** Text is a message that is sent again as it was. */
   job: Job | string;
@@ -17,13 +17,13 @@ export interface Dispatch {
 }
 
 export interface Queues {
-  send(dispatches: Dispatch[]): Promise<void>;
+  send(messages: QueueMessage[]): Promise<void>;
   urlOf(queue: AnyQueueName): string;
   /** False for a channel that is not deployed, whose name stands for another queue. */
   isOwn(queue: AnyQueueName): boolean;
 }
 
-interface Entry {
+interface SqsEntry {
   MessageBody: string;
   MessageGroupId: string;
   DelaySeconds: number;
@@ -47,8 +47,8 @@ export function openQueues(urlsJson: string): Queues {
   return {
     urlOf,
     isOwn: (queue) => urls[queue] === urlOf(queue),
-    async send(dispatches) {
-      const batches = [...Map.groupBy(dispatches, ({ queue }) => queue)].flatMap(([queue, list]) => {
+    async send(messages) {
+      const batches = [...Map.groupBy(messages, ({ queue }) => queue)].flatMap(([queue, list]) => {
         const url = urlOf(queue);
         return inBatches(list.map(entryOf), ({ MessageBody }) => MessageBody).map((entries) => ({ url, entries }));
       });
@@ -60,7 +60,7 @@ export function openQueues(urlsJson: string): Queues {
 /** For a queue that is not one of the stack's. */
 export const sendText = (url: string, job: string) => sendBatch(url, [entryOf({ job, group: 'all' })]);
 
-function entryOf({ job, group, at = 0 }: Omit<Dispatch, 'queue'>): Entry {
+function entryOf({ job, group, at = 0 }: Omit<QueueMessage, 'queue'>): SqsEntry {
   return {
     // JSON leaves these two characters raw, and SQS refuses them.
     MessageBody: (typeof job === 'string' ? job : JSON.stringify(job))
@@ -72,7 +72,7 @@ function entryOf({ job, group, at = 0 }: Omit<Dispatch, 'queue'>): Entry {
 }
 
 /** SQS can answer 200 and still have failed some of the entries. */
-async function sendBatch(QueueUrl: string, entries: Entry[]): Promise<void> {
+async function sendBatch(QueueUrl: string, entries: SqsEntry[]): Promise<void> {
   const { client, sdk } = await sqs();
   let Entries = entries.map((entry, index) => ({ ...entry, Id: String(index) }));
   for (let round = 0; round < ROUNDS; round++) {

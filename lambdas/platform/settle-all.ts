@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 
 /** One failure stops no other, and is thrown when all have ended. */
-export async function everyOne<T>(
+export async function settleAll<T>(
   list: T[],
   work: (each: T, index: number) => unknown,
   concurrency = 4,

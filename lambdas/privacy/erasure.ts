@@ -11,12 +11,12 @@ import { log } from '../platform/log.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key, Table } from '../platform/table.ts';
 import { iso, SECOND } from '../platform/time.ts';
-import { claimChore, finishChore, writeChore } from '../scheduler/leased-jobs.ts';
+import { claimJob, finishJob, writeJob } from '../scheduler/leased-jobs.ts';
 import type { Running } from '../tasks/task.ts';
-import { eraseFromAnnouncements, eraseFromBriefs, eraseFromLists, eraseFromRosters } from './audiences.ts';
-import { eraseRows, hideAddresses } from './notifications.ts';
+import { eraseFromAnnouncements, eraseFromLists, eraseFromRecipientPages, eraseFromSpecs } from './audiences.ts';
+import { eraseNotifications, hideAddresses } from './notifications.ts';
 import { eraseFromRefusals } from './refusals.ts';
-import { type Step, type Stepped, takeSteps } from './steps.ts';
+import { type JobStep, type Stepped, takeSteps } from './steps.ts';
 
 /**
  * Takes the place of the user's item, so that one write both shuts the user out and makes the rest sure to
@@ -30,12 +30,12 @@ export interface Erasure extends User, Stepped {
 /** Longer than an instance remembers a task's audience and then works on it. */
 const IN_FLIGHT = 130 * SECOND;
 
-const leaveTopics: Step<Erasure> = async ({ main }, { tenant, sk, topics = [] }) => {
+const leaveTopics: JobStep<Erasure> = async ({ main }, { tenant, sk, topics = [] }) => {
   await pMap(topics, (topic) => main.delete(memberKey(tenant, topic, sk)), { concurrency: 16 });
   return {};
 };
 
-const eraseTheRest: Step<Erasure> = async (services, erasure) => {
+const eraseTheRest: JobStep<Erasure> = async (services, erasure) => {
   const { main } = services;
   const { tenant, sk, pushTokens = [] } = erasure;
   await closeSockets(services, tenant, sk);
@@ -50,17 +50,17 @@ const eraseTheRest: Step<Erasure> = async (services, erasure) => {
 };
 
 /** First the inbox and whatever a task copies its recipients from; then, once all that was under way has ended, the copies. */
-const STEPS: Record<string, Step<Erasure>> = {
-  rows: eraseRows,
+const STEPS: Record<string, JobStep<Erasure>> = {
+  rows: eraseNotifications,
   topics: leaveTopics,
   announcements: eraseFromAnnouncements,
   lists: eraseFromLists,
-  briefs: eraseFromBriefs,
+  briefs: eraseFromSpecs,
   wait: async () => ({ at: Date.now() + IN_FLIGHT }),
-  lateRows: eraseRows,
+  lateRows: eraseNotifications,
   lateTopics: leaveTopics,
-  lateBriefs: eraseFromBriefs,
-  rosters: eraseFromRosters,
+  lateBriefs: eraseFromSpecs,
+  rosters: eraseFromRecipientPages,
   refusals: eraseFromRefusals,
   rest: eraseTheRest,
 };
@@ -83,16 +83,16 @@ export async function startErasure(services: Needs<'main' | 'queues' | 'sockets'
       ...{ epoch: now, createdAt: now, erasing: now, lane: 'system', at: now, step: 'rows', cleared: 0 },
     };
   };
-  const { chore, dispatches } = await writeChore(services.main, key, begin, { hops: 1, prompt: true });
-  await Promise.all([closeSockets(services, tenant, key.sk), services.queues.send(dispatches)]);
-  return describe(chore);
+  const { job, messages } = await writeJob(services.main, key, begin, { hops: 1, prompt: true });
+  await Promise.all([closeSockets(services, tenant, key.sk), services.queues.send(messages)]);
+  return describe(job);
 }
 
 export async function runErasure(services: Running, key: Key, hops: number): Promise<void> {
-  const { chore: erasure } = (await claimChore<Erasure>(services.main, key)) ?? {};
+  const { job: erasure } = (await claimJob<Erasure>(services.main, key)) ?? {};
   if (!erasure) return;
   const { step, ...progress } = await takeSteps(services, erasure, STEPS);
-  if (step) return finishChore(services, erasure, () => ({ step, ...progress }), { hops: hops + 1 });
+  if (step) return finishJob(services, erasure, () => ({ step, ...progress }), { hops: hops + 1 });
   await services.main.delete(key, expr`#erasing = ${erasure.erasing}`);
   log('user_erased', { tenant: erasure.tenant, id: erasure.sk });
 }

@@ -1,16 +1,16 @@
 import type { Page } from '../contract/fields.ts';
 import type { UserRecord } from '../contract/privacy.ts';
 import { ALL_TENANTS } from '../contract/vocabulary.ts';
-import { describeRow } from '../delivery/status.ts';
+import { describeNotification } from '../delivery/status.ts';
 import { findSuppression } from '../directory/suppressions.ts';
 import type { Settings } from '../directory/tenants.ts';
 import { handleOf, type User } from '../directory/users.ts';
 import { entryKey, type LedgerEntry } from '../inbox/ledger.ts';
 import { describeRefusal, type Refusal, refusalPartitions } from '../intake/refusals.ts';
-import { bookOf, type Notice, noticePartition } from '../notices/notice.ts';
+import { ledgerOf, type Notice, noticePartition } from '../notices/notice.ts';
 import { describeRecipient } from '../notices/recipients.ts';
 import { contentOf } from '../notifications/content.ts';
-import { ERASED, inboxPartition, isAnnouncementId, type Row } from '../notifications/notification.ts';
+import { ERASED, inboxPartition, isAnnouncementId, type Notification } from '../notifications/notification.ts';
 import { type Paging, readCursor, writeCursor } from '../platform/paging.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Item, Table } from '../platform/table.ts';
@@ -47,15 +47,18 @@ export async function choicesOf(main: Table, tenant: string, user: User) {
   };
 }
 
-async function recordOfRow(tables: Tables, row: Row): Promise<UserRecord | undefined> {
-  if (!row.deliveries || row.reason === ERASED) return undefined;
-  if (isAnnouncementId(row.sk)) {
-    const { readAt, dismissedAt, acknowledgedAt } = row.audit ?? {};
+async function recordOfNotification(tables: Tables, notification: Notification): Promise<UserRecord | undefined> {
+  if (!notification.deliveries || notification.reason === ERASED) return undefined;
+  if (isAnnouncementId(notification.sk)) {
+    const { readAt, dismissedAt, acknowledgedAt } = notification.audit ?? {};
     const times = { readAt: iso(readAt), dismissedAt: iso(dismissedAt), acknowledgedAt: iso(acknowledgedAt) };
-    return { type: 'announcement', id: row.sk, ...times };
+    return { type: 'announcement', id: notification.sk, ...times };
   }
-  const [view, { data }] = await Promise.all([describeRow(tables, row), row.ended ? row : contentOf(tables.main, row)]);
-  const { dedupeKey, addresses } = row;
+  const [view, { data }] = await Promise.all([
+    describeNotification(tables, notification),
+    notification.ended ? notification : contentOf(tables.main, notification),
+  ]);
+  const { dedupeKey, addresses } = notification;
   return { type: 'notification', ...view, dedupeKey, addresses, data: data && JSON.parse(data) };
 }
 
@@ -63,9 +66,9 @@ function sourcesOf(tables: Tables, settings: Settings, id: string): Source[] {
   const { main, inbox } = tables;
   const tenant = settings.tenant.id;
   const handle = handleOf(tenant, id);
-  // A notice's record outlasts the user's row.
+  // A notice's record outlasts the user's notification.
   const ofNotice = async (notice: Notice): Promise<UserRecord | undefined> => {
-    const entry = await main.get<LedgerEntry>(entryKey(bookOf(notice), handle));
+    const entry = await main.get<LedgerEntry>(entryKey(ledgerOf(notice), handle));
     return entry && { type: 'notice', id: notice.sk, title: notice.title, ...describeRecipient(notice, entry) };
   };
   // The export is for this person, so it leaves out the other recipients, and the reason, which can name them.
@@ -76,7 +79,11 @@ function sourcesOf(tables: Tables, settings: Settings, id: string): Source[] {
     return { type: 'refused_event', ...view };
   };
   return [
-    { table: inbox, partition: inboxPartition(tenant, handle), recordOf: (row: Row) => recordOfRow(tables, row) },
+    {
+      table: inbox,
+      partition: inboxPartition(tenant, handle),
+      recordOf: (notification: Notification) => recordOfNotification(tables, notification),
+    },
     ...[tenant, ALL_TENANTS].map((owner) => ({ table: main, partition: noticePartition(owner), recordOf: ofNotice })),
     ...refusalPartitions(tenant).map((partition) => ({ table: main, partition, recordOf: ofRefusal })),
   ];

@@ -6,11 +6,11 @@ import { factsOf } from '../inbox/audit.ts';
 import { post } from '../inbox/ledger.ts';
 import { releaseContent } from '../notifications/content.ts';
 import { retainedUntil } from '../notifications/lifecycle.ts';
-import { ERASED, inboxPartition, isAnnouncementId, type Row } from '../notifications/notification.ts';
+import { ERASED, inboxPartition, isAnnouncementId, type Notification } from '../notifications/notification.ts';
 import { keyOf, type Table } from '../platform/table.ts';
 import type { Running } from '../tasks/task.ts';
 import type { Erasure } from './erasure.ts';
-import { nextPage, type Step } from './steps.ts';
+import { type JobStep, nextPage } from './steps.ts';
 
 type Addresses = Pick<User, 'email' | 'phone' | 'wechatOpenId' | 'pushTokens'>;
 
@@ -32,27 +32,32 @@ export const hideAddresses = (main: Table, tenant: string, addresses: Addresses)
     ),
   );
 
-export const eraseRows: Step<Erasure> = async (services, { tenant, sk }, cursor) => {
-  const { items, ...page } = await nextPage<Row>(services.inbox, [inboxPartition(tenant, sk)], cursor);
-  const rows = items.filter(({ reason }) => reason !== ERASED);
-  await pMap(rows, (row) => eraseRow(services, tenant, row), { concurrency: 16 });
-  // A row is up to four write units, all on the one partition.
-  return { ...page, cleared: rows.length, cost: page.cost + 4 * rows.length };
+export const eraseNotifications: JobStep<Erasure> = async (services, { tenant, sk }, cursor) => {
+  const { items, ...page } = await nextPage<Notification>(services.inbox, [inboxPartition(tenant, sk)], cursor);
+  const notifications = items.filter(({ reason }) => reason !== ERASED);
+  await pMap(notifications, (notification) => eraseNotification(services, tenant, notification), { concurrency: 16 });
+  // A notification is up to four write units, all on the one partition.
+  return { ...page, cleared: notifications.length, cost: page.cost + 4 * notifications.length };
 };
 
-/** What a row leads to is dealt with first, so that a crash leaves the row to lead there again. */
-async function eraseRow({ main, inbox, retention }: Running, tenant: string, row: Row): Promise<void> {
-  if (row.audit?.recordAt) await post(main, { owner: row.audit.owner, id: row.sk }, [factsOf(row)]);
+/** What a notification leads to is dealt with first, so that a crash leaves the notification to lead there again. */
+async function eraseNotification(
+  { main, inbox, retention }: Running,
+  tenant: string,
+  notification: Notification,
+): Promise<void> {
+  if (notification.audit?.recordAt)
+    await post(main, { owner: notification.audit.owner, id: notification.sk }, [factsOf(notification)]);
   // Content that a whole task shares has no list of holders.
-  if (row.ref && !row.bulk) await releaseContent(main, row, row.ref);
-  if (row.addresses) await hideAddresses(main, tenant, row.addresses);
+  if (notification.ref && !notification.bulk) await releaseContent(main, notification, notification.ref);
+  if (notification.addresses) await hideAddresses(main, tenant, notification.addresses);
 
-  // Neither the read marks nor a row for an announcement keeps a replay out.
-  if (!row.deliveries || isAnnouncementId(row.sk)) return void (await inbox.delete(row));
-  // Made afresh, so that a field added to rows later is erased too. It is in no index.
-  const tombstone = ({ createdAt, ttl = retainedUntil(retention) }: Row): Row => ({
-    ...keyOf(row),
+  // Neither the read marks nor a notification for an announcement keeps a replay out.
+  if (!notification.deliveries || isAnnouncementId(notification.sk)) return void (await inbox.delete(notification));
+  // Made afresh, so that a field added to notifications later is erased too. It is in no index.
+  const tombstone = ({ createdAt, ttl = retainedUntil(retention) }: Notification): Notification => ({
+    ...keyOf(notification),
     ...{ scene: '', lane: 'system', category: '', ended: 'cancelled', reason: ERASED, deliveries: [], createdAt, ttl },
   });
-  await inbox.change<Row>(row, (now) => now && tombstone(now), { item: row });
+  await inbox.change<Notification>(notification, (now) => now && tombstone(now), { item: notification });
 }

@@ -7,7 +7,7 @@ import { orProblem, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
 import { catalogOf, loadScene } from '../scenes/catalog.ts';
 import type { Erasure } from './erasure.ts';
-import { nextPage, type Step } from './steps.ts';
+import { type JobStep, nextPage } from './steps.ts';
 
 /** Where an event can name recipients: in `to`, and wherever the scenes that it starts look for them. */
 async function recipientPaths(main: Table, settings: Settings, { detail, 'detail-type': type }: BusEvent) {
@@ -43,7 +43,7 @@ export async function divideEvent(main: Table, settings: Settings, text: string,
 }
 
 /** An event for the user alone is deleted. One for several stays, so that it can be replayed for the others. */
-export const eraseFromRefusals: Step<Erasure> = async ({ main }, { tenant, id }, cursor) => {
+export const eraseFromRefusals: JobStep<Erasure> = async ({ main }, { tenant, id }, cursor) => {
   const settings = await loadSettings(main, tenant);
   const { items, ...page } = await nextPage<Refusal>(main, refusalPartitions(tenant), cursor);
   const quoted = JSON.stringify(id);

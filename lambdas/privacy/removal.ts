@@ -11,9 +11,9 @@ import type { Needs } from '../platform/services.ts';
 import type { Key, Table } from '../platform/table.ts';
 import { DAY, epochSeconds, iso, lapsed } from '../platform/time.ts';
 import { LEASE } from '../scheduler/due.ts';
-import { claimChore, finishChore, writeChore } from '../scheduler/leased-jobs.ts';
+import { claimJob, finishJob, writeJob } from '../scheduler/leased-jobs.ts';
 import type { Running } from '../tasks/task.ts';
-import { nextPage, PAGE_COST, type Step, type Stepped, takeSteps } from './steps.ts';
+import { type JobStep, nextPage, PAGE_COST, type Stepped, takeSteps } from './steps.ts';
 
 type View = z.input<typeof RemovalView>;
 type Scanned = Key & { tenant?: string };
@@ -41,7 +41,7 @@ export function ownerOf({ pk, tenant }: Scanned): string | undefined {
   return DEPLOYMENT.test(pk) ? undefined : second;
 }
 
-const closeAllSockets: Step<Removal> = async (services, { id }, cursor) => {
+const closeAllSockets: JobStep<Removal> = async (services, { id }, cursor) => {
   const { items, ...page } = await nextPage(services.main, presencePartitions(id), cursor);
   await pMap(items, ({ sk }) => closeSockets(services, id, sk), AT_ONCE);
   return page;
@@ -49,7 +49,7 @@ const closeAllSockets: Step<Removal> = async (services, { id }, cursor) => {
 
 /** No index lists a tenant's partitions, and a scan also finds the kinds of item that are added later. */
 const purgeTable =
-  (name: 'main' | 'inbox', owner: (item: Scanned) => string | undefined): Step<Removal> =>
+  (name: 'main' | 'inbox', owner: (item: Scanned) => string | undefined): JobStep<Removal> =>
   async ({ [name]: table }, removal, cursor) => {
     const { items, next } = await table.scanKeys<Scanned>(['tenant'], cursor && JSON.parse(cursor));
     const own = items.filter(
@@ -60,7 +60,7 @@ const purgeTable =
   };
 
 const purgeFolder =
-  (folder: Folder): Step<Removal> =>
+  (folder: Folder): JobStep<Removal> =>
   async ({ files }, { id, archives }, cursor) => {
     if (folder === 'archive' && archives === 'keep') return {};
     const { paths, next } = await files.list(`${folder}/${id}/`, 200, cursor);
@@ -68,7 +68,7 @@ const purgeFolder =
     return { cursor: next, cleared: paths.length };
   };
 
-const STEPS: Record<string, Step<Removal>> = {
+const STEPS: Record<string, JobStep<Removal>> = {
   sockets: closeAllSockets,
   inbox: purgeTable('inbox', tenantOf),
   main: purgeTable('main', ownerOf),
@@ -92,15 +92,15 @@ export async function startRemoval({ main, queues }: Needs<'main' | 'queues'>, i
     const start = { lane: 'system', step: 'sockets', at: Date.now() } as const;
     return { ...tenantKey(id), ...start, id, removal: 'removing', archives, requestedAt, cleared };
   };
-  const { chore, dispatches } = await writeChore(main, tenantKey(id), begin, { hops: 1, prompt: true });
+  const { job, messages } = await writeJob(main, tenantKey(id), begin, { hops: 1, prompt: true });
   await untilSeen();
-  await queues.send(dispatches);
-  return describe(chore);
+  await queues.send(messages);
+  return describe(job);
 }
 
 /** Work that was under way can write behind a pass, so the purge ends only with a later pass that finds nothing. */
 export async function runRemoval(services: Running, key: Key, hops: number): Promise<void> {
-  const { chore: removal } = (await claimChore<Removal>(services.main, key)) ?? {};
+  const { job: removal } = (await claimJob<Removal>(services.main, key)) ?? {};
   if (!removal) return;
   const { step, ...progress } = await takeSteps(services, removal, STEPS);
   const now = Date.now();
@@ -109,5 +109,5 @@ export async function runRemoval(services: Running, key: Key, hops: number): Pro
     next = { removal: 'removed', finishedAt: now, at: undefined, ttl: epochSeconds(now + RECORD_KEPT) };
     log('tenant_removed', { tenant: removal.id });
   } else if (!step) next = { step: 'sockets', clearedBefore: progress.cleared, at: now + LEASE };
-  await finishChore(services, removal, () => ({ ...progress, ...next }), { hops: hops + 1 });
+  await finishJob(services, removal, () => ({ ...progress, ...next }), { hops: hops + 1 });
 }

@@ -1,17 +1,17 @@
 import type { Item, Table } from '../platform/table.ts';
 import { SECOND } from '../platform/time.ts';
-import { type Chore, RUN_MS } from '../scheduler/leased-jobs.ts';
+import { type LeasedJob, RUN_MS } from '../scheduler/leased-jobs.ts';
 import type { Running } from '../tasks/task.ts';
 
-/** A chore made of named steps, each done a page at a time. Any page can be done again. */
-export interface Stepped extends Chore {
+/** A leased job made of named steps, each done a page at a time. Any page can be done again. */
+export interface Stepped extends LeasedJob {
   step: string;
   cursor?: string;
   /** How many items and files its steps have changed or deleted. */
   cleared: number;
 }
 
-export interface Stride {
+export interface StepResult {
   /** Where the step goes on. Absent once it has ended. */
   cursor?: string;
   cleared?: number;
@@ -21,7 +21,7 @@ export interface Stride {
   at?: number;
 }
 
-export type Step<T> = (services: Running, chore: T, cursor: string | undefined) => Promise<Stride>;
+export type JobStep<T> = (services: Running, job: T, cursor: string | undefined) => Promise<StepResult>;
 
 /** A page is at most 1 MB, so reads come to 1,000 units a second at most, and writes to 500 items. */
 export const [PAGE_COST, WRITE_COST] = [SECOND / 4, SECOND / 500];
@@ -29,19 +29,19 @@ export const [PAGE_COST, WRITE_COST] = [SECOND / 4, SECOND / 500];
 const BURST = 10 * SECOND;
 
 /** Works for a few seconds, and gives the checkpoint. It has no `step` once the last one has ended. */
-export async function takeSteps<T extends Stepped>(services: Running, chore: T, steps: Record<string, Step<T>>) {
+export async function takeSteps<T extends Stepped>(services: Running, job: T, steps: Record<string, JobStep<T>>) {
   const [started, deadline] = [Date.now(), performance.now() + RUN_MS];
   const names = Object.keys(steps);
-  let { cursor, cleared } = chore;
+  let { cursor, cleared } = job;
   let spent = 0;
-  for (let step: string | undefined = chore.step; ; ) {
-    const stride: Stride = await (steps[step] as Step<T>)(services, chore, cursor);
-    cursor = stride.cursor;
-    cleared += stride.cleared ?? 0;
-    spent += (stride.cost ?? 0) + (stride.cleared ?? 0) * WRITE_COST;
+  for (let step: string | undefined = job.step; ; ) {
+    const result: StepResult = await (steps[step] as JobStep<T>)(services, job, cursor);
+    cursor = result.cursor;
+    cleared += result.cleared ?? 0;
+    spent += (result.cost ?? 0) + (result.cleared ?? 0) * WRITE_COST;
     if (cursor === undefined) step = names[names.indexOf(step) + 1];
-    if (!step || stride.at || spent >= BURST || performance.now() > deadline) {
-      return { step, cursor, cleared, at: stride.at ?? started + spent };
+    if (!step || result.at || spent >= BURST || performance.now() > deadline) {
+      return { step, cursor, cleared, at: result.at ?? started + spent };
     }
   }
 }

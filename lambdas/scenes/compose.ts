@@ -5,11 +5,11 @@ import { localeFor } from '../directory/locales.ts';
 import type { Tenant } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
 import { Problem } from '../platform/problem.ts';
-import { parse, render, type Scope, scopeOf } from './liquid.ts';
+import { parse, render, scopeOf, type TemplateScope } from './liquid.ts';
 
 type Rendered<C extends Channel> = NonNullable<Templates[C]>;
-export type Recipient = Pick<User, 'id' | 'locale' | 'attributes'>;
-export type Compose = <C extends Channel>(channel: C, user: Recipient) => Rendered<C>;
+export type TemplateUser = Pick<User, 'id' | 'locale' | 'attributes'>;
+export type Compose = <C extends Channel>(channel: C, user: TemplateUser) => Rendered<C>;
 
 /** For all the rendering that one request needs. */
 const TIME_LIMIT_MS = 2000;
@@ -52,7 +52,7 @@ export function composer(
   const common = new Map<object, unknown>();
   let timeLeft = TIME_LIMIT_MS;
 
-  return <C extends Channel>(channel: C, user: Recipient) => {
+  return <C extends Channel>(channel: C, user: TemplateUser) => {
     const translated = Object.keys(scene.locales ?? {}).filter((tag) => scene.locales?.[tag]?.[channel]);
     const locale = localeFor(translated, tenant, user);
     const template = (locale ? scene.locales?.[locale] : scene.templates)?.[channel];
@@ -78,7 +78,7 @@ export function composer(
   };
 }
 
-function renderField(source: string, path: string[], scope: Scope, milliseconds: number): string | undefined {
+function renderField(source: string, path: string[], scope: TemplateScope, milliseconds: number): string | undefined {
   const [field, name] = [path.join('.'), fieldOf(path)];
   const optional = name === 'link' || name === 'page';
   let text: string;

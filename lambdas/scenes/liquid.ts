@@ -2,7 +2,7 @@ import { type Context, Drop, Liquid, type LiquidError, type Template } from 'liq
 import { LRUCache } from 'lru-cache';
 import { Problem } from '../platform/problem.ts';
 
-export type Scope = Record<string, unknown>;
+export type TemplateScope = Record<string, unknown>;
 
 /** Characters and list entries that one render may allocate. */
 const MEMORY_LIMIT = 2_000_000;
@@ -31,7 +31,7 @@ const UNPRINTABLE = {
 };
 
 /** Template data from its JSON. `null` counts as missing, and no filter can make `[object Object]` of a value. */
-export function scopeOf(json: string): Scope {
+export function scopeOf(json: string): TemplateScope {
   return JSON.parse(json, function (this: unknown, _key, value) {
     if (Array.isArray(value)) return value;
     if (Array.isArray(this) && (value === null || value === '')) return value;
@@ -81,7 +81,7 @@ function engine(html: boolean): Liquid {
 }
 
 const engines = { text: engine(false), html: engine(true) };
-type Format = keyof typeof engines;
+type OutputFormat = keyof typeof engines;
 
 const parsed = new LRUCache<string, Template[]>({ maxSize: 4_000_000, sizeCalculation: (_, key) => key.length + 200 });
 
@@ -93,7 +93,7 @@ const withDollarVariables = (source: string) =>
   );
 
 /** `field` says where the template stands in its scene, for the error. */
-export function parse(field: string, source: string, format: Format): Template[] {
+export function parse(field: string, source: string, format: OutputFormat): Template[] {
   const key = `${format}:${source}`;
   let template = parsed.get(key);
   if (!template) {
@@ -107,7 +107,13 @@ export function parse(field: string, source: string, format: Format): Template[]
   return template;
 }
 
-export function render(field: string, source: string, format: Format, scope: Scope, milliseconds: number): string {
+export function render(
+  field: string,
+  source: string,
+  format: OutputFormat,
+  scope: TemplateScope,
+  milliseconds: number,
+): string {
   if (!source.includes('{')) return source;
   const template = parse(field, source, format);
   try {

@@ -4,22 +4,22 @@ import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import type { Key } from '../platform/table.ts';
 import { MINUTE, SECOND } from '../platform/time.ts';
 
-/** Each lane has a clock of its own. So have timed and bulk rows, of which a million can fall due at once. */
-export const CLOCKS = [...LANES, 'bulk'] as const;
-export type Clock = (typeof CLOCKS)[number] | `paused#${string}`;
+/** Each lane has a clock of its own. So have timed and bulk notifications, of which a million can fall due at once. */
+export const PARTITIONS = [...LANES, 'bulk'] as const;
+export type SchedulePartition = (typeof PARTITIONS)[number] | `paused#${string}`;
 
-/** Holds the rows that a pause of marketing has stopped. It is not swept until its owner resumes. */
-export const pausedClock = (owner: string): Clock => `paused#${owner}`;
+/** Holds the notifications that a pause of marketing has stopped. It is not swept until its owner resumes. */
+export const pausedPartition = (owner: string): SchedulePartition => `paused#${owner}`;
 
 /** The lane whose workers do what a clock brings up. */
-export const laneOf = (clock: Clock): Lane =>
-  clock === 'bulk' ? 'system' : (LANES.find((lane) => lane === clock) ?? 'marketing');
+export const laneOf = (partition: SchedulePartition): Lane =>
+  partition === 'bulk' ? 'system' : (LANES.find((lane) => lane === partition) ?? 'marketing');
 
 /** A delivery writes its shard twice, and a shard takes 1,000 writes a second. Each costs a query a minute. */
-const ROW_SHARDS = 32;
+const NOTIFICATION_SHARDS = 32;
 /** The main table's items are fewer, and use only these clocks. */
-const ITEM_SHARDS = { bulk: 12, marketing: 4 } satisfies Partial<Record<Clock, number>>;
-type ItemClock = keyof typeof ITEM_SHARDS;
+const ITEM_SHARDS = { bulk: 12, marketing: 4 } satisfies Partial<Record<SchedulePartition, number>>;
+type ItemPartition = keyof typeof ITEM_SHARDS;
 
 /** How far ahead work goes into a queue: the time between two runs of the sweeper. */
 export const HORIZON = MINUTE;
@@ -41,21 +41,23 @@ export interface Due {
 
 export const NOT_DUE = { clock: undefined, dueAt: undefined, sweeps: undefined };
 
-const dueOn = (clock: Clock, count: number, { pk, sk }: Key, dueAt: number): Due => ({
-  clock: `${clock}#${shardOf(fingerprint(pk, sk), count)}`,
+const dueOn = (partition: SchedulePartition, count: number, { pk, sk }: Key, dueAt: number): Due => ({
+  clock: `${partition}#${shardOf(fingerprint(pk, sk), count)}`,
   dueAt: Math.round(dueAt),
   sweeps: undefined,
 });
-export const rowDue = (clock: Clock, row: Key, dueAt: number) => dueOn(clock, ROW_SHARDS, row, dueAt);
-export const itemDue = (clock: ItemClock, item: Key, dueAt: number) => dueOn(clock, ITEM_SHARDS[clock], item, dueAt);
+export const notificationDue = (partition: SchedulePartition, notification: Key, dueAt: number) =>
+  dueOn(partition, NOTIFICATION_SHARDS, notification, dueAt);
+export const itemDue = (partition: ItemPartition, item: Key, dueAt: number) =>
+  dueOn(partition, ITEM_SHARDS[partition], item, dueAt);
 
 /** The index lags, so each item that it lists is read again and asked this. */
 export const isDue = ({ dueAt }: Due, horizon: number) => dueAt !== undefined && dueAt <= horizon;
 
 /** A clock's partitions in the `due` index of each table. */
-export function shardsOf(clock: Clock): { inbox: string[]; main: string[] } {
-  const named = (count = 0) => shards(count).map((shard) => `${clock}#${shard}`);
-  return { inbox: named(ROW_SHARDS), main: named(ITEM_SHARDS[clock as ItemClock]) };
+export function shardsOf(partition: SchedulePartition): { inbox: string[]; main: string[] } {
+  const named = (count = 0) => shards(count).map((shard) => `${partition}#${shard}`);
+  return { inbox: named(NOTIFICATION_SHARDS), main: named(ITEM_SHARDS[partition as ItemPartition]) };
 }
 
 /** When to look again at work just queued for `at`. The wait doubles with each sweep, so a backlog is not queued over and over. */

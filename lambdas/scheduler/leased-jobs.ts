@@ -1,12 +1,12 @@
 import type { Lane } from '../contract/vocabulary.ts';
-import type { Dispatch } from '../platform/queues.ts';
+import type { QueueMessage } from '../platform/queues.ts';
 import type { Needs } from '../platform/services.ts';
 import { type Item, type Key, keyOf, type Table } from '../platform/table.ts';
 import { SECOND } from '../platform/time.ts';
 import { type Due, HORIZON, hasCome, itemDue, LEASE, lookAgainAt, MAX_HOPS, NOT_DUE } from './due.ts';
 
 /** A main-table item that stands for bulk work, which one worker at a time does in short runs. */
-export interface Chore extends Item, Due {
+export interface LeasedJob extends Item, Due {
   lane: Lane;
   /** When it next wants to run. */
   at?: number;
@@ -23,73 +23,73 @@ export interface Queueing {
 /** After this long a run starts nothing new, since other jobs wait for its instance. */
 export const RUN_MS = 3 * SECOND;
 
-const clockOf = ({ lane }: Chore) => (lane === 'marketing' ? lane : 'bulk');
+const partitionOfJob = ({ lane }: LeasedJob) => (lane === 'marketing' ? lane : 'bulk');
 
 /** The message that runs a main-table item. It never takes the queue that orders use, whatever the lane. */
-export const dueJob = (key: Key, lane: Lane, { hops, prompt }: Partial<Queueing> = {}): Dispatch => ({
+export const runMessage = (key: Key, lane: Lane, { hops, prompt }: Partial<Queueing> = {}): QueueMessage => ({
   queue: lane === 'marketing' ? 'marketing-work' : 'system-work',
   job: { job: 'due', item: keyOf(key), hops },
   // The second part of a main-table key is its tenant.
   group: `${key.pk.split('#')[1]}:${prompt ? 'prompt' : 'bulk'}`,
 });
 
-/** Takes the lease, if the chore's time has come. `interrupted` says that the run before never finished. */
-export async function claimChore<T extends Chore>(
+/** Takes the lease, if the leased job's time has come. `interrupted` says that the run before never finished. */
+export async function claimJob<T extends LeasedJob>(
   main: Table,
   key: Key,
-): Promise<{ chore: T; interrupted: boolean } | undefined> {
+): Promise<{ job: T; interrupted: boolean } | undefined> {
   let interrupted = false;
-  const { item, written } = await main.change<T>(key, async (chore) => {
-    const at = chore?.leasedUntil ?? chore?.at;
-    if (!chore || at === undefined || !(await hasCome(at))) return undefined;
-    interrupted = chore.leasedUntil !== undefined;
+  const { item, written } = await main.change<T>(key, async (job) => {
+    const at = job?.leasedUntil ?? job?.at;
+    if (!job || at === undefined || !(await hasCome(at))) return undefined;
+    interrupted = job.leasedUntil !== undefined;
     const leasedUntil = Date.now() + LEASE;
     return {
-      ...chore,
+      ...job,
       at: undefined,
       leasedUntil,
-      ...itemDue(clockOf(chore), chore, leasedUntil),
-      sweeps: chore.sweeps,
+      ...itemDue(partitionOfJob(job), job, leasedUntil),
+      sweeps: job.sweeps,
     };
   });
-  return item && written ? { chore: item, interrupted } : undefined;
+  return item && written ? { job: item, interrupted } : undefined;
 }
 
-/** Changes a chore and its due time together. Gives the message that runs it, if that is soon; losing it only costs time. */
-export async function writeChore<T extends Chore>(
+/** Changes a leased job and its due time together. Gives the message that runs it, if that is soon; losing it only costs time. */
+export async function writeJob<T extends LeasedJob>(
   main: Table,
   key: Key,
-  edit: (chore: T | undefined) => T | undefined | Promise<T | undefined>,
+  edit: (job: T | undefined) => T | undefined | Promise<T | undefined>,
   { hops, prompt }: Queueing,
   known?: { item: T | undefined },
-): Promise<{ chore: T | undefined; written: boolean; dispatches: Dispatch[] }> {
-  const isQueued = ({ at, leasedUntil }: Chore) =>
+): Promise<{ job: T | undefined; written: boolean; messages: QueueMessage[] }> {
+  const isQueued = ({ at, leasedUntil }: LeasedJob) =>
     !leasedUntil && at !== undefined && at <= Date.now() + 2 * HORIZON && hops <= MAX_HOPS;
   const withDue = async (before: T | undefined) => {
-    const chore = await edit(before);
-    if (!chore || chore.leasedUntil) return chore;
-    if (chore.at === undefined) return { ...chore, ...NOT_DUE };
-    return { ...chore, ...itemDue(clockOf(chore), key, isQueued(chore) ? lookAgainAt(chore.at) : chore.at) };
+    const job = await edit(before);
+    if (!job || job.leasedUntil) return job;
+    if (job.at === undefined) return { ...job, ...NOT_DUE };
+    return { ...job, ...itemDue(partitionOfJob(job), key, isQueued(job) ? lookAgainAt(job.at) : job.at) };
   };
-  const { item: chore, written } = await main.change<T>(key, withDue, known);
-  if (!chore || !written || !isQueued(chore)) return { chore, written, dispatches: [] };
-  return { chore, written, dispatches: [{ ...dueJob(key, chore.lane, { hops, prompt }), at: chore.at }] };
+  const { item: job, written } = await main.change<T>(key, withDue, known);
+  if (!job || !written || !isQueued(job)) return { job: job, written, messages: [] };
+  return { job: job, written, messages: [{ ...runMessage(key, job.lane, { hops, prompt }), at: job.at }] };
 }
 
-/** Stores a chore and queues it, unless its key is taken. Gives whether it was new. */
-export async function startChore(
+/** Stores a leased job and queues it, unless its key is taken. Gives whether it was new. */
+export async function startJob(
   { main, queues }: Needs<'main' | 'queues'>,
-  chore: Chore,
+  job: LeasedJob,
   queueing: Queueing,
 ): Promise<boolean> {
-  const create = (stored: Chore | undefined) => (stored ? undefined : chore);
-  const { written, dispatches } = await writeChore(main, chore, create, queueing, { item: undefined });
-  await queues.send(dispatches);
+  const create = (stored: LeasedJob | undefined) => (stored ? undefined : job);
+  const { written, messages } = await writeJob(main, job, create, queueing, { item: undefined });
+  await queues.send(messages);
   return written;
 }
 
 /** Gives up the lease. `edit` says when to run next; an earlier time that was asked for meanwhile wins. */
-export async function finishChore<T extends Chore>(
+export async function finishJob<T extends LeasedJob>(
   { main, queues }: Needs<'main' | 'queues'>,
   claimed: T,
   edit: (current: T) => Partial<T>,
@@ -100,7 +100,7 @@ export async function finishChore<T extends Chore>(
     const change = edit(current);
     return { ...current, ...change, at: earliest(current.at, change.at), leasedUntil: undefined };
   };
-  await queues.send((await writeChore(main, claimed, finish, queueing, { item: claimed })).dispatches);
+  await queues.send((await writeJob(main, claimed, finish, queueing, { item: claimed })).messages);
 }
 
 export function earliest(...times: (number | undefined)[]): number | undefined {

@@ -1,17 +1,17 @@
-// Paused rows rest on a clock of their own, so a pause costs each row one write however long it lasts.
+// Paused notifications rest on a clock of their own, so a pause costs each notification one write however long it lasts.
 import type { Throttle } from '../contract/tenants.ts';
 import { changeTenant, findSettings, type Settings, type Tenant } from '../directory/tenants.ts';
 import { expr } from '../platform/expression.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { MINUTE } from '../platform/time.ts';
 
-/** Tells the sweeper that an owner's paused clock may hold rows. Its sort key is the owner. */
+/** Tells the sweeper that an owner's paused clock may hold notifications. Its sort key is the owner. */
 interface Pause extends Item {
   changedAt: number;
 }
 
 const PAUSES = 'pauses';
-/** By then, every writer that saw the pause has ended, and the index has its rows. */
+/** By then, every writer that saw the pause has ended, and the index has its notifications. */
 const SETTLED = 10 * MINUTE;
 
 /** Who has paused this tenant's marketing, if anyone has. */
@@ -23,7 +23,7 @@ export async function setThrottle(
   { id, marketing: before }: Tenant,
   marketing: Throttle,
 ): Promise<Tenant> {
-  // First, so that no crash leaves rows on a clock that the sweeper has not heard of.
+  // First, so that no crash leaves notifications on a clock that the sweeper has not heard of.
   if (marketing.paused || before?.paused) await main.put<Pause>({ pk: PAUSES, sk: id, changedAt: Date.now() });
   return changeTenant(main, id, (tenant) => ({ ...tenant, marketing }));
 }

@@ -1,16 +1,26 @@
 import pMap from 'p-map';
 import { LANES, type Lane } from '../contract/vocabulary.ts';
-import type { Row } from '../notifications/notification.ts';
-import { queueDueRows } from '../notifications/writer.ts';
+import type { Notification } from '../notifications/notification.ts';
+import { queueDue } from '../notifications/writer.ts';
 import { expr } from '../platform/expression.ts';
 import type { Job } from '../platform/jobs.ts';
 import { log, logError } from '../platform/log.ts';
-import type { Dispatch } from '../platform/queues.ts';
+import type { QueueMessage } from '../platform/queues.ts';
 import type { Needs } from '../platform/services.ts';
 import { type Item, type Key, keyOf, nameOf, type Query } from '../platform/table.ts';
 import { MINUTE, SECOND } from '../platform/time.ts';
-import { CLOCKS, type Clock, type Due, HORIZON, isDue, laneOf, lookAgainAt, pausedClock, shardsOf } from './due.ts';
-import { dueJob } from './leased-jobs.ts';
+import {
+  type Due,
+  HORIZON,
+  isDue,
+  laneOf,
+  lookAgainAt,
+  PARTITIONS,
+  pausedPartition,
+  type SchedulePartition,
+  shardsOf,
+} from './due.ts';
+import { runMessage } from './leased-jobs.ts';
 import { forgetPause, liftedPauses } from './pauses.ts';
 
 type Sweeping = Needs<'main' | 'inbox' | 'queues' | 'catchUpPerMinute'>;
@@ -19,13 +29,13 @@ type Shard = Query & { to: number };
 /** One run of the sweeper. */
 interface Sweep extends Sweeping {
   deadline: number;
-  /** How many rows of a backlog each lane's workers have been given, and from when. */
+  /** How many notifications of a backlog each lane's workers have been given, and from when. */
   booked: Record<Lane, { rows: number; from?: number }>;
 }
 
 const PAGE = 100;
-/** The rows of each shard that the sweeper queues itself. */
-const OWN_ROWS = 25;
+/** The notifications of each shard that the sweeper queues itself. */
+const OWN_SHARE = 25;
 /** Orders go first and alone. What is left when the time is up is still due for the next run. */
 const BUDGET_MS = { transactional: 25 * SECOND, all: 50 * SECOND };
 /** A minute's share of a backlog is spread over a little less, so that the next run finds it done. */
@@ -38,9 +48,11 @@ export async function sweep(services: Sweeping): Promise<void> {
   const started = performance.now();
   const booked = Object.fromEntries(LANES.map((lane) => [lane, { rows: 0 }])) as Sweep['booked'];
   const until = (budget: number): Sweep => ({ ...services, booked, deadline: started + budget });
-  const first = await sweepClock(until(BUDGET_MS.transactional), 'transactional');
+  const first = await sweepPartition(until(BUDGET_MS.transactional), 'transactional');
   const rest = await Promise.all([
-    ...CLOCKS.filter((clock) => clock !== 'transactional').map((clock) => sweepClock(until(BUDGET_MS.all), clock)),
+    ...PARTITIONS.filter((clock) => clock !== 'transactional').map((clock) =>
+      sweepPartition(until(BUDGET_MS.all), clock),
+    ),
     sweepResumed(until(BUDGET_MS.all)),
   ]);
   const counts = [first, rest].flat(2);
@@ -52,7 +64,7 @@ async function sweepResumed(run: Sweep): Promise<(number | undefined)[]> {
   const counts: (number | undefined)[] = [];
   for (const pause of await liftedPauses(run.main)) {
     if (performance.now() > run.deadline) break;
-    const found = await sweepClock(run, pausedClock(pause.sk));
+    const found = await sweepPartition(run, pausedPartition(pause.sk));
     if (found.every((count) => count === 0)) await forgetPause(run.main, pause);
     counts.push(...found);
   }
@@ -60,9 +72,9 @@ async function sweepResumed(run: Sweep): Promise<(number | undefined)[]> {
 }
 
 /** How many entries of the index each shard gave, or undefined for one that failed. */
-function sweepClock(run: Sweep, clock: Clock): Promise<(number | undefined)[]> {
+function sweepPartition(run: Sweep, clock: SchedulePartition): Promise<(number | undefined)[]> {
   const to = Date.now() + HORIZON;
-  const each = (partitions: string[], sweepShard: typeof sweepRows) =>
+  const each = (partitions: string[], sweepShard: typeof sweepNotifications) =>
     partitions.map((partition) =>
       sweepShard(run, { index: 'due', partition, to, limit: PAGE }, laneOf(clock)).catch((error) => {
         logError('sweep_failed', error, { partition });
@@ -70,34 +82,34 @@ function sweepClock(run: Sweep, clock: Clock): Promise<(number | undefined)[]> {
       }),
     );
   const { inbox, main } = shardsOf(clock);
-  return Promise.all([...each(inbox, sweepRows), ...each(main, sweepItems)]);
+  return Promise.all([...each(inbox, sweepNotifications), ...each(main, sweepItems)]);
 }
 
 /**
- * One function could not write to a million rows, so it queues the latest few and passes any more to the workers.
+ * One function could not write to a million notifications, so it queues the latest few and passes any more to the workers.
  * It takes those from both ends in turn: a backlog neither starves nor holds up what falls due after it.
  */
-async function sweepRows(run: Sweep, shard: Shard, lane: Lane): Promise<number> {
+async function sweepNotifications(run: Sweep, shard: Shard, lane: Lane): Promise<number> {
   const { inbox, queues } = run;
-  const { items: latest, next } = await inbox.query<Key>({ ...shard, descending: true, limit: OWN_ROWS });
-  await queueDueRows(run, await inbox.getAll<Row>(latest.toReversed()), shard.to);
+  const { items: latest, next } = await inbox.query<Key>({ ...shard, descending: true, limit: OWN_SHARE });
+  await queueDue(run, await inbox.getAll<Notification>(latest.toReversed()), shard.to);
   if (!next) return latest.length;
 
   const listed = new Set(latest.map(nameOf));
   const [newest, oldest] = [inbox.pages<Key>({ ...shard, descending: true, after: next }), inbox.pages<Key>(shard)];
   for (let turn = 0; performance.now() < run.deadline; turn++) {
     const page = await (turn % 2 ? oldest : newest).next();
-    const rows = page.done ? [] : page.value.map(keyOf).filter((key) => !listed.has(nameOf(key)));
-    const at = rows.length ? book(run, lane, rows.length) : undefined;
+    const notifications = page.done ? [] : page.value.map(keyOf).filter((key) => !listed.has(nameOf(key)));
+    const at = notifications.length ? book(run, lane, notifications.length) : undefined;
     if (at === undefined) break;
-    const job: Job = { job: 'catch-up', clock: shard.partition, rows, until: at + PAGE_LIFETIME };
+    const job: Job = { job: 'catch-up', clock: shard.partition, rows: notifications, until: at + PAGE_LIFETIME };
     await queues.send([{ queue: `${lane}-work`, job, group: '*:catch-up', at }]);
-    for (const key of rows) listed.add(nameOf(key));
+    for (const key of notifications) listed.add(nameOf(key));
   }
   return listed.size;
 }
 
-/** When a worker should take so many more rows of its lane's backlog, or undefined once this minute is full. */
+/** When a worker should take so many more notifications of its lane's backlog, or undefined once this minute is full. */
 function book({ booked, catchUpPerMinute }: Sweep, lane: Lane, rows: number): number | undefined {
   const { rows: before, from = Date.now() } = booked[lane];
   if (before >= catchUpPerMinute) return undefined;
@@ -106,10 +118,10 @@ function book({ booked, catchUpPerMinute }: Sweep, lane: Lane, rows: number): nu
 }
 
 async function sweepItems({ main, queues, deadline }: Sweep, shard: Shard, lane: Lane): Promise<number> {
-  const move = async ({ dueAt = 0, sweeps = 0, ...item }: Item & Due): Promise<Dispatch[]> => {
+  const move = async ({ dueAt = 0, sweeps = 0, ...item }: Item & Due): Promise<QueueMessage[]> => {
     const set = { dueAt: lookAgainAt(dueAt, sweeps), sweeps: sweeps + 1 };
     if (!(await main.update(item, { set, condition: expr`#dueAt = ${dueAt}` }))) return [];
-    return [{ ...dueJob(item, lane), at: dueAt }];
+    return [{ ...runMessage(item, lane), at: dueAt }];
   };
   let count = 0;
   for await (const keys of main.pages<Key>(shard)) {

@@ -1,43 +1,47 @@
 import pMap from 'p-map';
 import type { Settings } from '../directory/tenants.ts';
 import { handleOf } from '../directory/users.ts';
-import { type Row, rowKey, statusOf, type Turn } from '../notifications/notification.ts';
+import { type Notification, notificationKey, type RateLimitSlot, statusOf } from '../notifications/notification.ts';
 import type { Written } from '../notifications/store.ts';
-import { inLine } from '../platform/bulk-writes.ts';
+import { bulkWrites } from '../platform/bulk-writes.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Key } from '../platform/table.ts';
 import type { Scene } from '../scenes/catalog.ts';
-import { type Batch, failed, type Result, skipped } from './batch.ts';
-import type { Recipient } from './recipients.ts';
+import { type Batch, failed, type RecipientResult, skipped } from './batch.ts';
+import type { TaskRecipient } from './recipients.ts';
 import { type TaskContext, TYPES } from './types.ts';
 
-export interface Entry {
-  recipient: Recipient;
-  result: Result;
-  /** The recipient's row, if this run has seen it, and the result that it stands for. */
-  row?: Row;
-  next?: Result;
+export interface BatchEntry {
+  recipient: TaskRecipient;
+  result: RecipientResult;
+  /** The recipient's notification, if this run has seen it, and the result that it stands for. */
+  notification?: Notification;
+  next?: RecipientResult;
 }
 
 /** One run of a batch. */
-export interface Run extends TaskContext {
+export interface BatchRun extends TaskContext {
   settings: Settings;
   scene: Scene;
   batch: Batch;
   dense?: boolean;
-  entries: Entry[];
-  created: Row[];
+  entries: BatchEntry[];
+  created: Notification[];
   /** What must be queued or announced. */
   writes: (Written | undefined)[];
   faults: unknown[];
   /** The marketing throttle stopped it until then. */
-  turn?: Turn;
+  slot?: RateLimitSlot;
 }
 
 const AT_ONCE = 8;
 
 /** A recipient's own problem fails that recipient, and a fault leaves it for the batch's retry. Neither stops another. */
-export async function forEachEntry<T extends { entry: Entry }>(run: Run, items: T[], work: (item: T) => unknown) {
+export async function forEachEntry<T extends { entry: BatchEntry }>(
+  run: BatchRun,
+  items: T[],
+  work: (item: T) => unknown,
+) {
   const attempt = async (item: T) => {
     try {
       // An instance that timed out is frozen, not ended, and may go on with this in a later invocation.
@@ -49,18 +53,18 @@ export async function forEachEntry<T extends { entry: Entry }>(run: Run, items: 
     }
   };
   const all = () => pMap(items, attempt, { concurrency: AT_ONCE });
-  await (items.length <= AT_ONCE ? all() : inLine(all));
+  await (items.length <= AT_ONCE ? all() : bulkWrites(all));
 }
 
-export function keyFor(run: Run, user: string): Key {
-  const { task, brief } = run;
-  const key = rowKey(task.tenant, handleOf(task.tenant, user), task.scene, brief.key);
-  return { ...key, sk: TYPES[task.type]?.rowName?.(run) ?? key.sk };
+export function keyFor(run: BatchRun, user: string): Key {
+  const { task, spec } = run;
+  const key = notificationKey(task.tenant, handleOf(task.tenant, user), task.scene, spec.key);
+  return { ...key, sk: TYPES[task.type]?.sortKey?.(run) ?? key.sk };
 }
 
-export function resultOf(row: Row): Result {
-  const status = statusOf(row);
-  const withStatus = (wanted: string) => row.deliveries.find((delivery) => delivery.status === wanted);
+export function resultOf(notification: Notification): RecipientResult {
+  const status = statusOf(notification);
+  const withStatus = (wanted: string) => notification.deliveries.find((delivery) => delivery.status === wanted);
   switch (status) {
     case 'sent':
     case 'digested':
@@ -75,7 +79,7 @@ export function resultOf(row: Row): Result {
         `${withStatus(status)?.channel}: the provider gave no answer, and may have sent it`,
       );
     case 'skipped':
-      return skipped(withStatus('cancelled')?.status ?? row.deliveries[0]?.reason ?? status);
+      return skipped(withStatus('cancelled')?.status ?? notification.deliveries[0]?.reason ?? status);
     case 'cancelled':
     case 'recalled':
     case 'expired':

@@ -1,11 +1,11 @@
-// A cancel for everyone finds its rows and tasks through global indexes. They lag, and a row may still be on its way
-// to the table, so the cancel looks again later. That also finishes a cancel of more rows than one call takes.
-import { type Places, recallListed } from '../notifications/cancel.ts';
+// A cancel for everyone finds its notifications and tasks through global indexes. They lag, and a notification may still be on its way
+// to the table, so the cancel looks again later. That also finishes a cancel of more notifications than one call takes.
+import { type IndexCursors, recallListed } from '../notifications/cancel.ts';
 import { fingerprint } from '../platform/ids.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { DAY, epochSeconds, MINUTE, SECOND } from '../platform/time.ts';
-import { type Chore, claimChore, finishChore, RUN_MS, writeChore } from '../scheduler/leased-jobs.ts';
+import { claimJob, finishJob, type LeasedJob, RUN_MS, writeJob } from '../scheduler/leased-jobs.ts';
 import { recallTasksByKey } from './control.ts';
 
 interface Cancel {
@@ -15,23 +15,29 @@ interface Cancel {
   by: string;
 }
 
-interface Search extends Chore, Cancel {
+interface Reconciliation extends LeasedJob, Cancel {
   looks: number;
   /** Where a look that takes several runs goes on. */
-  place?: Places;
+  place?: IndexCursors;
 }
 
 /** Past an index's usual lag, past the longest that a writer can run, and past the lag of a throttled index. */
 const WAITS = [5 * SECOND, MINUTE, 5 * MINUTE];
 
-export async function watchForStragglers({ main, queues }: Needs<'main' | 'queues'>, cancel: Cancel): Promise<void> {
+export async function startReconciliation({ main, queues }: Needs<'main' | 'queues'>, cancel: Cancel): Promise<void> {
   const key = { pk: `stragglers#${cancel.tenant}#${fingerprint(cancel.scene, cancel.key)}`, sk: 'stragglers' };
-  const start = (): Search => ({ ...key, ...cancel, ...after(0), lane: 'system', ttl: epochSeconds(Date.now() + DAY) });
-  await queues.send((await writeChore(main, key, start, { hops: 1 })).dispatches);
+  const start = (): Reconciliation => ({
+    ...key,
+    ...cancel,
+    ...after(0),
+    lane: 'system',
+    ttl: epochSeconds(Date.now() + DAY),
+  });
+  await queues.send((await writeJob(main, key, start, { hops: 1 })).messages);
 }
 
-export async function recallStragglers(services: Needs<'main' | 'inbox' | 'queues'>, item: Key, hops: number) {
-  const { chore: search } = (await claimChore<Search>(services.main, item)) ?? {};
+export async function reconcileCancel(services: Needs<'main' | 'inbox' | 'queues'>, item: Key, hops: number) {
+  const { job: search } = (await claimJob<Reconciliation>(services.main, item)) ?? {};
   if (!search) return;
   const { tenant, scene, key, by, looks } = search;
   const deadline = performance.now() + 3 * RUN_MS;
@@ -39,12 +45,12 @@ export async function recallStragglers(services: Needs<'main' | 'inbox' | 'queue
   do place = (await recallListed(services, tenant, scene, key, place)).next;
   while (place && performance.now() < deadline);
   if (!place) await recallTasksByKey(services, tenant, scene, key, by);
-  await finishChore(services, search, () => ({ place, ...(place ? { at: Date.now() } : after(looks + 1)) }), {
+  await finishJob(services, search, () => ({ place, ...(place ? { at: Date.now() } : after(looks + 1)) }), {
     hops: hops + 1,
   });
 }
 
-function after(looks: number): Pick<Search, 'looks' | 'at'> {
+function after(looks: number): Pick<Reconciliation, 'looks' | 'at'> {
   const wait = WAITS[looks];
   return { looks, at: wait && Date.now() + wait };
 }

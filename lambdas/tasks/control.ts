@@ -5,7 +5,7 @@ import { notFound, orProblem, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { lapsed } from '../platform/time.ts';
-import { writeChore } from '../scheduler/leased-jobs.ts';
+import { writeJob } from '../scheduler/leased-jobs.ts';
 import { nextRunOf } from './schedules.ts';
 import type { Task } from './task.ts';
 import { TYPES } from './types.ts';
@@ -26,7 +26,7 @@ const RULES: Record<TaskAction, { from: TaskStatus[]; done: TaskStatus[] }> = {
   retry: { from: ['processing', 'partial_success', 'failed'], done: [] },
 };
 
-/** Records an order on the task. Its next run, which this starts, passes the order on to the batches. */
+/** Records a command on the task. Its next run, which this starts, passes the command on to the batches. */
 export async function controlTask(
   { main, queues }: Controlling,
   tenant: string,
@@ -54,20 +54,20 @@ export async function controlTask(
     history.splice(1, history.length - HISTORY_KEPT);
     return { ...task, ...(await effectOf(action, task)), history, at: Date.now() };
   };
-  const { chore, dispatches } = await writeChore(main, taskKey(tenant, id), edit, { hops: 1, prompt: true });
-  await queues.send(dispatches);
-  return chore as Task;
+  const { job, messages } = await writeJob(main, taskKey(tenant, id), edit, { hops: 1, prompt: true });
+  await queues.send(messages);
+  return job as Task;
 }
 
 async function effectOf(action: TaskAction, task: Task): Promise<Partial<Task>> {
   if (action === 'pause') return { halt: 'paused' };
-  const order = { orders: (task.orders ?? 0) + 1, visited: 0, closed: undefined, finishedAt: undefined };
+  const command = { orders: (task.orders ?? 0) + 1, visited: 0, closed: undefined, finishedAt: undefined };
   if (action === 'retry') {
     const expansion = task.abandoned && { abandoned: undefined, expanded: undefined, lastError: undefined };
-    return { ...order, ...expansion, halt: undefined, retryOrders: (task.retryOrders ?? 0) + 1 };
+    return { ...command, ...expansion, halt: undefined, retryOrders: (task.retryOrders ?? 0) + 1 };
   }
   // Batches that were waiting for their time have given it up, so the pace starts afresh.
-  const afresh = { ...order, paceAt: undefined };
+  const afresh = { ...command, paceAt: undefined };
   if (action === 'resume') {
     const schedule = task.schedule && { ...task.schedule, nextRunAt: await nextRunOf(task.schedule, task) };
     return { ...afresh, halt: undefined, schedule };
@@ -77,10 +77,10 @@ async function effectOf(action: TaskAction, task: Task): Promise<Partial<Task>> 
   return { ...afresh, expanded, halt: action === 'cancel' ? 'cancelled' : 'recalled' };
 }
 
-/** The rows of a task are in no index by business key, so a cancel by key reaches them through their task. */
+/** The notifications of a task are in no index by business key, so a cancel by key reaches them through their task. */
 export async function recallTasksByKey(services: Controlling, tenant: string, scene: string, key: string, by: string) {
-  const briefs = await services.main.queryAll<Key>({ index: 'lookup', partition: keyedPartition(tenant, scene, key) });
-  const ids = briefs.map(({ pk }) => pk.split('#')[2] ?? '');
+  const specs = await services.main.queryAll<Key>({ index: 'lookup', partition: keyedPartition(tenant, scene, key) });
+  const ids = specs.map(({ pk }) => pk.split('#')[2] ?? '');
   const results = await Promise.all(ids.map((id) => orProblem(() => controlTask(services, tenant, id, 'recall', by))));
   return results.flatMap((result) => (result instanceof Problem ? [] : [result.id]));
 }

@@ -2,19 +2,19 @@ import { retryDelay } from '../notifications/delivery-state/chain.ts';
 import { shards } from '../platform/ids.ts';
 import { logError } from '../platform/log.ts';
 import { Problem } from '../platform/problem.ts';
-import { everyOne } from '../platform/settle-all.ts';
+import { settleAll } from '../platform/settle-all.ts';
 import { RUN_MS } from '../scheduler/leased-jobs.ts';
-import { BATCH_SIZE, saveRoster } from './batch.ts';
-import { type Recipient, readAudience } from './recipients.ts';
-import { briefOf, faultOf, type Running, type Task } from './task.ts';
+import { BATCH_SIZE, saveRecipientPage } from './batch.ts';
+import { readAudience, type TaskRecipient } from './recipients.ts';
+import { faultOf, type Running, specOf, type Task } from './task.ts';
 
 /**
- * Cuts the next part of the audience into rosters, and gives the checkpoint. No batch is released before its
- * roster is in a stored checkpoint, so a run that breaks off leaves only rosters that the next one overwrites.
+ * Cuts the next part of the audience into recipient pages, and gives the checkpoint. No batch is released before its
+ * recipient page is in a stored checkpoint, so a run that breaks off leaves only recipient pages that the next one overwrites.
  */
 export async function expand(services: Running, task: Task): Promise<Partial<Task>> {
   try {
-    return { ...(await cutRosters(services, task)), round: undefined, retryAt: undefined };
+    return { ...(await cutRecipientPages(services, task)), round: undefined, retryAt: undefined };
   } catch (error) {
     if (error instanceof Problem) return abandon(error.message);
     logError('expansion_failed', error, { tenant: task.tenant, id: task.id });
@@ -33,11 +33,11 @@ const abandon = (lastError: string): Partial<Task> => ({
   lastError,
 });
 
-async function cutRosters(services: Running, task: Task): Promise<Partial<Task>> {
+async function cutRecipientPages(services: Running, task: Task): Promise<Partial<Task>> {
   const deadline = performance.now() + RUN_MS;
   let { cursor, total = 0, batches = 0 } = task;
-  const { audience } = await briefOf(services.main, task);
-  let left: Recipient[] = [];
+  const { audience } = await specOf(services.main, task);
+  let left: TaskRecipient[] = [];
   for (let last = false; !last; ) {
     const page = await readAudience(services, task.tenant, audience, cursor);
     cursor = page.cursor;
@@ -48,10 +48,10 @@ async function cutRosters(services: Running, task: Task): Promise<Partial<Task>>
     const count = Math[last ? 'ceil' : 'floor'](found.length / BATCH_SIZE);
     const save = (index: number) => {
       const recipients = found.slice(index * BATCH_SIZE, (index + 1) * BATCH_SIZE);
-      return saveRoster(services.main, task, batches + index, recipients, page.dense);
+      return saveRecipientPage(services.main, task, batches + index, recipients, page.dense);
     };
     // Every write must have ended before the lease does, or a late one could overwrite the next run's.
-    await everyOne(shards(count), save, 16);
+    await settleAll(shards(count), save, 16);
     batches += count;
     left = found.slice(count * BATCH_SIZE);
   }

@@ -14,7 +14,7 @@ import type { Task } from './task.ts';
 /** About half of the writes that a new on-demand table takes, which leaves the rest to orders. */
 export const DEFAULT_PER_MINUTE = 30_000;
 
-/** The milliseconds to allow for each recipient, so that rows are written no faster than they can be sent. */
+/** The milliseconds to allow for each recipient, so that notifications are written no faster than they can be sent. */
 export async function paceOf(main: Table, task: Task, tally: Tally): Promise<number> {
   const [settings, scene] = await Promise.all([
     loadSettings(main, task.tenant),
@@ -22,7 +22,7 @@ export async function paceOf(main: Table, task: Task, tally: Tally): Promise<num
   ]);
   const firsts = chainsOf(scene.channels).map(([first]) => first?.channel);
   const providers = OUTSIDE_CHANNELS.map(async (channel) => {
-    // Not everyone has an address or wants the channel, and the rows so far say how many do.
+    // Not everyone has an address or wants the channel, and the notifications so far say how many do.
     const share = tally.written ? tally[channel] / tally.written : Number(firsts.includes(channel));
     const [account] = share ? await accountsFor(main, settings, channel) : [];
     return account ? (perMinuteOf(settings, account) * (1 - RESERVED)) / share : Infinity;

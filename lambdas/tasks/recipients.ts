@@ -7,7 +7,7 @@ import type { Needs } from '../platform/services.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { readPart } from './lists/parts.ts';
 
-export interface Recipient {
+export interface TaskRecipient {
   user: string;
   /** From a list: the row's number, the addresses for this send, and the cells of the data columns. */
   row?: number;
@@ -15,8 +15,8 @@ export interface Recipient {
   cells?: string[];
 }
 
-export interface RecipientPage {
-  recipients: Recipient[];
+export interface AudiencePage {
+  recipients: TaskRecipient[];
   /** Absent on the last page. */
   cursor?: string;
   /** They are a good part of the users that they were found among, in the same order. */
@@ -38,7 +38,7 @@ export async function readAudience(
   tenant: string,
   audience: Audience,
   cursor?: string,
-): Promise<RecipientPage> {
+): Promise<AudiencePage> {
   if ('users' in audience) return { recipients: [...new Set(audience.users)].map((user) => ({ user })) };
   if ('list' in audience) {
     const [list, part] = [await readyList(main, tenant, audience.list), Number(cursor ?? 0)];

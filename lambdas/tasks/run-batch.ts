@@ -1,28 +1,37 @@
 import { taskKey } from '../delivery/task-state.ts';
 import { loadSettings } from '../directory/tenants.ts';
 import { retryDelay } from '../notifications/delivery-state/chain.ts';
-import { handOn } from '../notifications/dispatch.ts';
+import { dispatch } from '../notifications/dispatch.ts';
 import { isOutside } from '../notifications/notification.ts';
 import { logError } from '../platform/log.ts';
 import type { Key } from '../platform/table.ts';
 import { HOUR, hasExpired, MINUTE, SECOND } from '../platform/time.ts';
 import { loadScene } from '../scenes/catalog.ts';
-import { claimChore, earliest, finishChore } from '../scheduler/leased-jobs.ts';
-import { writeRows } from './accept-recipients.ts';
-import { type Batch, failed, isFinal, isUnwritten, loadRoster, packResults, resultsOf, skipped } from './batch.ts';
-import type { Entry, Run } from './batch-run.ts';
-import { followRows } from './follow-notifications.ts';
-import { briefOf, faultOf, isStopped, type Running, type Task } from './task.ts';
+import { claimJob, earliest, finishJob } from '../scheduler/leased-jobs.ts';
+import { acceptRecipients } from './accept-recipients.ts';
+import {
+  type Batch,
+  failed,
+  isFinal,
+  isUnwritten,
+  loadRecipientPage,
+  packResults,
+  resultsOf,
+  skipped,
+} from './batch.ts';
+import type { BatchEntry, BatchRun } from './batch-run.ts';
+import { followNotifications } from './follow-notifications.ts';
+import { faultOf, isStopped, type Running, specOf, type Task } from './task.ts';
 import { TYPES } from './types.ts';
 
 /** Takes each recipient of a batch as far as it can go now, and records where they all stand. */
 export async function runBatch(services: Running, key: Key, hops: number): Promise<void> {
-  const claim = await claimChore<Batch>(services.main, key);
+  const claim = await claimJob<Batch>(services.main, key);
   if (!claim) return;
-  const { chore: batch, interrupted } = claim;
-  // Read under the lease: an order given after this wakes the batch again.
+  const { job: batch, interrupted } = claim;
+  // Read under the lease: a command given after this wakes the batch again.
   const task = await services.main.get<Task>(taskKey(batch.tenant, batch.task));
-  if (!task) return finishChore(services, batch, () => ({}), { hops });
+  if (!task) return finishJob(services, batch, () => ({}), { hops });
 
   const run = await prepare(services, task, batch);
   try {
@@ -32,49 +41,51 @@ export async function runBatch(services: Running, key: Key, hops: number): Promi
   }
   if (run.faults.length) logError('batch_failed', run.faults[0], { id: task.id, batch: batch.number });
   const record = conclude(run);
-  await finishChore(services, batch, () => record, { hops: hops + 1, prompt: batch.number === 0 });
+  await finishJob(services, batch, () => record, { hops: hops + 1, prompt: batch.number === 0 });
 }
 
-async function prepare(services: Running, task: Task, batch: Batch): Promise<Run> {
+async function prepare(services: Running, task: Task, batch: Batch): Promise<BatchRun> {
   const { main } = services;
-  const [{ recipients, dense }, brief, settings, scene] = await Promise.all([
-    loadRoster(main, task, batch.number),
-    briefOf(main, task),
+  const [{ recipients, dense }, spec, settings, scene] = await Promise.all([
+    loadRecipientPage(main, task, batch.number),
+    specOf(main, task),
     loadSettings(main, task.tenant),
     loadScene(main, task.tenant, task.version),
   ]);
   const results = resultsOf(batch);
   const retrying = (batch.retryOrders ?? 0) < (task.retryOrders ?? 0) && !isStopped(task);
-  const entries = recipients.map((recipient, position): Entry => {
+  const entries = recipients.map((recipient, position): BatchEntry => {
     const repeated = recipients.findIndex(({ user }) => user === recipient.user) < position;
     const result = results[position] ?? (repeated ? skipped('duplicate') : { state: 'waiting' });
     return { recipient, result: retrying && result.state === 'failed' ? { state: 'again' } : result };
   });
-  return { services, task, brief, settings, scene, batch, dense, entries, created: [], writes: [], faults: [] };
+  return { services, task, spec, settings, scene, batch, dense, entries, created: [], writes: [], faults: [] };
 }
 
-/** `unsure` says that a row may have been written without the batch knowing. */
-async function advance(run: Run, unsure: boolean, hops: number): Promise<void> {
+/** `unsure` says that a notification may have been written without the batch knowing. */
+async function advance(run: BatchRun, unsure: boolean, hops: number): Promise<void> {
   const { services, task, entries } = run;
   const recalling = task.halt === 'recalled';
-  const mayHaveRow = ({ result }: Entry) => (result.state === 'waiting' ? unsure : recalling || !isFinal(result));
+  const mayHaveRow = ({ result }: BatchEntry) => (result.state === 'waiting' ? unsure : recalling || !isFinal(result));
   if (unsure) await TYPES[task.type]?.afterFault?.(run);
-  await followRows(run, entries.filter(mayHaveRow));
+  await followNotifications(run, entries.filter(mayHaveRow));
 
-  const unwritten = entries.filter(({ result, row }) => !row && isUnwritten(result));
+  const unwritten = entries.filter(({ result, notification }) => !notification && isUnwritten(result));
   const ended = isStopped(task) ? task.halt : hasExpired(task) && 'expired';
   if (ended) for (const entry of unwritten) entry.result = skipped(ended);
-  else if (!task.halt && unwritten.length) await writeRows(run, unwritten);
+  else if (!task.halt && unwritten.length) await acceptRecipients(run, unwritten);
 
-  await handOn(services, run.writes, hops + 1);
-  const fresh = entries.flatMap(({ result, row }) => (row && isUnwritten(result) ? row : []));
-  if (fresh.length) await TYPES[task.type]?.afterRows?.(run, fresh);
-  // Only now is nothing more owed to these rows. After a fault above, the next run finds them and does it again.
+  await dispatch(services, run.writes, hops + 1);
+  const fresh = entries.flatMap(({ result, notification }) =>
+    notification && isUnwritten(result) ? notification : [],
+  );
+  if (fresh.length) await TYPES[task.type]?.afterAccept?.(run, fresh);
+  // Only now is nothing more owed to these notifications. After a fault above, the next run finds them and does it again.
   for (const entry of entries) entry.result = entry.next ?? entry.result;
 }
 
-function conclude(run: Run): Partial<Batch> {
-  const { task, batch, entries, faults, turn } = run;
+function conclude(run: BatchRun): Partial<Batch> {
+  const { task, batch, entries, faults, slot } = run;
   const now = Date.now();
   const fault = faults.length ? faultOf(faults[0]) : undefined;
   const round = batch.round ?? 0;
@@ -85,7 +96,7 @@ function conclude(run: Run): Partial<Batch> {
   }
 
   const packed = packResults(entries.map(({ result }) => result));
-  const deliveries = entries.flatMap(({ row }) => row?.deliveries.filter(isOutside) ?? []);
+  const deliveries = entries.flatMap(({ notification }) => notification?.deliveries.filter(isOutside) ?? []);
   const retrying = deliveries.filter(({ status, round }) => status === 'pending' && round);
   const looks = packed.states === batch.states ? (batch.looks ?? 0) + 1 : 0;
   const failure = entries.findLast(({ next }) => next?.state === 'failed')?.next?.reason;
@@ -94,12 +105,12 @@ function conclude(run: Run): Partial<Batch> {
   const owing = fault && (task.halt === 'recalled' || !entries.every(({ result }) => isFinal(result)));
 
   const sends = { ...batch.sends };
-  for (const { channel, status } of run.created.flatMap((row) => row.deliveries.filter(isOutside))) {
+  for (const { channel, status } of run.created.flatMap((notification) => notification.deliveries.filter(isOutside))) {
     if (status === 'pending') sends[channel] = (sends[channel] ?? 0) + 1;
   }
   return {
     ...packed,
-    ...{ sends, written: (batch.written ?? 0) + run.created.length, looks, turn, ranAt: now },
+    ...{ sends, written: (batch.written ?? 0) + run.created.length, looks, turn: slot, ranAt: now },
     round: delay ? round + 1 : undefined,
     faults: (batch.faults ?? 0) + (delay ? 1 : 0),
     unsure: fault ? true : undefined,
@@ -113,16 +124,16 @@ function conclude(run: Run): Partial<Batch> {
         ? undefined
         : owing
           ? now + (delay || HOUR)
-          : earliest(turn?.at, lookAgain(entries, looks)),
+          : earliest(slot?.at, lookAgain(entries, looks)),
   };
 }
 
-/** When half of the rows still being sent will have had their next attempt, and later each time that nothing has changed. */
-function lookAgain(entries: Entry[], looks: number): number | undefined {
+/** When half of the notifications still being sent will have had their next attempt, and later each time that nothing has changed. */
+function lookAgain(entries: BatchEntry[], looks: number): number | undefined {
   const now = Date.now();
   const times = entries
     .filter(({ result }) => result.state === 'sending')
-    .map(({ row }) => earliest(...(row?.deliveries ?? []).map(({ nextAt }) => nextAt)) ?? now)
+    .map(({ notification }) => earliest(...(notification?.deliveries ?? []).map(({ nextAt }) => nextAt)) ?? now)
     .sort((a, b) => a - b);
   const median = times[Math.floor((times.length - 1) / 2)];
   return median && Math.max(now, median) + Math.min(2 ** looks * SECOND, 2 * MINUTE);

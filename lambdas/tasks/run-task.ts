@@ -4,7 +4,7 @@ import { log } from '../platform/log.ts';
 import type { Key } from '../platform/table.ts';
 import { MINUTE, SECOND } from '../platform/time.ts';
 import { MAX_HOPS } from '../scheduler/due.ts';
-import { claimChore, earliest, finishChore, RUN_MS, writeChore } from '../scheduler/leased-jobs.ts';
+import { claimJob, earliest, finishJob, RUN_MS, writeJob } from '../scheduler/leased-jobs.ts';
 import { BATCH_SIZE, type Batch, batchKey, countOf, isOpen } from './batch.ts';
 import { expand } from './expand.ts';
 import { DEFAULT_PER_MINUTE, paceOf } from './pace.ts';
@@ -23,13 +23,13 @@ const VISIT_PAGE = 100;
 /** One short run of a task: expand some more, release the next minute's batches, and sum those released. */
 export async function runTask(services: Running, key: Key, hops: number): Promise<void> {
   const { main } = services;
-  const { chore: claimed } = (await claimChore<Task>(main, key)) ?? {};
+  const { job: claimed } = (await claimJob<Task>(main, key)) ?? {};
   if (!claimed) return;
   // A task's own chain ends early, which leaves its batches some hops.
   const next = { hops: hops < MAX_HOPS - 3 ? hops + 1 : Infinity, prompt: true };
   if (claimed.schedule) return runSchedule(services, claimed, next);
   const { halt, sendAt = 0, retryAt = 0 } = claimed;
-  if (!isStopped(claimed) && sendAt > Date.now()) return finishChore(services, claimed, () => ({ at: sendAt }), next);
+  if (!isStopped(claimed) && sendAt > Date.now()) return finishJob(services, claimed, () => ({ at: sendAt }), next);
 
   const checkpoint: Partial<Task> = halt ? {} : { startedAt: claimed.startedAt ?? Date.now() };
   if (isStopped(claimed)) Object.assign(checkpoint, { expanded: true, retryAt: undefined });
@@ -53,8 +53,8 @@ export async function runTask(services: Running, key: Key, hops: number): Promis
     finishedAt: finished ? counted.tally.ranAt || Date.now() : undefined,
     at: finished ? undefined : nextRun({ ...task, paceAt, visited }, counted.tally),
   };
-  // An order that came meanwhile has started the visits and the sums again.
-  await finishChore(services, stored, ({ orders }) => ({ paceAt, ...(orders === task.orders && progress) }), next);
+  // A command that came meanwhile has started the visits and the sums again.
+  await finishJob(services, stored, ({ orders }) => ({ paceAt, ...(orders === task.orders && progress) }), next);
 }
 
 const paceStart = ({ paceAt = 0 }: Task) => Math.max(paceAt, Date.now() - BURST);
@@ -67,7 +67,7 @@ function roomFor(task: Task, { backlog }: Tally, pace: number): number {
   return Math.max(0, Math.min(batches - released, Math.ceil(recipients / BATCH_SIZE)));
 }
 
-/** Makes the batches that were released, and wakes those that an order concerns, each for its time under the pace. */
+/** Makes the batches that were released, and wakes those that a command concerns, each for its time under the pace. */
 async function visitBatches({ main, queues }: Running, task: Task, pace: number, hops: number) {
   const deadline = performance.now() + RUN_MS;
   const { tenant, id, lane, ttl, released = 0, retryOrders } = task;
@@ -97,9 +97,9 @@ async function visitBatches({ main, queues }: Running, task: Task, pace: number,
     const visit = ({ number, at, item }: (typeof visits)[number]) => {
       const fresh: Batch = { ...batchKey(task, number), tenant, task: id, number, lane, ttl, retryOrders };
       const wake = (batch = fresh) => ({ ...batch, at: earliest(batch.at, at) });
-      return writeChore<Batch>(main, fresh, wake, { hops, prompt: number === 0 }, { item });
+      return writeJob<Batch>(main, fresh, wake, { hops, prompt: number === 0 }, { item });
     };
-    await queues.send((await pMap(visits, visit, { concurrency: 16 })).flatMap(({ dispatches }) => dispatches));
+    await queues.send((await pMap(visits, visit, { concurrency: 16 })).flatMap(({ messages }) => messages));
   }
   return { visited, paceAt: Math.round(paceAt) };
 }
@@ -107,7 +107,7 @@ async function visitBatches({ main, queues }: Running, task: Task, pace: number,
 function nextRun(task: Task, tally: Tally): number | undefined {
   const { halt, expanded, retryAt, released = 0, visited = 0 } = task;
   const now = Date.now();
-  // Once the batches of a paused task have come to rest, only an order can change anything.
+  // Once the batches of a paused task have come to rest, only a command can change anything.
   if (halt === 'paused') return tally.ranAt === task.tally?.ranAt ? undefined : now + MINUTE;
   if (!expanded && !retryAt) return now;
   if (visited < released && paceStart(task) < now + MINUTE) return now;

@@ -1,13 +1,13 @@
 import { loadSettings } from '../directory/tenants.ts';
-import { briefKey, startTask } from '../intake/start-task.ts';
+import { specKey, startTask } from '../intake/start-task.ts';
 import { retainedUntil } from '../notifications/lifecycle.ts';
 import { fingerprint } from '../platform/ids.ts';
 import { nextCronTime } from '../platform/local-time.ts';
 import { invalid, orProblem, Problem } from '../platform/problem.ts';
 import { iso } from '../platform/time.ts';
 import { currentScene } from '../scenes/catalog.ts';
-import { finishChore, type Queueing } from '../scheduler/leased-jobs.ts';
-import { briefOf, type Running, type Task } from './task.ts';
+import { finishJob, type Queueing } from '../scheduler/leased-jobs.ts';
+import { type Running, specOf, type Task } from './task.ts';
 
 type Timetable = { cron: string; timezone: string };
 type Span = Pick<Task, 'sendAt' | 'expiresAt'>;
@@ -46,10 +46,10 @@ export async function runSchedule(services: Running, task: Task, queueing: Queue
   }
   if (halt === 'cancelled' || nextRunAt === undefined) {
     Object.assign(change, { finishedAt: Date.now(), ttl: retainedUntil(services.retention) });
-    await services.main.update(briefKey(task.tenant, task.id), { set: { ttl: change.ttl } });
+    await services.main.update(specKey(task.tenant, task.id), { set: { ttl: change.ttl } });
   }
   const progress = { ...change, schedule: { ...schedule, nextRunAt }, at: halt ? undefined : nextRunAt };
-  await finishChore(services, task, ({ orders }) => (orders === task.orders ? progress : {}), queueing);
+  await finishJob(services, task, ({ orders }) => (orders === task.orders ? progress : {}), queueing);
 }
 
 /** Each run takes the scene as it then is, and has a key of its own. */
@@ -57,7 +57,7 @@ async function startRun(services: Running, task: Task, at: number): Promise<void
   const { main } = services;
   const [settings, { audience, message, key }] = await Promise.all([
     loadSettings(main, task.tenant),
-    briefOf(main, task),
+    specOf(main, task),
   ]);
   await startTask(services, {
     ...{ id: fingerprint(task.id, at), type: 'send', by: 'schedule', subject: task.id },

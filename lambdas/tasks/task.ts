@@ -1,5 +1,5 @@
 import { taskKey } from '../delivery/task-state.ts';
-import { type Brief, briefKey, type TaskHead } from '../intake/start-task.ts';
+import { specKey, type TaskHead, type TaskSpec } from '../intake/start-task.ts';
 import { cache } from '../platform/cache.ts';
 import { notFound } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
@@ -26,12 +26,12 @@ export interface Task extends TaskHead {
   retryAt?: number;
   lastError?: string;
 
-  /** Batches below `released` may exist. Those below `visited` do, and have been told of the latest order. */
+  /** Batches below `released` may exist. Those below `visited` do, and have been told of the latest command. */
   released?: number;
   visited?: number;
   /** The earliest time for the next batch. */
   paceAt?: number;
-  /** How many orders (resume, cancel, recall, retry) it has been given, and how many of them were retries. */
+  /** How many commands (resume, cancel, recall, retry) it has been given, and how many of them were retries. */
   orders?: number;
   retryOrders?: number;
 
@@ -49,13 +49,13 @@ export async function loadTask(main: Table, tenant: string, id: string): Promise
   return task;
 }
 
-// An erasure takes a user out of a brief, and waits for this to pass.
-const briefs = cache<Brief>({ max: 50, ttl: MINUTE });
+// An erasure takes a user out of a spec, and waits for this to pass.
+const specs = cache<TaskSpec>({ max: 50, ttl: MINUTE });
 
-export const briefOf = (main: Table, { pk, tenant, id, createdAt }: Task): Promise<Brief> =>
-  briefs(`${pk}#${createdAt}`, async () => {
-    const item = await main.get<Item & { brief: string }>(briefKey(tenant, id));
-    if (!item) throw new Error(`The brief of the task ${id} is missing`);
+export const specOf = (main: Table, { pk, tenant, id, createdAt }: Task): Promise<TaskSpec> =>
+  specs(`${pk}#${createdAt}`, async () => {
+    const item = await main.get<Item & { brief: string }>(specKey(tenant, id));
+    if (!item) throw new Error(`The spec of the task ${id} is missing`);
     return JSON.parse(item.brief);
   });
 

@@ -5,9 +5,9 @@ import { type Listing, type Paging, pageThrough, readCursor, writeCursor } from 
 import type { Table } from '../platform/table.ts';
 import { iso, lapsed } from '../platform/time.ts';
 import { earliest } from '../scheduler/leased-jobs.ts';
-import { type Batch, batchKey, countOf, loadRoster, resultsOf } from './batch.ts';
+import { type Batch, batchKey, countOf, loadRecipientPage, resultsOf } from './batch.ts';
 import { countTask, isFinished, openGroups, statusOf } from './tally.ts';
-import { briefOf, isStopped, type Task } from './task.ts';
+import { isStopped, specOf, type Task } from './task.ts';
 
 /** With more groups of batches than this still open, the sum from the task's last run is used. */
 const LIVE_GROUPS = 6;
@@ -53,7 +53,7 @@ async function describeTask(main: Table, task: Task): Promise<TaskView> {
 }
 
 export async function describeInFull(main: Table, task: Task): Promise<TaskView> {
-  const [view, { audience, message }] = await Promise.all([describeTask(main, task), briefOf(main, task)]);
+  const [view, { audience, message }] = await Promise.all([describeTask(main, task), specOf(main, task)]);
   return { ...view, audience, message: { ...message, expiresAt: undefined } };
 }
 
@@ -98,7 +98,7 @@ export async function listRecipients(
     }
   }
   const items = [...Map.groupBy(found, ({ batch }) => batch.number)].map(async ([batch, inBatch]) => {
-    const { recipients } = await loadRoster(main, task, batch);
+    const { recipients } = await loadRecipientPage(main, task, batch);
     return inBatch.map(({ position, code, reason }) => {
       const { user = '', row } = recipients[position] ?? {};
       return { user, row, batch, code, reason };

@@ -27,7 +27,7 @@ function counters() {
 const instances = [];
 for (let count = 0; count < 4; count++) {
   vi.resetModules();
-  instances.push((await import('../../lambdas/delivery/rate-limit.ts')).takeTurn);
+  instances.push((await import('../../lambdas/delivery/rate-limit.ts')).acquire);
 }
 
 const START = Date.UTC(2027, 0, 1);

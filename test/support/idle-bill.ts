@@ -1,4 +1,4 @@
-import { CLOCKS, shardsOf } from '../../lambdas/scheduler/due.ts';
+import { PARTITIONS, shardsOf } from '../../lambdas/scheduler/due.ts';
 
 const MINUTES = 730 * 60;
 
@@ -8,7 +8,7 @@ export function idleBill(all: (type: string) => object[]): Record<string, number
     (alarm) => alarm.Metrics?.filter((each) => each.MetricStat) ?? [alarm],
   );
   const polledQueues = all('Lambda::EventSourceMapping').filter(({ ScalingConfig }) => ScalingConfig).length;
-  const queriesPerSweep = CLOCKS.flatMap((clock) => Object.values(shardsOf(clock)).flat()).length;
+  const queriesPerSweep = PARTITIONS.flatMap((clock) => Object.values(shardsOf(clock)).flat()).length;
   return {
     // Five pollers for each queue, each waiting 20 seconds for an answer.
     polling: (polledQueues * 5 * 3 * MINUTES * 0.4) / 1e6,

@@ -1,9 +1,9 @@
 import { stringify } from 'csv-stringify/sync';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { type Format, type Position, readSlice } from '../../lambdas/tasks/lists/slices.ts';
+import { type ListFormat, type Position, readSlice } from '../../lambdas/tasks/lists/slices.ts';
 
-function read(file: string | Buffer, format: Format = {}, sliceBytes = Infinity) {
+function read(file: string | Buffer, format: ListFormat = {}, sliceBytes = Infinity) {
   const bytes = Buffer.from(file);
   const all = { accepted: [], rejected: [] };
   for (let from: Position = { offset: 0, rows: 0 }, last = false; !last; ) {

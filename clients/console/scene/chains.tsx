@@ -1,4 +1,4 @@
-import type { Route } from '../../../lambdas/contract/scenes.ts';
+import type { ChannelRoute } from '../../../lambdas/contract/scenes.ts';
 import { CHANNELS, type Channel } from '../../../lambdas/contract/vocabulary.ts';
 import { Button } from '../parts/button.tsx';
 import { FormDialog, openDialog } from '../parts/dialog.tsx';
@@ -6,7 +6,7 @@ import { type Bound, CheckField, NumberField, useValues } from '../parts/fields.
 import { term } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 
-function RouteOptions({ value, onChange }: Bound<Route>) {
+function RouteOptions({ value, onChange }: Bound<ChannelRoute>) {
   const [route, bind] = useValues(value);
   const apply = async () =>
     onChange({ ...route, ifUnread: route.ifUnread || undefined, optIn: route.optIn || undefined });
@@ -25,7 +25,7 @@ function RouteOptions({ value, onChange }: Bound<Route>) {
 }
 
 /** A menu rather than a select, which some browsers change on the first arrow key. */
-const Adder = ({ label, free, add }: { label: string; free: Channel[]; add(route: Route): void }) =>
+const Adder = ({ label, free, add }: { label: string; free: Channel[]; add(route: ChannelRoute): void }) =>
   free.length ? (
     <details class="adder" key={free.length}>
       <summary>{label}</summary>
@@ -39,15 +39,15 @@ const Adder = ({ label, free, add }: { label: string; free: Channel[]; add(route
     </details>
   ) : null;
 
-export function Chains({ value: chains, onChange }: Bound<Route[][]>) {
+export function Chains({ value: chains, onChange }: Bound<ChannelRoute[][]>) {
   const used = chains.flat();
   const free = CHANNELS.filter((channel) => !used.some((route) => route.channel === channel));
-  const swap = (route: Route, next: Route[]) =>
+  const swap = (route: ChannelRoute, next: ChannelRoute[]) =>
     onChange(
       chains.map((chain) => chain.flatMap((each) => (each === route ? next : each))).filter(({ length }) => length),
     );
 
-  const chip = (route: Route) => {
+  const chip = (route: ChannelRoute) => {
     const channel = term(route.channel);
     const tuned = route.afterSeconds || route.receiptSeconds || route.ifUnread || route.optIn;
     return (

@@ -1,4 +1,4 @@
-import type { Route, SceneDefinition } from '../../../lambdas/contract/scenes.ts';
+import type { ChannelRoute, SceneDefinition } from '../../../lambdas/contract/scenes.ts';
 import type { Channel } from '../../../lambdas/contract/vocabulary.ts';
 import { session } from '../session.ts';
 
@@ -10,7 +10,7 @@ export interface Draft extends Omit<SceneDefinition, 'channels' | 'templates' | 
   code: string;
   /** Of the saved scene that the edit began from. */
   version?: string;
-  chains: Route[][];
+  chains: ChannelRoute[][];
   templates: TemplateSet;
   locales: Record<string, TemplateSet>;
 }
@@ -62,8 +62,8 @@ function filled(value: unknown): unknown {
 }
 
 export function definitionOf({ code: _code, version: _version, chains, ...rest }: Draft) {
-  const plain = (route: Route) => (Object.keys(filled(route) ?? {}).length === 1 ? route.channel : route);
-  const channels = chains.map((chain) => (chain.length === 1 ? plain(chain[0] as Route) : chain.map(plain)));
+  const plain = (route: ChannelRoute) => (Object.keys(filled(route) ?? {}).length === 1 ? route.channel : route);
+  const channels = chains.map((chain) => (chain.length === 1 ? plain(chain[0] as ChannelRoute) : chain.map(plain)));
   return { templates: {}, ...(filled(rest) as object), channels };
 }
 

@@ -4,10 +4,10 @@ import { parseJson } from '../providers/network.ts';
 import { failedReceipt } from '../providers/outcomes.ts';
 import type { Receipt, Received, Webhook } from '../providers/provider.ts';
 
-type Fields = (name: string) => string | undefined;
+type EventFields = (name: string) => string | undefined;
 
 /** Reads either format that the console offers. The values wanted are ids and codes, which XML never escapes. */
-function readPush(body: string): { field: Fields; list: Fields[] } {
+function readPush(body: string): { field: EventFields; list: EventFields[] } {
   if (body.trimStart().startsWith('<')) {
     const inXml = (xml: string) => (name: string) => xml.match(`<${name}>(?:<!\\[CDATA\\[)?([^<\\]]*)`)?.[1];
     return { field: inXml(body), list: body.split('<List>').slice(1).map(inXml) };
@@ -37,7 +37,7 @@ function readEvent(body: string): Omit<Received, 'reply'> {
   // The same URL gets users' chat messages, whose text could imitate an event.
   if (!address || field('MsgType') !== 'event') return { receipts: [] };
   if (field('Event') === 'subscribe_msg_sent_event') {
-    const receipt = (item: Fields): Receipt => ({
+    const receipt = (item: EventFields): Receipt => ({
       ...(item('ErrorCode') === '0' ? { kind: 'delivered' } : failedReceipt({}, item('ErrorCode'))),
       messageId: item('MsgID'),
       address,

@@ -1,4 +1,4 @@
-import type { Content, Outcome } from './provider.ts';
+import type { Outcome, RenderedContent } from './provider.ts';
 
 /** For users' text in a subject or a field, where a line break would be refused or would start a new header. */
 export const oneLine = (text: string) => text.replace(/[\p{Cc}\u2028\u2029]+/gu, ' ');
@@ -31,7 +31,7 @@ export const PUSH_TOO_LARGE: Outcome = { kind: 'bad_message', code: 'push_data_t
 const CROWDED_TITLE_BYTES = 256;
 
 /** Shortens a push's text until its payload fits. The link and data are for a program to read, and are never cut. */
-export function fitPush(content: Content['app_push'], maxBytes: number, payload: (push: Push) => unknown) {
+export function fitPush(content: RenderedContent['app_push'], maxBytes: number, payload: (push: Push) => unknown) {
   const { title, body, link, data } = content;
   const push: Push = { title: title || undefined, body, data: { ...data, ...(link && { link }) } };
   const fits = (candidate: Push) => Buffer.byteLength(JSON.stringify(payload(candidate))) <= maxBytes;

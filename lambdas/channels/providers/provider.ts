@@ -9,7 +9,7 @@ interface HeldTemplate {
 }
 
 /** A scene's template for each channel, once rendered. */
-export interface Content {
+export interface RenderedContent {
   email: HeldTemplate & { subject?: string; text?: string; html?: string };
   sms: HeldTemplate & { body?: string };
   app_push: { title?: string; body: string; link?: string; data?: Record<string, string> };
@@ -19,7 +19,7 @@ export interface Content {
 export interface Outgoing<C extends OutsideChannel> {
   /** One address: an email address, an E.164 number, a device token or an openid. */
   to: string;
-  content: Content[C];
+  content: RenderedContent[C];
   priority: Priority;
   /** Names the delivery, in at most 110 of `A-Za-z0-9_-`. A provider that can echoes it in its receipts. */
   reference: string;

@@ -1,8 +1,8 @@
 // Whose turn it is in a fallback chain. A chain's members are tried in order; when all have failed, those
-// whose fault may pass are tried again as the next round. These functions only edit a row in memory.
+// whose fault may pass are tried again as the next round. These functions only edit a notification in memory.
 import type { Lane } from '../../contract/vocabulary.ts';
 import { MINUTE, SECOND } from '../../platform/time.ts';
-import type { Delivery, Row } from '../notification.ts';
+import type { Delivery, Notification } from '../notification.ts';
 
 const DEFAULT_RETRIES = 10;
 const QUICK_RETRIES = [2 * SECOND, 8 * SECOND];
@@ -12,7 +12,8 @@ const NOT_NEEDED = 'not_needed';
 export const ALREADY_READ = 'already_read';
 export const AWAITING_RECEIPT = 'awaiting_receipt';
 
-export const chainOf = (row: Row, { chain }: Delivery) => row.deliveries.filter((each) => each.chain === chain);
+export const chainOf = (notification: Notification, { chain }: Delivery) =>
+  notification.deliveries.filter((each) => each.chain === chain);
 export const isActive = ({ status }: Delivery) => status === 'pending' || status === 'sending';
 
 /** The person has the message, or must be assumed to. */
@@ -20,8 +21,8 @@ export const succeeded = ({ reached, status, reason }: Delivery) =>
   Boolean(reached) || status === 'delivered' || status === 'unknown' || reason === ALREADY_READ;
 
 /** The outside channel that would be tried after this one. */
-export const fallbackOf = (row: Row, delivery: Delivery) =>
-  chainOf(row, delivery).find(({ status, channel }) => status === 'standby' && channel !== 'in_app');
+export const fallbackOf = (notification: Notification, delivery: Delivery) =>
+  chainOf(notification, delivery).find(({ status, channel }) => status === 'standby' && channel !== 'in_app');
 
 /** The wait before retry number `round`, counted from 0, or undefined when they are used up. */
 export function retryDelay(lane: Lane, round: number, retries = DEFAULT_RETRIES): number | undefined {
@@ -45,32 +46,37 @@ export function waitUntil(delivery: Delivery, nextAt: number, reason?: string): 
  * Gives the turn to the next member of the chain. With none left, retries the chain or gives it up.
  * `notBefore` is the word of `from`'s provider on when to come back.
  */
-export function advance(row: Row, from: Delivery, retries?: number, notBefore = 0): void {
-  const chain = chainOf(row, from);
+export function advance(notification: Notification, from: Delivery, retries?: number, notBefore = 0): void {
+  const chain = chainOf(notification, from);
   const standby = chain.filter(({ status }) => status === 'standby');
   const [next] = standby;
   const active = chain.find(isActive);
-  if (row.ended) {
+  if (notification.ended) {
     for (const each of standby) settle(each, 'cancelled');
   } else if (active) {
     if (active.reason === AWAITING_RECEIPT) waitUntil(active, Date.now());
   } else if (next?.channel === 'in_app') {
     settle(next, 'delivered');
-    satisfy(row, next);
+    satisfy(notification, next);
   } else if (next) {
     waitUntil(next, Date.now() + (next.round ? 0 : (next.afterSeconds ?? 0) * SECOND));
   } else if (!chain.some(succeeded)) {
-    retryOrGiveUp(row, from, retries, notBefore);
+    retryOrGiveUp(notification, from, retries, notBefore);
   }
 }
 
-function retryOrGiveUp(row: Row, last: Delivery, retries: number | undefined, notBefore: number): void {
-  const chain = chainOf(row, last);
+function retryOrGiveUp(
+  notification: Notification,
+  last: Delivery,
+  retries: number | undefined,
+  notBefore: number,
+): void {
+  const chain = chainOf(notification, last);
   const failed = chain.filter(({ status }) => status === 'failed');
   const again = failed.filter(({ transient }) => transient);
   const [first] = again;
   const round = Math.max(...chain.map((each) => each.round ?? 0));
-  const delay = retryDelay(row.lane, round, retries);
+  const delay = retryDelay(notification.lane, round, retries);
   if (!first || delay === undefined) {
     for (const each of failed) each.status = 'final_failed';
     return;
@@ -82,8 +88,8 @@ function retryOrGiveUp(row: Row, last: Delivery, retries: number | undefined, no
 }
 
 /** The chain needs nothing more from its other members. One that is calling a provider ends by itself. */
-export function satisfy(row: Row, winner: Delivery, reason = NOT_NEEDED): void {
-  for (const each of chainOf(row, winner)) {
+export function satisfy(notification: Notification, winner: Delivery, reason = NOT_NEEDED): void {
+  for (const each of chainOf(notification, winner)) {
     if (each === winner) continue;
     if (each.status === 'final_failed') each.status = 'failed';
     if (each.status !== 'standby' && each.status !== 'pending') continue;
@@ -95,8 +101,8 @@ export function satisfy(row: Row, winner: Delivery, reason = NOT_NEEDED): void {
 }
 
 /** Undoes `satisfy`. */
-export function reopen(row: Row, loser: Delivery): void {
-  for (const each of chainOf(row, loser)) {
+export function reopen(notification: Notification, loser: Delivery): void {
+  for (const each of chainOf(notification, loser)) {
     const unused = each.channel === 'in_app' ? each.status === 'delivered' : each.reason === NOT_NEEDED;
     if (unused) settle(each, 'standby');
   }

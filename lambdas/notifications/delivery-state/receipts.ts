@@ -1,8 +1,8 @@
-// What a provider's receipt does to a delivery. Like policy.ts, this edits a row in memory and does nothing else.
+// What a provider's receipt does to a delivery. Like policy.ts, this edits a notification in memory and does nothing else.
 
 import type { Receipt } from '../../channels/providers/provider.ts';
 import type { ReceiptKind } from '../../contract/notifications.ts';
-import type { Attempt, Delivery, Row } from '../notification.ts';
+import type { Attempt, Delivery, Notification } from '../notification.ts';
 import { addSettled, attemptCount, attemptNumbered, conclude, isInDoubt, record } from './attempts.ts';
 import { advance, chainOf, reopen, satisfy, settle, succeeded } from './chain.ts';
 
@@ -18,7 +18,7 @@ const isConfirmed = ({ receipt }: Attempt) =>
 
 /** Receipts come in any order and more than once. Gives false if this one changes nothing. */
 export function applyReceipt(
-  row: Row,
+  notification: Notification,
   delivery: Delivery,
   number: number,
   receipt: Receipt,
@@ -26,42 +26,48 @@ export function applyReceipt(
 ): boolean {
   // The receipt overtook the sender's own record of the send.
   if (delivery.claim && number === attemptCount(delivery)) {
-    record(row, delivery, delivery.claim, { kind: 'sent', messageId: receipt.messageId });
-    conclude(row, delivery, retries);
+    record(notification, delivery, delivery.claim, { kind: 'sent', messageId: receipt.messageId });
+    conclude(notification, delivery, retries);
   }
   const attempt = attemptNumbered(delivery, number);
   if (!attempt || rankOf(delivery, receipt.kind) <= rankOf(delivery, attempt.receipt)) return false;
   attempt.receipt = receipt.kind;
-  if (isConfirmed(attempt)) confirm(row, delivery, attempt);
-  else withdraw(row, delivery, receipt.kind === 'failed' ? (receipt.code ?? 'undelivered') : receipt.kind, retries);
+  if (isConfirmed(attempt)) confirm(notification, delivery, attempt);
+  else
+    withdraw(
+      notification,
+      delivery,
+      receipt.kind === 'failed' ? (receipt.code ?? 'undelivered') : receipt.kind,
+      retries,
+    );
   return true;
 }
 
-function confirm(row: Row, delivery: Delivery, { to }: Attempt): void {
+function confirm(notification: Notification, delivery: Delivery, { to }: Attempt): void {
   Object.assign(delivery, { reached: true, transient: undefined, receiptAt: delivery.receiptAt ?? Date.now() });
   if (delivery.claim) addSettled(delivery, to);
   else settle(delivery, 'delivered');
-  satisfy(row, delivery);
+  satisfy(notification, delivery);
 }
 
 /** An attempt has turned out to have failed. That matters only if the delivery's success rested on it alone. */
-function withdraw(row: Row, delivery: Delivery, reason: string, retries?: number): void {
+function withdraw(notification: Notification, delivery: Delivery, reason: string, retries?: number): void {
   const { attempts = [], reached, status } = delivery;
   const stands = (each: Attempt) => isConfirmed(each) || (each.outcome === 'sent' && !each.receipt);
   if (!(reached || status === 'unknown') || attempts.some(stands)) return;
   Object.assign(delivery, { reached: undefined, receiptAt: undefined });
-  if (!delivery.claim && isInDoubt(row, delivery)) {
+  if (!delivery.claim && isInDoubt(notification, delivery)) {
     settle(delivery, 'unknown');
     return;
   }
-  const chain = chainOf(row, delivery).filter(({ channel }) => channel !== 'in_app');
+  const chain = chainOf(notification, delivery).filter(({ channel }) => channel !== 'in_app');
   const others = chain.filter((each) => each !== delivery);
   const later = chain.slice(chain.indexOf(delivery) + 1);
   const superseded = later.some(succeeded) || others.some((each) => each.status === 'delivered');
-  if (!superseded) reopen(row, delivery);
+  if (!superseded) reopen(notification, delivery);
   // Another attempt is under way, and its end will move the chain on.
   if (delivery.claim) return;
   delivery.transient = undefined;
   settle(delivery, 'failed', reason);
-  if (!superseded) advance(row, delivery, retries);
+  if (!superseded) advance(notification, delivery, retries);
 }

@@ -7,15 +7,15 @@ import { notFound, orProblem, Problem } from '../../platform/problem.ts';
 import type { Needs } from '../../platform/services.ts';
 import type { Key } from '../../platform/table.ts';
 import { DAY, epochSeconds } from '../../platform/time.ts';
-import { claimChore, finishChore, RUN_MS, writeChore } from '../../scheduler/leased-jobs.ts';
+import { claimJob, finishJob, RUN_MS, writeJob } from '../../scheduler/leased-jobs.ts';
 import { dataColumns, ENCODING_ADVICE, refusal } from './header.ts';
 import { savePart } from './parts.ts';
-import { decoderFor, type Format, type Position, readSlice, SLICE_BYTES } from './slices.ts';
+import { decoderFor, type ListFormat, type Position, readSlice, SLICE_BYTES } from './slices.ts';
 
 type Importing = Needs<'main' | 'files' | 'queues'>;
-type Options = { name?: string; charset?: string };
+type ImportOptions = { name?: string; charset?: string };
 
-interface Import extends List, Format {
+interface Import extends List, ListFormat {
   bytes?: number;
   /** Of the upload, whose link could be used again while it is being read. */
   etag?: string;
@@ -28,7 +28,7 @@ const POSTED_MS = 18_000;
 
 const uploadPath = ({ tenant, id }: List) => `uploads/${tenant}/${id}.csv` as const;
 
-function blankList(tenant: Tenant, id: string, { name, charset }: Options): Import {
+function blankList(tenant: Tenant, id: string, { name, charset }: ImportOptions): Import {
   const createdAt = Date.now();
   return {
     ...listKey(tenant.id, id),
@@ -60,7 +60,7 @@ export async function importPosted(
   { main, files }: Importing,
   tenant: Tenant,
   id: string,
-  { body, asText, ...options }: Options & { body: Buffer; asText: boolean },
+  { body, asText, ...options }: ImportOptions & { body: Buffer; asText: boolean },
 ): Promise<List> {
   const existing = await findList(main, tenant.id, id);
   if (existing) return existing;
@@ -85,7 +85,7 @@ export async function importPosted(
   return item ?? list;
 }
 
-export async function beginUpload({ main, files }: Importing, tenant: Tenant, id: string, options: Options) {
+export async function beginUpload({ main, files }: Importing, tenant: Tenant, id: string, options: ImportOptions) {
   const list = blankList(tenant, id, options);
   await main.replace(undefined, list);
   return files.uploadUrl(uploadPath(list), UPLOAD_SECONDS);
@@ -103,15 +103,15 @@ export async function completeUpload({ main, files, queues }: Importing, tenant:
   }
   const begin = (current: Import | undefined): Import | undefined =>
     current?.status === 'awaiting_upload' ? { ...current, ...file, status: 'processing', at: Date.now() } : undefined;
-  const { chore, dispatches } = await writeChore(main, list, begin, { hops: 1, prompt: true }, { item: list });
-  await queues.send(dispatches);
-  return chore ?? list;
+  const { job, messages } = await writeJob(main, list, begin, { hops: 1, prompt: true }, { item: list });
+  await queues.send(messages);
+  return job ?? list;
 }
 
 /** Reads an upload for a few seconds, and leaves the rest to the next run. */
 export async function runList(services: Importing, key: Key, hops: number): Promise<void> {
   const { main, files } = services;
-  const { chore: claimed } = (await claimChore<Import>(main, key)) ?? {};
+  const { job: claimed } = (await claimJob<Import>(main, key)) ?? {};
   if (!claimed) return;
   const read = (start: number, end: number) =>
     files.read(uploadPath(claimed), { start, end, etag: claimed.etag }).catch((error) => {
@@ -134,6 +134,6 @@ export async function runList(services: Importing, key: Key, hops: number): Prom
         : result;
   }
   const more = list.status === 'processing';
-  await finishChore(services, claimed, () => ({ ...list, at: more ? Date.now() : undefined }), { hops: hops + 1 });
+  await finishJob(services, claimed, () => ({ ...list, at: more ? Date.now() : undefined }), { hops: hops + 1 });
   if (!more) await files.delete(uploadPath(list));
 }

@@ -1,22 +1,27 @@
 import type { Rejection } from '../../contract/lists.ts';
 import type { List } from '../../directory/lists.ts';
 import type { Files } from '../../platform/files.ts';
-import type { Recipient } from '../recipients.ts';
+import type { TaskRecipient } from '../recipients.ts';
 
-export interface Part {
-  accepted: Recipient[];
+export interface ListPart {
+  accepted: TaskRecipient[];
   rejected: Rejection[];
 }
 
-const pathOf = ({ tenant, id }: List, number: number, half: keyof Part) =>
+const pathOf = ({ tenant, id }: List, number: number, half: keyof ListPart) =>
   `lists/${tenant}/${id}/${number}-${half}.json` as const;
 
-export async function savePart(files: Files, list: List, number: number, { accepted, rejected }: Part): Promise<void> {
+export async function savePart(
+  files: Files,
+  list: List,
+  number: number,
+  { accepted, rejected }: ListPart,
+): Promise<void> {
   await Promise.all([
     files.write(pathOf(list, number, 'accepted'), JSON.stringify(accepted)),
     rejected.length && files.write(pathOf(list, number, 'rejected'), JSON.stringify(rejected)),
   ]);
 }
 
-export const readPart = async <H extends keyof Part>(files: Files, list: List, number: number, half: H) =>
-  JSON.parse((await files.read(pathOf(list, number, half))).toString()) as Part[H];
+export const readPart = async <H extends keyof ListPart>(files: Files, list: List, number: number, half: H) =>
+  JSON.parse((await files.read(pathOf(list, number, half))).toString()) as ListPart[H];

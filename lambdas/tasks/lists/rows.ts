@@ -1,9 +1,9 @@
 import { userId } from '../../contract/fields.ts';
 import { readEmail } from '../../directory/addresses.ts';
 import { check, invalid, Problem } from '../../platform/problem.ts';
-import type { Recipient } from '../recipients.ts';
+import type { TaskRecipient } from '../recipients.ts';
 import { ENCODING_ADVICE, type Header, roleOf } from './header.ts';
-import type { Part } from './parts.ts';
+import type { ListPart } from './parts.ts';
 import { phoneReader } from './phones.ts';
 import type { CsvRecord } from './records.ts';
 
@@ -28,8 +28,8 @@ const GARBLED = /\ufffd|锟斤拷|ï¿½|â€|[ÂÃ][\x80-\xbf]|[ä-é][\x80-\x
 const TWO_BYTES = /[\x80-\u07ff]/;
 
 /** Sorts records into recipients and rejections. `firstRow` is the number of the first record. */
-export function readRows(records: CsvRecord[], firstRow: number, rules: RowRules): Part {
-  const part: Part = { accepted: [], rejected: [] };
+export function readRows(records: CsvRecord[], firstRow: number, rules: RowRules): ListPart {
+  const part: ListPart = { accepted: [], rejected: [] };
   const columns = rules.header.names.map((name) => ({ name, role: roleOf(name) }));
   const phoneColumn = columns.findIndex(({ role }) => role === 'phone');
   const phones = records
@@ -65,7 +65,7 @@ function readRow(
   cells: string[],
   columns: { name: string; role?: string }[],
   { mangled, readPhone }: { mangled?: boolean; readPhone(cell: string): string },
-): Recipient {
+): TaskRecipient {
   const width = columns.findLastIndex(({ name }) => name) + 1;
   if (cells.length < width || cells.slice(width).some(Boolean)) {
     const advice = cells.length < width ? '' : ' Put quotes around a cell that holds the delimiter.';
@@ -74,7 +74,7 @@ function readRow(
   if (Buffer.byteLength(JSON.stringify(cells)) > MAX_ROW_BYTES)
     throw invalid(`The row is over ${MAX_ROW_BYTES} bytes.`);
 
-  const recipient: Recipient = { user: '' };
+  const recipient: TaskRecipient = { user: '' };
   for (const [index, { name, role }] of columns.entries()) {
     const cell = cells[index] ?? '';
     if (!name) continue;

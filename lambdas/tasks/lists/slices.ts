@@ -1,6 +1,6 @@
 import { invalid } from '../../platform/problem.ts';
 import { ENCODING_ADVICE, findHeader, type Header, refusal } from './header.ts';
-import type { Part } from './parts.ts';
+import type { ListPart } from './parts.ts';
 import { readRecords } from './records.ts';
 import { type RowRules, readRows } from './rows.ts';
 
@@ -17,7 +17,7 @@ export interface Position {
   rest?: string;
 }
 
-export interface Format extends Omit<RowRules, 'header'> {
+export interface ListFormat extends Omit<RowRules, 'header'> {
   charset?: string;
 }
 
@@ -30,7 +30,12 @@ export function decoderFor(charset = 'utf-8'): TextDecoder {
 }
 
 /** Reads the whole lines in `bytes`, which begin at the position's offset and, if `atEnd`, run to the end of the file. */
-export function readSlice(bytes: Buffer, atEnd: boolean, from: Position, format: Format): { part: Part; to: Position } {
+export function readSlice(
+  bytes: Buffer,
+  atEnd: boolean,
+  from: Position,
+  format: ListFormat,
+): { part: ListPart; to: Position } {
   const decoder = decoderFor(format.charset);
   const whole = bytes.subarray(0, endOfLines(bytes, decoder.encoding, atEnd));
   const last = atEnd && whole.length === bytes.length;
