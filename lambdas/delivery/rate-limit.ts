@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { RateLimitSlot } from '../notifications/notification.ts';
 import { expr } from '../platform/expression.ts';
 import type { Item, Table } from '../platform/table.ts';
@@ -11,7 +12,7 @@ export interface Rate {
   share?: number;
   /** Those who wait are lined up by this, so that one tenant's backlog is not in front of another's message. */
   line?: string;
-  /** How far ahead a turn may be booked. */
+  /** How far ahead a slot may be booked. */
   ahead?: number;
 }
 
@@ -20,7 +21,7 @@ interface Pool {
   left: number;
   block: number;
   full: boolean;
-  queue: Promise<unknown>;
+  oneAtATime: LimitFunction;
 }
 
 interface Frontier extends Item {
@@ -59,9 +60,9 @@ export async function acquire(main: Table, rate: Rate): Promise<RateLimitSlot | 
 
 function takePermit(main: Table, name: string, window: number, capacity: number): Promise<boolean> {
   const id = `${name}#${window}#${capacity}`;
-  const pool = pools.get(id) ?? { left: 0, block: 1, full: false, queue: Promise.resolve() };
+  const pool = pools.get(id) ?? { left: 0, block: 1, full: false, oneAtATime: pLimit(1) };
   pools.set(id, pool);
-  const take = async () => {
+  return pool.oneAtATime(async () => {
     while (!pool.left && !pool.full) {
       const taken = await main.update(
         { pk: `rate#${name}#${window}`, sk: 'used' },
@@ -77,8 +78,5 @@ function takePermit(main: Table, name: string, window: number, capacity: number)
     if (!pool.left) return false;
     pool.left--;
     return true;
-  };
-  const result = pool.queue.then(take);
-  pool.queue = result.catch(() => undefined);
-  return result;
+  });
 }

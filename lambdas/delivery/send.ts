@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import pRetry from 'p-retry';
 import { receiptUrl, unlock } from '../channels/accounts.ts';
 import type { Outcome } from '../channels/providers/provider.ts';
 import type { OutsideChannel } from '../contract/vocabulary.ts';
@@ -50,7 +50,7 @@ type Edit = (notification: Notification, delivery: Delivery) => void;
 
 /** No provider call starts later than this into a job, which leaves it time to end and be recorded. */
 const LAST_CALL_MS = 20 * SECOND;
-const RECORD_TRIES = 3;
+const RECORDING = { retries: 2, minTimeout: SECOND };
 
 /** One delivery being worked on. `notification` and `delivery` follow each write. */
 interface SendRun extends Sending {
@@ -176,14 +176,7 @@ async function finish(
     if (!more) conclude(notification, delivery, run.scene.retries, notBefore);
   };
   // An outcome that is lost becomes unknown and may be sent twice, so this outlasts the SDK's own retries.
-  for (let tries = 1; ; tries++) {
-    try {
-      return (await write(run, edit)) && more;
-    } catch (error) {
-      if (tries === RECORD_TRIES) throw error;
-      await sleep(tries * SECOND);
-    }
-  }
+  return (await pRetry(() => write(run, edit), RECORDING)) && more;
 }
 
 async function stop(run: SendRun, verdict: Stop): Promise<void> {

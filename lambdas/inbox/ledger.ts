@@ -1,9 +1,12 @@
 // Who got, read and acknowledged one announcement or notice: an entry for each user, and totals that stay exact.
 import { isDeepStrictEqual } from 'node:util';
+import { LRUCache } from 'lru-cache';
+import pLimit, { type LimitFunction } from 'p-limit';
 import pMap from 'p-map';
 import { expr } from '../platform/expression.ts';
 import { shardOf, shards } from '../platform/ids.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
+import { nameOf } from '../platform/table.ts';
 
 /** Names a ledger. `owner` is the sender's tenant, or `*`. */
 export interface LedgerId {
@@ -94,22 +97,15 @@ export async function post(main: Table, ledger: LedgerId, list: Facts[]): Promis
   const postShare = async ([tally, share]: [number, Facts[]]) => {
     const key = { pk: tallyPartition(ledger, tally), sk: String(tally) };
     for (let start = 0; start < share.length; start += PER_POST) {
-      await inTurn(key, () => postToTally(main, ledger, key, share.slice(start, start + PER_POST)));
+      await locks.memo(nameOf(key))(() => postToTally(main, ledger, key, share.slice(start, start + PER_POST)));
     }
   };
   const shares = Map.groupBy(list, ({ handle }) => shardOf(handle, TALLIES));
   await pMap(shares, postShare, { concurrency: 4 });
 }
 
-const turns = new Map<string, Promise<unknown>>();
-
 /** An instance runs neighbouring batches side by side. Racing for one tally, they would only redo each other's writes. */
-async function inTurn({ pk, sk }: Key, work: () => Promise<void>): Promise<void> {
-  const name = `${pk}#${sk}`;
-  const turn = (turns.get(name) ?? Promise.resolve()).then(work, work);
-  turns.set(name, turn);
-  await turn.finally(() => turns.get(name) === turn && turns.delete(name));
-}
+const locks = new LRUCache<string, LimitFunction>({ max: 1000, memoMethod: () => pLimit(1) });
 
 async function postToTally(main: Table, ledger: LedgerId, key: Key, list: Facts[]): Promise<void> {
   const { item, written } = await main.change<LedgerTally>(key, async (tally) => {

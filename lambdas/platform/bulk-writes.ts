@@ -1,8 +1,4 @@
-let line: Promise<unknown> = Promise.resolve();
+import pLimit from 'p-limit';
 
-/** Bulk writes take turns within an instance, which keeps them from bursting and leaves sockets to its other jobs. */
-export function bulkWrites<T>(work: () => Promise<T>): Promise<T> {
-  const result = line.then(work);
-  line = result.catch(() => undefined);
-  return result;
-}
+/** An instance runs one bulk write at a time, which keeps them from bursting and leaves sockets to its other jobs. */
+export const bulkWrites = pLimit(1);

@@ -1,5 +1,6 @@
 import type { FilePath } from '../contract/files.ts';
 import { CLIENT_OPTIONS, isNamed, lazy } from './aws.ts';
+import { Unfinished, untilFinished } from './retry.ts';
 
 export interface Files {
   write(path: FilePath, body: string | Uint8Array, contentType?: string): Promise<void>;
@@ -58,7 +59,7 @@ export const openFiles = (Bucket: string): Files => ({
   },
   async rewrite(Key, edit) {
     const { sdk, client } = await s3();
-    for (let round = 1; ; round++) {
+    return untilFinished(async () => {
       try {
         const file = await client.send(new sdk.GetObjectCommand({ Bucket, Key }));
         const Body = edit((await file.Body?.transformToString()) ?? '');
@@ -68,9 +69,9 @@ export const openFiles = (Bucket: string): Files => ({
       } catch (error) {
         if (isNamed(error, 'NoSuchKey')) return false;
         const overtaken = isNamed(error, 'PreconditionFailed') || isNamed(error, 'ConditionalRequestConflict');
-        if (!overtaken || round === 10) throw error;
+        throw overtaken ? new Unfinished('A file changed too often to be written') : error;
       }
-    }
+    });
   },
   async beginUpload(Key, ContentType) {
     const { sdk, client } = await s3();

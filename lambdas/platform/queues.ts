@@ -1,9 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { inBatches } from '../contract/batches.ts';
 import type { AnyQueueName, QueueName } from '../contract/functions.ts';
 import { CLIENT_OPTIONS, lazy } from './aws.ts';
 import type { Job } from './jobs.ts';
+import { Unfinished, untilFinished } from './retry.ts';
 import { SECOND } from './time.ts';
 
 export interface QueueMessage {
@@ -29,7 +29,7 @@ interface SqsEntry {
   DelaySeconds: number;
 }
 
-const ROUNDS = 4;
+const RETRYING = { retries: 3, minTimeout: 40 };
 
 export const sqs = lazy(async () => {
   const sdk = await import('./sdk/sqs.ts');
@@ -75,11 +75,9 @@ function entryOf({ job, group, at = 0 }: Omit<QueueMessage, 'queue'>): SqsEntry 
 async function sendBatch(QueueUrl: string, entries: SqsEntry[]): Promise<void> {
   const { client, sdk } = await sqs();
   let Entries = entries.map((entry, index) => ({ ...entry, Id: String(index) }));
-  for (let round = 0; round < ROUNDS; round++) {
-    if (round) await sleep(Math.random() * 50 * 2 ** round);
+  await untilFinished(async () => {
     const { Failed = [] } = await client.send(new sdk.SendMessageBatchCommand({ QueueUrl, Entries }));
     Entries = Entries.filter(({ Id }) => Failed.some((failure) => failure.Id === Id));
-    if (!Entries.length) return;
-  }
-  throw new Error('SQS refused part of a batch');
+    if (Entries.length) throw new Unfinished('SQS refused part of a batch');
+  }, RETRYING);
 }

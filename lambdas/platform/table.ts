@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import {
   BatchGetCommand,
@@ -15,10 +14,10 @@ import { INDEXES, type IndexName } from '../contract/indexes.ts';
 import { CLIENT_OPTIONS, isNamed } from './aws.ts';
 import { attribute, compile, type Expression, expr, storable } from './expression.ts';
 import { randomId } from './ids.ts';
+import { Unfinished, untilFinished } from './retry.ts';
 
 /** The format version of every item written. */
 const FORMAT = 1;
-const MAX_ROUNDS = 20;
 
 export interface Key {
   pk: string;
@@ -46,7 +45,7 @@ export interface Query {
 export const newRev = () => randomId(6);
 export const keyOf = ({ pk, sk }: Key): Key => ({ pk, sk });
 export const nameOf = ({ pk, sk }: Key) => `${pk}\0${sk}`;
-const backOff = (round: number) => sleep(Math.random() * Math.min(500, 5 * 2 ** round));
+const overtaken = () => new Unfinished('An item changed too often to be written');
 
 export class Table {
   private readonly client: DynamoDBDocumentClient;
@@ -96,20 +95,19 @@ export class Table {
    * Reads, edits and replaces an item, and starts again if another writer came between. An `edit` that gives
    * undefined writes nothing. `known` saves the first read.
    */
-  async change<T extends Item>(
+  change<T extends Item>(
     key: Key,
     edit: (item: T | undefined) => T | undefined | Promise<T | undefined>,
     known?: { item: T | undefined },
   ): Promise<{ item: T | undefined; written: boolean }> {
-    for (let round = 0; round < MAX_ROUNDS; round++) {
-      const before = round === 0 && known ? known.item : await this.get<T>(key);
+    return untilFinished(async (attempt) => {
+      const before = attempt === 1 && known ? known.item : await this.get<T>(key);
       const edited = await edit(before);
       if (!edited) return { item: before, written: false };
       const item = await this.replace(before, edited);
-      if (item) return { item, written: true };
-      await backOff(round);
-    }
-    throw new Error('An item changed too often to be written');
+      if (!item) throw overtaken();
+      return { item, written: true };
+    });
   }
 
   /** Gives the item as it now is, or undefined if the condition did not hold. */
@@ -131,16 +129,15 @@ export class Table {
   }
 
   /** Edits one text attribute of an item that is stored with no `rev` to go by. Gives whether `edit` gave a new text. */
-  async rewrite(key: Key, name: string, edit: (text: string) => string | undefined | Promise<string | undefined>) {
-    for (let round = 0; round < MAX_ROUNDS; round++) {
+  rewrite(key: Key, name: string, edit: (text: string) => string | undefined | Promise<string | undefined>) {
+    return untilFinished(async () => {
       const before = (await this.get<Item & Record<string, string>>(key))?.[name];
       const after = before === undefined ? undefined : await edit(before);
       if (after === undefined) return false;
-      if (await this.update(key, { set: { [name]: after }, condition: expr`${attribute(name)} = ${before}` }))
-        return true;
-      await backOff(round);
-    }
-    throw new Error('An item changed too often to be written');
+      const unchanged = expr`${attribute(name)} = ${before}`;
+      if (!(await this.update(key, { set: { [name]: after }, condition: unchanged }))) throw overtaken();
+      return true;
+    });
   }
 
   async delete(key: Key, condition?: Expression): Promise<boolean> {
@@ -200,15 +197,14 @@ export class Table {
       return keys.map(() => Item);
     }
     const found = new Map<string, unknown>();
-    for (let round = 0; wanted.length; round++) {
-      if (round === MAX_ROUNDS) throw new Error('DynamoDB left keys unread');
-      if (round) await backOff(round);
+    await untilFinished(async () => {
       const { Responses, UnprocessedKeys } = await this.client.send(
         new BatchGetCommand({ RequestItems: { [this.name]: { Keys: wanted, ConsistentRead: true } } }),
       );
       for (const item of Responses?.[this.name] ?? []) found.set(nameOf(item as Key), item);
       wanted = UnprocessedKeys?.[this.name]?.Keys ?? [];
-    }
+      if (wanted.length) throw new Unfinished('DynamoDB left keys unread');
+    });
     return keys.map((key) => found.get(nameOf(key)));
   }
 }

@@ -1,6 +1,6 @@
 import { createDecipheriv, hash } from 'node:crypto';
 import { sameSignature } from '../providers/credentials.ts';
-import { parseJson } from '../providers/network.ts';
+import { jsonIn } from '../providers/network.ts';
 import { failedReceipt } from '../providers/outcomes.ts';
 import type { Receipt, Received, Webhook } from '../providers/provider.ts';
 
@@ -16,7 +16,7 @@ function readPush(body: string): { field: EventFields; list: EventFields[] } {
     const value = object?.[name];
     return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
   };
-  const push = parseJson(body);
+  const push = jsonIn(body);
   // A list of one comes as a bare object.
   return { field: inJson(push), list: [push?.List ?? []].flat().map(inJson) };
 }

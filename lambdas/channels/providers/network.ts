@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import { parseKeepingDigits } from '../../platform/json.ts';
 import type { Outcome } from './provider.ts';
 
 const TIMEOUT_MS = 8000;
@@ -31,12 +32,10 @@ export function networkFailure(error: unknown): Outcome {
   return { kind: 'unknown', code: timedOut ? 'timeout' : 'connection_lost' };
 }
 
-/** Numbers past 2^53, such as WeChat's message ids, keep their digits as strings. */
-export function parseJson(text: string): Answer['json'] {
+/** Gives undefined for text that is not JSON. */
+export function jsonIn(text: string): Answer['json'] {
   try {
-    return JSON.parse(text, (_key, value, context?: { source?: string }) =>
-      Number.isInteger(value) && !Number.isSafeInteger(value) ? context?.source : value,
-    );
+    return parseKeepingDigits(text);
   } catch {
     return undefined;
   }
@@ -47,7 +46,7 @@ export async function callProvider(url: string, init: RequestInit): Promise<Answ
   try {
     const response = await fetch(url, { method: 'POST', ...init, redirect: 'manual', signal: deadline() });
     const { ok, status, headers } = response;
-    return { ok, status, headers, json: parseJson(await response.text()) };
+    return { ok, status, headers, json: jsonIn(await response.text()) };
   } catch (error) {
     return networkFailure(error);
   }
@@ -69,5 +68,5 @@ export function waitSeconds(outcome: Outcome, seconds: number | string | null): 
 
 /** Reads a webhook's JSON array. An entry of another shape is passed over, so that it cannot hold up the rest. */
 export function entriesOf<Entry>(body: Buffer, entry: z.ZodType<Entry>): Entry[] {
-  return [parseJson(body.toString())].flat().flatMap((item) => entry.safeParse(item).data ?? []);
+  return [jsonIn(body.toString())].flat().flatMap((item) => entry.safeParse(item).data ?? []);
 }
