@@ -7,9 +7,10 @@ import { changeNotification } from '../notifications/store.ts';
 import { pageThrough } from '../platform/paging.ts';
 import { notFound, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
-import type { Key, Table } from '../platform/table.ts';
+import type { Table } from '../platform/table.ts';
 import { DAY, epochSeconds, lapsed } from '../platform/time.ts';
-import { claimJob, finishJob, type LeasedJob, RUN_MS, startJob } from '../scheduler/leased-jobs.ts';
+import { type LeasedJob, startJob } from '../scheduler/leased-jobs.ts';
+import { jobRunner, RUN_MS } from '../scheduler/runner.ts';
 import { failuresBetween } from './status.ts';
 
 type Retrying = Needs<'main' | 'inbox' | 'queues'>;
@@ -39,7 +40,7 @@ export async function startRetry(
   const at = Date.now();
   // What fails again gets a later time, which this end keeps out of the run.
   const run: RetryJob = { ...runKey(tenant, id), tenant, from, to: Math.min(to, at), retried: 0, lane: 'system', at };
-  if (await startJob(services, run, { hops: Infinity })) await runRetry(services, run, 0, 0);
+  if (await startJob(services, run, { hops: Infinity })) await runFirstPage(services, run, 0);
   return findRetry(services.main, tenant, id);
 }
 
@@ -49,18 +50,20 @@ export async function findRetry(main: Table, tenant: string, id: string): Promis
   return describe(run);
 }
 
-export async function runRetry(services: Retrying, key: Key, hops: number, milliseconds = 3 * RUN_MS): Promise<void> {
-  const { job: run } = (await claimJob<RetryJob>(services.main, key)) ?? {};
-  if (!run) return;
-  const deadline = performance.now() + milliseconds;
-  let { cursor, retried } = run;
-  do {
-    const page = await retryPage(services, run, cursor, hops);
-    [cursor, retried] = [page.cursor, retried + page.retried];
-  } while (cursor && performance.now() < deadline);
-  const next = cursor ? { at: Date.now() } : { done: true as const, ttl: epochSeconds(Date.now() + 30 * DAY) };
-  await finishJob(services, run, () => ({ cursor, retried, ...next }), { hops: hops + 1 });
-}
+const retryingFor = (milliseconds: number) =>
+  jobRunner(async (services: Retrying, run: RetryJob, { hops }) => {
+    const deadline = performance.now() + milliseconds;
+    let { cursor, retried } = run;
+    do {
+      const page = await retryPage(services, run, cursor, hops);
+      [cursor, retried] = [page.cursor, retried + page.retried];
+    } while (cursor && performance.now() < deadline);
+    const next = cursor ? { at: Date.now() } : { done: true as const, ttl: epochSeconds(Date.now() + 30 * DAY) };
+    return { progress: { cursor, retried, ...next } };
+  });
+
+export const runRetry = retryingFor(3 * RUN_MS);
+const runFirstPage = retryingFor(0);
 
 /** A notification can be restarted only once for each failure, so a page that is repeated does no harm. */
 async function retryPage(services: Retrying, run: RetryJob, cursor: string | undefined, hops: number) {

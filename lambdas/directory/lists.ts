@@ -1,11 +1,10 @@
 import type { ListView } from '../contract/lists.ts';
 import { Problem } from '../platform/problem.ts';
-import type { Key, Table } from '../platform/table.ts';
+import type { Item, Key, Table } from '../platform/table.ts';
 import { lapsed } from '../platform/time.ts';
-import type { LeasedJob } from '../scheduler/leased-jobs.ts';
 
 /** An uploaded list. Its notifications are in the bucket, in numbered parts. */
-export interface List extends LeasedJob {
+export interface List extends Item {
   id: string;
   tenant: string;
   name?: string;

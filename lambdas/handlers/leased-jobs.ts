@@ -2,12 +2,13 @@ import { broadcast } from '../announcements/broadcast.ts';
 import { runRetry } from '../delivery/retries.ts';
 import { findSettings } from '../directory/tenants.ts';
 import { runRound } from '../notices/run-round.ts';
+import { noticeHooks } from '../notices/task-hooks.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { runErasure } from '../privacy/erasure.ts';
 import { runRemoval } from '../privacy/removal.ts';
 import { reconcileCancel } from '../tasks/cancel-reconciliation.ts';
-import { runBatch } from '../tasks/run-batch.ts';
+import { batchRunner } from '../tasks/run-batch.ts';
 import { runTask } from '../tasks/run-task.ts';
 
 type Working = Needs<
@@ -20,7 +21,7 @@ type Runner = (services: Working, key: Key, hops: number) => Promise<unknown>;
 /** What to do with a main-table item whose time has come, by the first part of its partition key. */
 const RUNNERS: Record<string, Runner> = {
   task: runTask,
-  batch: runBatch,
+  batch: batchRunner({ notice: noticeHooks }),
   // The CSV parser and the phone tables stay out of the cold start.
   list: async (...args) => (await import('../tasks/lists/import.ts')).runList(...args),
   announcements: broadcast,

@@ -24,3 +24,8 @@ export const hasExpired = ({ expiresAt = Infinity }: { expiresAt?: number }): bo
 
 /** How far ahead anything can be timed. */
 export const MAX_AHEAD = 366 * DAY;
+
+export function earliest(...times: (number | undefined)[]): number | undefined {
+  const given = times.filter((time) => time !== undefined);
+  return given.length ? Math.round(Math.min(...given)) : undefined;
+}

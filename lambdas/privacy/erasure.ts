@@ -9,9 +9,10 @@ import { inboxPartition } from '../notifications/notification.ts';
 import { expr } from '../platform/expression.ts';
 import { log } from '../platform/log.ts';
 import type { Needs } from '../platform/services.ts';
-import type { Key, Table } from '../platform/table.ts';
+import type { Table } from '../platform/table.ts';
 import { iso, SECOND } from '../platform/time.ts';
-import { claimJob, finishJob, writeJob } from '../scheduler/leased-jobs.ts';
+import { writeJob } from '../scheduler/leased-jobs.ts';
+import { jobRunner } from '../scheduler/runner.ts';
 import type { Running } from '../tasks/task.ts';
 import { eraseFromAnnouncements, eraseFromLists, eraseFromRecipientPages, eraseFromSpecs } from './audiences.ts';
 import { eraseNotifications, hideAddresses } from './notifications.ts';
@@ -88,11 +89,10 @@ export async function startErasure(services: Needs<'main' | 'queues' | 'sockets'
   return describe(job);
 }
 
-export async function runErasure(services: Running, key: Key, hops: number): Promise<void> {
-  const { job: erasure } = (await claimJob<Erasure>(services.main, key)) ?? {};
-  if (!erasure) return;
+export const runErasure = jobRunner(async (services: Running, erasure: Erasure) => {
   const { step, ...progress } = await takeSteps(services, erasure, STEPS);
-  if (step) return finishJob(services, erasure, () => ({ step, ...progress }), { hops: hops + 1 });
-  await services.main.delete(key, expr`#erasing = ${erasure.erasing}`);
+  if (step) return { progress: { step, ...progress } };
+  await services.main.delete(erasure, expr`#erasing = ${erasure.erasing}`);
   log('user_erased', { tenant: erasure.tenant, id: erasure.sk });
-}
+  return undefined;
+});

@@ -11,7 +11,8 @@ import type { Needs } from '../platform/services.ts';
 import type { Key, Table } from '../platform/table.ts';
 import { DAY, epochSeconds, iso, lapsed } from '../platform/time.ts';
 import { LEASE } from '../scheduler/due.ts';
-import { claimJob, finishJob, writeJob } from '../scheduler/leased-jobs.ts';
+import { writeJob } from '../scheduler/leased-jobs.ts';
+import { jobRunner } from '../scheduler/runner.ts';
 import type { Running } from '../tasks/task.ts';
 import { type JobStep, nextPage, PAGE_COST, type Stepped, takeSteps } from './steps.ts';
 
@@ -99,9 +100,7 @@ export async function startRemoval({ main, queues }: Needs<'main' | 'queues'>, i
 }
 
 /** Work that was under way can write behind a pass, so the purge ends only with a later pass that finds nothing. */
-export async function runRemoval(services: Running, key: Key, hops: number): Promise<void> {
-  const { job: removal } = (await claimJob<Removal>(services.main, key)) ?? {};
-  if (!removal) return;
+export const runRemoval = jobRunner(async (services: Running, removal: Removal) => {
   const { step, ...progress } = await takeSteps(services, removal, STEPS);
   const now = Date.now();
   let next: Partial<Removal> = { step };
@@ -109,5 +108,5 @@ export async function runRemoval(services: Running, key: Key, hops: number): Pro
     next = { removal: 'removed', finishedAt: now, at: undefined, ttl: epochSeconds(now + RECORD_KEPT) };
     log('tenant_removed', { tenant: removal.id });
   } else if (!step) next = { step: 'sockets', clearedBefore: progress.cleared, at: now + LEASE };
-  await finishJob(services, removal, () => ({ ...progress, ...next }), { hops: hops + 1 });
-}
+  return { progress: { ...progress, ...next } };
+});

@@ -1,6 +1,7 @@
 import type { Item, Table } from '../platform/table.ts';
 import { SECOND } from '../platform/time.ts';
-import { type LeasedJob, RUN_MS } from '../scheduler/leased-jobs.ts';
+import type { LeasedJob } from '../scheduler/leased-jobs.ts';
+import { RUN_MS } from '../scheduler/runner.ts';
 import type { Running } from '../tasks/task.ts';
 
 /** A leased job made of named steps, each done a page at a time. Any page can be done again. */

@@ -15,7 +15,6 @@ import { columnReader } from '../scenes/columns.ts';
 import { failed, isUnwritten, type RecipientResult, skipped } from './batch.ts';
 import { type BatchEntry, type BatchRun, forEachEntry, keyFor, resultOf } from './batch-run.ts';
 import { followNotifications } from './follow-notifications.ts';
-import { TYPES } from './types.ts';
 
 /** With this many users side by side in a shard, one query costs far fewer read units than their keys would. */
 const QUERY_FROM = 50;
@@ -61,7 +60,7 @@ export async function acceptRecipients(run: BatchRun, entries: BatchEntry[]): Pr
   });
   if (!rendered.length) return;
 
-  const skips = await TYPES[task.type]?.beforeAccept?.(run, rendered);
+  const skips = await run.hooks.beforeAccept?.(run, rendered);
   const recipients = rendered.filter(({ entry }, index) => {
     if (skips?.[index]) entry.next = skipped(skips[index]);
     return !entry.next;

@@ -8,8 +8,8 @@ import { Problem } from '../platform/problem.ts';
 import type { Key } from '../platform/table.ts';
 import type { Scene } from '../scenes/catalog.ts';
 import { type Batch, failed, type RecipientResult, skipped } from './batch.ts';
+import type { TaskContext, TaskHooks } from './hooks.ts';
 import type { TaskRecipient } from './recipients.ts';
-import { type TaskContext, TYPES } from './types.ts';
 
 export interface BatchEntry {
   recipient: TaskRecipient;
@@ -21,6 +21,7 @@ export interface BatchEntry {
 
 /** One run of a batch. */
 export interface BatchRun extends TaskContext {
+  hooks: TaskHooks;
   settings: Settings;
   scene: Scene;
   batch: Batch;
@@ -59,7 +60,7 @@ export async function forEachEntry<T extends { entry: BatchEntry }>(
 export function keyFor(run: BatchRun, user: string): Key {
   const { task, spec } = run;
   const key = notificationKey(task.tenant, handleOf(task.tenant, user), task.scene, spec.key);
-  return { ...key, sk: TYPES[task.type]?.sortKey?.(run) ?? key.sk };
+  return { ...key, sk: run.hooks.sortKey?.(run) ?? key.sk };
 }
 
 export function resultOf(notification: Notification): RecipientResult {

@@ -3,9 +3,9 @@
 import { type IndexCursors, recallListed } from '../notifications/cancel.ts';
 import { fingerprint } from '../platform/ids.ts';
 import type { Needs } from '../platform/services.ts';
-import type { Key } from '../platform/table.ts';
 import { DAY, epochSeconds, MINUTE, SECOND } from '../platform/time.ts';
-import { claimJob, finishJob, type LeasedJob, RUN_MS, writeJob } from '../scheduler/leased-jobs.ts';
+import { type LeasedJob, writeJob } from '../scheduler/leased-jobs.ts';
+import { jobRunner, RUN_MS } from '../scheduler/runner.ts';
 import { recallTasksByKey } from './control.ts';
 
 interface Cancel {
@@ -36,19 +36,17 @@ export async function startReconciliation({ main, queues }: Needs<'main' | 'queu
   await queues.send((await writeJob(main, key, start, { hops: 1 })).messages);
 }
 
-export async function reconcileCancel(services: Needs<'main' | 'inbox' | 'queues'>, item: Key, hops: number) {
-  const { job: search } = (await claimJob<Reconciliation>(services.main, item)) ?? {};
-  if (!search) return;
-  const { tenant, scene, key, by, looks } = search;
-  const deadline = performance.now() + 3 * RUN_MS;
-  let { place } = search;
-  do place = (await recallListed(services, tenant, scene, key, place)).next;
-  while (place && performance.now() < deadline);
-  if (!place) await recallTasksByKey(services, tenant, scene, key, by);
-  await finishJob(services, search, () => ({ place, ...(place ? { at: Date.now() } : after(looks + 1)) }), {
-    hops: hops + 1,
-  });
-}
+export const reconcileCancel = jobRunner(
+  async (services: Needs<'main' | 'inbox' | 'queues'>, search: Reconciliation) => {
+    const { tenant, scene, key, by, looks } = search;
+    const deadline = performance.now() + 3 * RUN_MS;
+    let { place } = search;
+    do place = (await recallListed(services, tenant, scene, key, place)).next;
+    while (place && performance.now() < deadline);
+    if (!place) await recallTasksByKey(services, tenant, scene, key, by);
+    return { progress: { place, ...(place ? { at: Date.now() } : after(looks + 1)) } };
+  },
+);
 
 function after(looks: number): Pick<Reconciliation, 'looks' | 'at'> {
   const wait = WAITS[looks];

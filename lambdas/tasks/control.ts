@@ -1,4 +1,4 @@
-import type { TaskAction, TaskStatus } from '../contract/tasks.ts';
+import type { TaskAction, TaskStatus, TaskTypeName } from '../contract/tasks.ts';
 import { taskKey } from '../delivery/task-state.ts';
 import { keyedPartition } from '../intake/start-task.ts';
 import { notFound, orProblem, Problem } from '../platform/problem.ts';
@@ -8,7 +8,6 @@ import { lapsed } from '../platform/time.ts';
 import { writeJob } from '../scheduler/leased-jobs.ts';
 import { nextRunOf } from './schedules.ts';
 import type { Task } from './task.ts';
-import { TYPES } from './types.ts';
 import { standingOf } from './view.ts';
 
 type Controlling = Needs<'main' | 'queues'>;
@@ -26,6 +25,8 @@ const RULES: Record<TaskAction, { from: TaskStatus[]; done: TaskStatus[] }> = {
   retry: { from: ['processing', 'partial_success', 'failed'], done: [] },
 };
 
+const REFUSED: Partial<Record<TaskTypeName, TaskAction[]>> = { notice: ['recall'], schedule: ['recall', 'retry'] };
+
 /** Records a command on the task. Its next run, which this starts, passes the command on to the batches. */
 export async function controlTask(
   { main, queues }: Controlling,
@@ -39,7 +40,7 @@ export async function controlTask(
     if (task.operatorOnly && by !== 'operator') {
       throw new Problem('forbidden', 'forbidden', 'Only the operator controls what was sent to all tenants.');
     }
-    if (TYPES[task.type]?.refuses?.includes(action)) {
+    if (REFUSED[task.type]?.includes(action)) {
       throw new Problem('conflict', 'wrong_task_type', `A task of the type ${task.type} takes no ${action}.`);
     }
     const { status, tally } = await standingOf(main, task);

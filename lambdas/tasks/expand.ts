@@ -3,7 +3,7 @@ import { shards } from '../platform/ids.ts';
 import { logError } from '../platform/log.ts';
 import { Problem } from '../platform/problem.ts';
 import { settleAll } from '../platform/settle-all.ts';
-import { RUN_MS } from '../scheduler/leased-jobs.ts';
+import { RUN_MS } from '../scheduler/runner.ts';
 import { BATCH_SIZE, saveRecipientPage } from './batch.ts';
 import { readAudience, type TaskRecipient } from './recipients.ts';
 import { faultOf, type Running, specOf, type Task } from './task.ts';

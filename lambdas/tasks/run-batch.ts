@@ -4,10 +4,9 @@ import { retryDelay } from '../notifications/delivery-state/chain.ts';
 import { dispatch } from '../notifications/dispatch.ts';
 import { isOutside } from '../notifications/notification.ts';
 import { logError } from '../platform/log.ts';
-import type { Key } from '../platform/table.ts';
-import { HOUR, hasExpired, MINUTE, SECOND } from '../platform/time.ts';
+import { earliest, HOUR, hasExpired, MINUTE, SECOND } from '../platform/time.ts';
 import { loadScene } from '../scenes/catalog.ts';
-import { claimJob, earliest, finishJob } from '../scheduler/leased-jobs.ts';
+import { jobRunner } from '../scheduler/runner.ts';
 import { acceptRecipients } from './accept-recipients.ts';
 import {
   type Batch,
@@ -21,30 +20,27 @@ import {
 } from './batch.ts';
 import type { BatchEntry, BatchRun } from './batch-run.ts';
 import { followNotifications } from './follow-notifications.ts';
+import type { TaskHooks, TaskHooksByType } from './hooks.ts';
 import { faultOf, isStopped, type Running, specOf, type Task } from './task.ts';
-import { TYPES } from './types.ts';
 
 /** Takes each recipient of a batch as far as it can go now, and records where they all stand. */
-export async function runBatch(services: Running, key: Key, hops: number): Promise<void> {
-  const claim = await claimJob<Batch>(services.main, key);
-  if (!claim) return;
-  const { job: batch, interrupted } = claim;
-  // Read under the lease: a command given after this wakes the batch again.
-  const task = await services.main.get<Task>(taskKey(batch.tenant, batch.task));
-  if (!task) return finishJob(services, batch, () => ({}), { hops });
+export const batchRunner = (hooks: TaskHooksByType) =>
+  jobRunner(async (services: Running, batch: Batch, { hops, interrupted }) => {
+    // Read under the lease: a command given after this wakes the batch again.
+    const task = await services.main.get<Task>(taskKey(batch.tenant, batch.task));
+    if (!task) return { progress: {} };
 
-  const run = await prepare(services, task, batch);
-  try {
-    await advance(run, interrupted || Boolean(batch.unsure), hops);
-  } catch (error) {
-    run.faults.push(error);
-  }
-  if (run.faults.length) logError('batch_failed', run.faults[0], { id: task.id, batch: batch.number });
-  const record = conclude(run);
-  await finishJob(services, batch, () => record, { hops: hops + 1, prompt: batch.number === 0 });
-}
+    const run = await loadRun(services, task, batch, hooks[task.type] ?? {});
+    try {
+      await advance(run, interrupted || Boolean(batch.unsure), hops);
+    } catch (error) {
+      run.faults.push(error);
+    }
+    if (run.faults.length) logError('batch_failed', run.faults[0], { id: task.id, batch: batch.number });
+    return { progress: progressOf(run), queueing: { prompt: batch.number === 0 } };
+  });
 
-async function prepare(services: Running, task: Task, batch: Batch): Promise<BatchRun> {
+async function loadRun(services: Running, task: Task, batch: Batch, hooks: TaskHooks): Promise<BatchRun> {
   const { main } = services;
   const [{ recipients, dense }, spec, settings, scene] = await Promise.all([
     loadRecipientPage(main, task, batch.number),
@@ -59,7 +55,7 @@ async function prepare(services: Running, task: Task, batch: Batch): Promise<Bat
     const result = results[position] ?? (repeated ? skipped('duplicate') : { state: 'waiting' });
     return { recipient, result: retrying && result.state === 'failed' ? { state: 'again' } : result };
   });
-  return { services, task, spec, settings, scene, batch, dense, entries, created: [], writes: [], faults: [] };
+  return { services, hooks, task, spec, settings, scene, batch, dense, entries, created: [], writes: [], faults: [] };
 }
 
 /** `unsure` says that a notification may have been written without the batch knowing. */
@@ -67,7 +63,7 @@ async function advance(run: BatchRun, unsure: boolean, hops: number): Promise<vo
   const { services, task, entries } = run;
   const recalling = task.halt === 'recalled';
   const mayHaveRow = ({ result }: BatchEntry) => (result.state === 'waiting' ? unsure : recalling || !isFinal(result));
-  if (unsure) await TYPES[task.type]?.afterFault?.(run);
+  if (unsure) await run.hooks.afterFault?.(run);
   await followNotifications(run, entries.filter(mayHaveRow));
 
   const unwritten = entries.filter(({ result, notification }) => !notification && isUnwritten(result));
@@ -79,12 +75,12 @@ async function advance(run: BatchRun, unsure: boolean, hops: number): Promise<vo
   const fresh = entries.flatMap(({ result, notification }) =>
     notification && isUnwritten(result) ? notification : [],
   );
-  if (fresh.length) await TYPES[task.type]?.afterAccept?.(run, fresh);
+  if (fresh.length) await run.hooks.afterAccept?.(run, fresh);
   // Only now is nothing more owed to these notifications. After a fault above, the next run finds them and does it again.
   for (const entry of entries) entry.result = entry.next ?? entry.result;
 }
 
-function conclude(run: BatchRun): Partial<Batch> {
+function progressOf(run: BatchRun): Partial<Batch> {
   const { task, batch, entries, faults, slot } = run;
   const now = Date.now();
   const fault = faults.length ? faultOf(faults[0]) : undefined;

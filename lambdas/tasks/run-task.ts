@@ -1,10 +1,11 @@
 import pMap from 'p-map';
 import { shards } from '../platform/ids.ts';
 import { log } from '../platform/log.ts';
-import type { Key } from '../platform/table.ts';
-import { MINUTE, SECOND } from '../platform/time.ts';
+import { earliest, MINUTE, SECOND } from '../platform/time.ts';
 import { MAX_HOPS } from '../scheduler/due.ts';
-import { claimJob, earliest, finishJob, RUN_MS, writeJob } from '../scheduler/leased-jobs.ts';
+import { writeJob } from '../scheduler/leased-jobs.ts';
+import type { RunResult } from '../scheduler/runner.ts';
+import { jobRunner, RUN_MS } from '../scheduler/runner.ts';
 import { BATCH_SIZE, type Batch, batchKey, countOf, isOpen } from './batch.ts';
 import { expand } from './expand.ts';
 import { DEFAULT_PER_MINUTE, paceOf } from './pace.ts';
@@ -21,15 +22,14 @@ const MAX_BACKLOG = 2 * MINUTE;
 const VISIT_PAGE = 100;
 
 /** One short run of a task: expand some more, release the next minute's batches, and sum those released. */
-export async function runTask(services: Running, key: Key, hops: number): Promise<void> {
+export const runTask = jobRunner(async (services: Running, claimed: Task, lease): Promise<RunResult<Task>> => {
   const { main } = services;
-  const { job: claimed } = (await claimJob<Task>(main, key)) ?? {};
-  if (!claimed) return;
+  const { hops } = lease;
   // A task's own chain ends early, which leaves its batches some hops.
-  const next = { hops: hops < MAX_HOPS - 3 ? hops + 1 : Infinity, prompt: true };
-  if (claimed.schedule) return runSchedule(services, claimed, next);
+  const queueing = { hops: hops < MAX_HOPS - 3 ? hops + 1 : Infinity, prompt: true };
+  if (claimed.schedule) return { progress: await runSchedule(services, claimed), queueing };
   const { halt, sendAt = 0, retryAt = 0 } = claimed;
-  if (!isStopped(claimed) && sendAt > Date.now()) return finishJob(services, claimed, () => ({ at: sendAt }), next);
+  if (!isStopped(claimed) && sendAt > Date.now()) return { progress: { at: sendAt }, queueing };
 
   const checkpoint: Partial<Task> = halt ? {} : { startedAt: claimed.startedAt ?? Date.now() };
   if (isStopped(claimed)) Object.assign(checkpoint, { expanded: true, retryAt: undefined });
@@ -39,8 +39,7 @@ export async function runTask(services: Running, key: Key, hops: number): Promis
   const pace = await paceOf(main, claimed, counted.tally);
   checkpoint.released = (claimed.released ?? 0) + roomFor({ ...claimed, ...checkpoint }, counted.tally, pace);
   // Stored before any batch is made, so that a cancel or a recall after a crash still finds them all.
-  const save = (current: Task | undefined) => current && { ...current, ...checkpoint };
-  const { item: stored = claimed } = await main.change<Task>(key, save, { item: claimed });
+  await lease.checkpoint(checkpoint);
 
   const task = { ...claimed, ...checkpoint };
   const { paceAt, visited = 0 } = halt === 'paused' ? task : await visitBatches(services, task, pace, hops + 1);
@@ -54,8 +53,8 @@ export async function runTask(services: Running, key: Key, hops: number): Promis
     at: finished ? undefined : nextRun({ ...task, paceAt, visited }, counted.tally),
   };
   // A command that came meanwhile has started the visits and the sums again.
-  await finishJob(services, stored, ({ orders }) => ({ paceAt, ...(orders === task.orders && progress) }), next);
-}
+  return { progress: ({ orders }) => ({ paceAt, ...(orders === task.orders && progress) }), queueing };
+});
 
 const paceStart = ({ paceAt = 0 }: Task) => Math.max(paceAt, Date.now() - BURST);
 

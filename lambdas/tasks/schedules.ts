@@ -6,7 +6,7 @@ import { nextCronTime } from '../platform/local-time.ts';
 import { invalid, orProblem, Problem } from '../platform/problem.ts';
 import { iso } from '../platform/time.ts';
 import { currentScene } from '../scenes/catalog.ts';
-import { finishJob, type Queueing } from '../scheduler/leased-jobs.ts';
+import type { RunResult } from '../scheduler/runner.ts';
 import { type Running, specOf, type Task } from './task.ts';
 
 type Timetable = { cron: string; timezone: string };
@@ -33,9 +33,9 @@ export async function checkSchedule(timetable: Timetable, span: Span): Promise<T
 }
 
 /** Starts the run that is due. Runs that were missed, in an outage, are made up for by this one. */
-export async function runSchedule(services: Running, task: Task, queueing: Queueing): Promise<void> {
+export async function runSchedule(services: Running, task: Task): Promise<RunResult<Task>['progress']> {
   const { schedule, halt } = task;
-  if (!schedule) return;
+  if (!schedule) return {};
   const change: Partial<Task> = {};
   let { nextRunAt } = schedule;
   if (!halt && nextRunAt !== undefined && nextRunAt <= Date.now()) {
@@ -49,7 +49,7 @@ export async function runSchedule(services: Running, task: Task, queueing: Queue
     await services.main.update(specKey(task.tenant, task.id), { set: { ttl: change.ttl } });
   }
   const progress = { ...change, schedule: { ...schedule, nextRunAt }, at: halt ? undefined : nextRunAt };
-  await finishJob(services, task, ({ orders }) => (orders === task.orders ? progress : {}), queueing);
+  return ({ orders }) => (orders === task.orders ? progress : {});
 }
 
 /** Each run takes the scene as it then is, and has a key of its own. */

@@ -3,7 +3,7 @@ import type { TaskStatus } from '../contract/tasks.ts';
 import { OUTSIDE_CHANNELS } from '../contract/vocabulary.ts';
 import { shards } from '../platform/ids.ts';
 import type { Table } from '../platform/table.ts';
-import { earliest } from '../scheduler/leased-jobs.ts';
+import { earliest } from '../platform/time.ts';
 import { type Batch, batchKey, countOf, isOpen } from './batch.ts';
 import { isStopped, type Task } from './task.ts';
 

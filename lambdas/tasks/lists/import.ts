@@ -5,9 +5,10 @@ import { isNamed } from '../../platform/aws.ts';
 import type { Files } from '../../platform/files.ts';
 import { notFound, orProblem, Problem } from '../../platform/problem.ts';
 import type { Needs } from '../../platform/services.ts';
-import type { Key } from '../../platform/table.ts';
 import { DAY, epochSeconds } from '../../platform/time.ts';
-import { claimJob, finishJob, RUN_MS, writeJob } from '../../scheduler/leased-jobs.ts';
+import type { LeasedJob } from '../../scheduler/leased-jobs.ts';
+import { writeJob } from '../../scheduler/leased-jobs.ts';
+import { jobRunner, RUN_MS } from '../../scheduler/runner.ts';
 import { dataColumns, ENCODING_ADVICE, refusal } from './header.ts';
 import { savePart } from './parts.ts';
 import { decoderFor, type ListFormat, type Position, readSlice, SLICE_BYTES } from './slices.ts';
@@ -15,7 +16,8 @@ import { decoderFor, type ListFormat, type Position, readSlice, SLICE_BYTES } fr
 type Importing = Needs<'main' | 'files' | 'queues'>;
 type ImportOptions = { name?: string; charset?: string };
 
-interface Import extends List, ListFormat {
+interface Import extends List, LeasedJob, ListFormat {
+  ttl: number;
   bytes?: number;
   /** Of the upload, whose link could be used again while it is being read. */
   etag?: string;
@@ -109,10 +111,8 @@ export async function completeUpload({ main, files, queues }: Importing, tenant:
 }
 
 /** Reads an upload for a few seconds, and leaves the rest to the next run. */
-export async function runList(services: Importing, key: Key, hops: number): Promise<void> {
-  const { main, files } = services;
-  const { job: claimed } = (await claimJob<Import>(main, key)) ?? {};
-  if (!claimed) return;
+export const runList = jobRunner(async (services: Importing, claimed: Import) => {
+  const { files } = services;
   const read = (start: number, end: number) =>
     files.read(uploadPath(claimed), { start, end, etag: claimed.etag }).catch((error) => {
       if (!isNamed(error, 'PreconditionFailed') && !isNamed(error, 'NoSuchKey')) throw error;
@@ -133,7 +133,6 @@ export async function runList(services: Importing, key: Key, hops: number): Prom
         ? { ...list, status: 'failed', error: result.message, accepted: 0, rejected: [], position: undefined }
         : result;
   }
-  const more = list.status === 'processing';
-  await finishJob(services, claimed, () => ({ ...list, at: more ? Date.now() : undefined }), { hops: hops + 1 });
-  if (!more) await files.delete(uploadPath(list));
-}
+  if (list.status === 'processing') return { progress: { ...list, at: Date.now() } };
+  return { progress: { ...list, at: undefined }, cleanUp: () => files.delete(uploadPath(list)) };
+});

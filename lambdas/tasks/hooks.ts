@@ -1,8 +1,7 @@
-import type { TaskAction, TaskTypeName } from '../contract/tasks.ts';
+import type { TaskTypeName } from '../contract/tasks.ts';
 import type { Settings } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
 import type { TaskSpec } from '../intake/start-task.ts';
-import { noticeTask } from '../notices/task-type.ts';
 import type { Notification } from '../notifications/notification.ts';
 import type { Running, Task } from './task.ts';
 
@@ -13,7 +12,7 @@ export interface TaskContext {
 }
 
 /** What sets a type of task apart from a plain send. A crash can repeat any of these, so each must be idempotent. */
-export interface TaskType {
+export interface TaskHooks {
   /** The sort key of each recipient's notification, in place of one made from the scene and the key. */
   sortKey?(context: TaskContext): string;
   /**
@@ -28,10 +27,6 @@ export interface TaskType {
   afterAccept?(context: TaskContext, notifications: Notification[]): Promise<void>;
   /** Runs first when the batch's last run broke off, even if the task has been stopped since. */
   afterFault?(context: TaskContext): Promise<unknown>;
-  refuses?: TaskAction[];
 }
 
-export const TYPES: Partial<Record<TaskTypeName, TaskType>> = {
-  notice: noticeTask,
-  schedule: { refuses: ['recall', 'retry'] },
-};
+export type TaskHooksByType = Partial<Record<TaskTypeName, TaskHooks>>;

@@ -7,7 +7,7 @@ import { entryKey, type LedgerEntry, mendLedger, post } from '../inbox/ledger.ts
 import { shareContent } from '../notifications/content.ts';
 import { cache } from '../platform/cache.ts';
 import type { Table } from '../platform/table.ts';
-import type { TaskContext, TaskType } from '../tasks/types.ts';
+import type { TaskContext, TaskHooks } from '../tasks/hooks.ts';
 import { loadNotice, type Notice } from './notice.ts';
 import { templateData } from './scene.ts';
 
@@ -22,8 +22,7 @@ const contentRef = (main: Table, tenant: string, notice: Notice, locale: string 
     return shareContent(main, tenant, notice.sk, { view, data });
   });
 
-export const noticeTask: TaskType = {
-  refuses: ['recall'],
+export const noticeHooks: TaskHooks = {
   sortKey: ({ spec }) => spec.key,
 
   /** A recipient is in the ledger before their notification exists, so closing the notice finds every notification. */
