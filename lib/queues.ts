@@ -87,9 +87,10 @@ export class Queues extends Construct {
   }
 
   private access(uses: Record<string, AnyQueueName[]>): Access {
-    const entries = Object.values(uses)
-      .flat()
-      .map((name) => [name, this.borrowed.get(name) ?? this.get(name).queueUrl]);
+    const entries = [...new Set(Object.values(uses).flat())].map((name, index) => {
+      const { queueUrl, queueName } = this.get(name);
+      return [name, index ? (this.borrowed.get(name) ?? queueName) : queueUrl];
+    });
     return {
       value: Stack.of(this).toJsonString(Object.fromEntries(entries)),
       grant: (grantee) => {

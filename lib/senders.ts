@@ -6,6 +6,7 @@ import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { ConfigurationSet, EmailSendingEvent, EventDestination } from 'aws-cdk-lib/aws-ses';
 import { Construct } from 'constructs';
 import { type QueueName, sendQueue } from '../lambdas/contract/functions.ts';
+import { descriptorOf } from '../lambdas/contract/vocabulary.ts';
 import { inChina } from './deployment.ts';
 import { acknowledgeWildcard } from './findings.ts';
 import { Handler, type Network } from './function.ts';
@@ -45,8 +46,9 @@ export class Senders extends Construct {
       for (const lane of ['transactional', 'system'] as const) {
         queues.feed(sendQueue(lane, channel), handler, concurrency[lane]);
       }
-      if (channel === 'email' && ses) this.allowSes([handler, marketing], queues);
-      if (channel === 'sms' && !inChina(this)) this.allowSms([handler, marketing]);
+      const { awsService } = descriptorOf(channel);
+      if (awsService === 'ses' && ses) this.allowSes([handler, marketing], queues);
+      if (awsService === 'sns' && !inChina(this)) this.allowSms([handler, marketing]);
     }
     this.watch(parts);
   }

@@ -8,7 +8,7 @@ import { decrypt, derive, deriveAll, encrypt, sameSecret } from '../platform/sec
 import type { Needs } from '../platform/services.ts';
 import { type Item, newRev, type Table } from '../platform/table.ts';
 import { MINUTE } from '../platform/time.ts';
-import { PROVIDERS, providerNamed } from './adapters.ts';
+import { adapterOf } from './adapters.ts';
 import type { Account, Provider } from './providers/provider.ts';
 
 interface StoredAccount {
@@ -44,8 +44,10 @@ const lists = cache<Accounts | undefined>({ max: 5000, ttl: 5 * MINUTE });
 
 export async function ownAccounts(main: Table, { id: owner, rev }: Tenant, channel: OutsideChannel) {
   const list = rev ? await lists(`${owner}#${rev}#${channel}`, () => main.get(accountsKey(owner, channel))) : undefined;
-  return list?.accounts.flatMap((account): ProviderAccount[] => {
-    const provider = providerNamed(account.provider);
+  if (!list) return undefined;
+  const { providers } = await adapterOf(channel);
+  return list.accounts.flatMap((account): ProviderAccount[] => {
+    const provider = providers.find(({ name }) => name === account.provider);
     return provider ? [{ ...account, provider, owner, name: `${owner}#${channel}#${account.id}` }] : [];
   });
 }
@@ -79,11 +81,11 @@ export async function saveAccounts(
 ) {
   const { main, masterKey } = services;
   const key = accountsKey(tenant.id, channel);
-  const before = await main.get<Accounts>(key);
+  const [before, { providers }] = await Promise.all([main.get<Accounts>(key), adapterOf(channel)]);
   const accounts = list.accounts.map(async ({ id, perMinute, ...given }, index): Promise<StoredAccount> => {
-    const provider = providerNamed(given.provider);
-    if (provider?.channel !== channel) {
-      const names = PROVIDERS.filter((each) => each.channel === channel).map(({ name }) => name);
+    const provider = providers.find(({ name }) => name === given.provider);
+    if (!provider) {
+      const names = providers.map(({ name }) => name);
       throw invalid(`accounts.${index}.provider: must be one of ${names.join(', ')}`);
     }
     const settings = check(provider.settings, given.settings, 'accounts', index, 'settings');

@@ -1,28 +1,19 @@
-import { fcm } from './app_push/fcm.ts';
-import { jpush } from './app_push/jpush.ts';
-import { sendgrid } from './email/sendgrid.ts';
-import { ses } from './email/ses.ts';
-import { wechat } from './mini_program/wechat.ts';
+import type { OutsideChannel } from '../contract/vocabulary.ts';
+import { DESCRIPTORS } from '../contract/vocabulary.ts';
+import type { ChannelAdapter } from './adapter.ts';
 import type { Provider } from './providers/provider.ts';
-import { aliyun } from './sms/aliyun.ts';
-import { sns } from './sms/sns.ts';
-import { twilio } from './sms/twilio.ts';
 
-export const PROVIDERS: Provider[] = [
-  // Email
-  ses,
-  sendgrid,
-  // SMS
-  aliyun,
-  twilio,
-  sns,
-  // App push
-  jpush,
-  fcm,
-  // Mini programs
-  wechat,
-];
+const loaded = new Map<OutsideChannel, Promise<ChannelAdapter>>();
 
-export function providerNamed(name: string): Provider | undefined {
-  return PROVIDERS.find((provider) => provider.name === name);
+/** An adapter loads on first use, so a function runs the providers of only those channels that it meets. */
+export function adapterOf(channel: OutsideChannel): Promise<ChannelAdapter> {
+  // The bundler includes every file that fits the pattern.
+  const adapter = loaded.get(channel) ?? import(`./${channel}/adapter.ts`).then((module) => module.adapter);
+  loaded.set(channel, adapter);
+  return adapter;
 }
+
+export const allAdapters = () => Promise.all(DESCRIPTORS.map(({ name }) => adapterOf(name)));
+
+export const allProviders = async (): Promise<Provider[]> =>
+  (await allAdapters()).flatMap(({ providers }) => providers);

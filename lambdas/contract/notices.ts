@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Wording, WordingView } from './announcements.ts';
 import { Audience } from './audiences.ts';
 import { instant, paging, timestamp } from './fields.ts';
-import { Templates } from './scenes.ts';
+import { Templates } from './templates.ts';
 import { CHANNELS } from './vocabulary.ts';
 
 /** Up to this many recipients, an export is made within the call that asks for it. */

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { businessKey, instant, jsonObject, locale, timestamp, timezone, userId } from './fields.ts';
 import { MAX_DATA_BYTES } from './messages.ts';
 import { SceneDefinition } from './scenes.ts';
+import type { Channel } from './vocabulary.ts';
 import { CHANNELS, LANES, OUTSIDE_CHANNELS } from './vocabulary.ts';
 
 /** How many buckets one call may span. */
@@ -76,6 +77,7 @@ export const Preview = z.object({
   ),
 });
 export type Preview = z.output<typeof Preview>;
+export type ChannelPreview = NonNullable<Preview['channels'][Channel]>;
 
 /** `GET /v1/dead-letters`. Each lane has one dead-letter queue. */
 export const DeadLetterQueues = z.object({ items: z.array(z.object({ lane: z.enum(LANES), count: z.int() })) });

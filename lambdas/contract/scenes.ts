@@ -1,49 +1,8 @@
 import * as z from 'zod';
 import { chainsOf } from './chains.ts';
 import { category, locale, slug, text, timeOfDay, timestamp } from './fields.ts';
-import { CHANNELS, type Channel, CONTENT_TYPES, LANES, OUTSIDE_CHANNELS, PRIORITIES } from './vocabulary.ts';
-
-const line = text(2000);
-const variables = z
-  .record(text(64).min(1), line)
-  .refine((value) => Object.keys(value).length <= 30, 'must have at most 30 entries');
-const held = { templateId: text(128).min(1).optional(), variables: variables.optional() };
-
-export const Templates = z.strictObject({
-  in_app: z
-    .strictObject({
-      title: line.min(1),
-      body: text(20_000).default(''),
-      contentType: z.enum(CONTENT_TYPES).optional(),
-      link: line.optional(),
-      actions: z
-        .array(z.strictObject({ label: line.min(1), link: line.min(1) }))
-        .max(3)
-        .optional(),
-    })
-    .optional(),
-  email: z
-    .strictObject({ subject: line.optional(), text: text(50_000).optional(), html: text(150_000).optional(), ...held })
-    .refine(
-      (t) => t.templateId || (t.subject && (t.text || t.html)),
-      'needs a subject and text or html, or a templateId',
-    )
-    .optional(),
-  sms: z
-    .strictObject({ body: line.optional(), ...held })
-    .refine((t) => t.body || t.templateId, 'needs a body or a templateId')
-    .optional(),
-  app_push: z
-    .strictObject({
-      title: line.optional(),
-      body: text(10_000).min(1),
-      link: line.optional(),
-      data: variables.optional(),
-    })
-    .optional(),
-  mini_program: z.strictObject({ ...held, templateId: text(128).min(1), page: line.optional() }).optional(),
-});
-export type Templates = z.output<typeof Templates>;
+import { Templates } from './templates.ts';
+import { CHANNELS, type Channel, LANES, OUTSIDE_CHANNELS, PRIORITIES } from './vocabulary.ts';
 
 const WEEK = 7 * 86_400;
 const ChannelOptions = z.strictObject({

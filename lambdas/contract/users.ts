@@ -1,11 +1,45 @@
 import * as z from 'zod';
+import type { AddressField } from '../channels/descriptor.ts';
+import type { Addresses, Device, RegisteredAddress } from './addresses.ts';
+import { ADDRESS_FIELDS } from './addresses.ts';
 import { locale, number, slug, text, timestamp, timezone, userId } from './fields.ts';
 import { Preferences } from './preferences.ts';
 import { MAX_DEVICES } from './vocabulary.ts';
 
 const token = text(1024).min(1);
-export const Device = z.strictObject({ token, provider: slug.optional() });
-export type Device = z.output<typeof Device>;
+export const DeviceRequest = z.strictObject({ token, provider: slug.optional() });
+
+const devices = z
+  .array(z.union([token.transform((value): Device => ({ token: value })), DeviceRequest]))
+  .max(MAX_DEVICES);
+const digits = z.int().transform(String);
+
+function addressChange(address: AddressField) {
+  if (address.type === 'devices') return devices.nullish();
+  return (address.takesDigits ? z.union([text(address.max), digits]) : text(address.max)).nullish();
+}
+const addressView = ({ type }: AddressField) => (type === 'devices' ? z.array(DeviceRequest) : z.string().optional());
+
+type AddressInput<A> = A extends { takesDigits: true } ? string | number : string;
+type AddressChanges = {
+  [A in RegisteredAddress as A['field']]: z.ZodOptional<
+    z.ZodNullable<A['type'] extends 'devices' ? typeof devices : z.ZodType<string, AddressInput<A>>>
+  >;
+};
+type AddressViews = {
+  [A in RegisteredAddress as A['field']]: A['type'] extends 'devices'
+    ? z.ZodArray<typeof DeviceRequest>
+    : z.ZodOptional<z.ZodString>;
+};
+
+const addressShape = <Shape>(schemaOf: (address: AddressField) => z.ZodType) =>
+  Object.fromEntries(ADDRESS_FIELDS.map((address) => [address.field, schemaOf(address)])) as Shape;
+
+/** A user with no devices is shown with an empty list of them. */
+export const addressViews = (addresses: Addresses) =>
+  Object.fromEntries(
+    ADDRESS_FIELDS.map(({ field, type }) => [field, addresses[field] ?? (type === 'devices' ? [] : undefined)]),
+  ) as z.input<z.ZodObject<AddressViews>>;
 
 const scalar = z.union([text(512), number, z.boolean()]);
 export const attributeValue = z.union([scalar, z.array(scalar).max(100)], {
@@ -16,13 +50,7 @@ export type Attributes = Record<string, z.output<typeof attributeValue>>;
 /** A field that is left out keeps its value, and `null` clears it. */
 export const UserChange = z.strictObject({
   id: userId,
-  email: text(400).nullish(),
-  phone: z.union([text(64), z.int().transform(String)]).nullish(),
-  wechatOpenId: text(128).nullish(),
-  pushTokens: z
-    .array(z.union([token.transform((value): Device => ({ token: value })), Device]))
-    .max(MAX_DEVICES)
-    .nullish(),
+  ...addressShape<AddressChanges>(addressChange),
   locale: locale.nullish(),
   timezone: timezone.nullish(),
   attributes: z.record(text(64).min(1), attributeValue.nullable()).optional(),
@@ -46,10 +74,7 @@ export const Consents = z.strictObject({
 export const UserView = z.object({
   id: z.string(),
   active: z.boolean(),
-  email: z.string().optional(),
-  phone: z.string().optional(),
-  wechatOpenId: z.string().optional(),
-  pushTokens: z.array(Device),
+  ...addressShape<AddressViews>(addressView),
   locale: z.string().optional(),
   timezone: z.string().optional(),
   attributes: z.record(z.string(), attributeValue),

@@ -1,11 +1,25 @@
+import type { ChannelDescriptor } from '../channels/descriptor.ts';
+import { REGISTRY } from '../channels/registry.ts';
+
 export const LANES = ['transactional', 'system', 'marketing'] as const;
 export type Lane = (typeof LANES)[number];
 
-export const OUTSIDE_CHANNELS = ['sms', 'email', 'app_push', 'mini_program'] as const;
-export type OutsideChannel = (typeof OUTSIDE_CHANNELS)[number];
+export type { TemplateField } from '../channels/descriptor.ts';
+
+/** A channel's descriptor exactly as it is written, for types that follow from it. */
+export type Registered = (typeof REGISTRY)[number];
+export type OutsideChannel = Registered['name'];
+
+/** Every channel but the inbox. */
+export const DESCRIPTORS: readonly (ChannelDescriptor & { name: OutsideChannel })[] = REGISTRY;
+export const OUTSIDE_CHANNELS = DESCRIPTORS.toSorted((a, b) => a.code - b.code).map(({ name }) => name);
+export const descriptorOf = (channel: OutsideChannel) =>
+  DESCRIPTORS.find(({ name }) => name === channel) as ChannelDescriptor;
 
 export const CHANNELS = ['in_app', ...OUTSIDE_CHANNELS] as const;
 export type Channel = (typeof CHANNELS)[number];
+
+export const isOutsideChannel = (channel: Channel): channel is OutsideChannel => channel !== 'in_app';
 
 export const PRIORITIES = ['low', 'normal', 'high', 'urgent'] as const;
 export type Priority = (typeof PRIORITIES)[number];

@@ -1,4 +1,4 @@
-import { hasRefused } from '../channels/mini_program/consents.ts';
+import { adapterOf } from '../channels/adapters.ts';
 import type { OutsideChannel } from '../contract/vocabulary.ts';
 import type { Settings } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
@@ -91,9 +91,9 @@ export async function runPreSendChecks(
     prepareMessage(services, { tenant, user, scene, notification }, delivery.channel),
   );
   if (message instanceof Problem) return { stop: 'fail', reason: message.message };
-  const templateId = 'templateId' in message.content && message.content.templateId;
-  const [first] = targets;
-  if (delivery.channel === 'mini_program' && templateId && first && (await hasRefused(main, user, first, templateId)))
+  const [{ address, account }] = targets as [Target];
+  const { consent } = await adapterOf(delivery.channel);
+  if (await consent?.isRefused(main, { user, address, owner: account.owner, content: message.content }))
     return skip('no_consent');
 
   const passed = [...(delivery.passed ?? [])];

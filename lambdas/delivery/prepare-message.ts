@@ -1,5 +1,7 @@
-import type { Outgoing, RenderedContent } from '../channels/providers/provider.ts';
+import { adapterOf } from '../channels/adapters.ts';
+import type { Outgoing } from '../channels/providers/provider.ts';
 import type { OutsideChannel } from '../contract/vocabulary.ts';
+import { descriptorOf } from '../contract/vocabulary.ts';
 import type { Tenant } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
 import { contentOf } from '../notifications/content.ts';
@@ -18,10 +20,10 @@ export async function prepareMessage(
   channel: OutsideChannel,
 ): Promise<PreparedMessage> {
   const { data = '{}' } = await contentOf(services.main, notification);
-  const link =
-    notification.lane === 'marketing' && channel === 'email' ? await unsubscribeUrl(services, notification) : undefined;
+  const hasLink = notification.lane === 'marketing' && descriptorOf(channel).unsubscribeLink;
+  const link = hasLink ? await unsubscribeUrl(services, notification) : undefined;
   const compose = composer(scene, tenant, data, { bizId: notification.bizId, unsubscribeUrl: link ?? '' });
-  const content = channel === 'email' ? await withText(compose(channel, user)) : compose(channel, user);
+  const content = await prepareContent(channel, compose(channel, user));
   return {
     content,
     priority: notification.priority ?? 'normal',
@@ -30,13 +32,5 @@ export async function prepareMessage(
   };
 }
 
-export async function withText(email: RenderedContent['email']): Promise<RenderedContent['email']> {
-  if (email.text || !email.html) return email;
-  const { convert } = await import('html-to-text');
-  const headings = ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({
-    selector,
-    options: { uppercase: false },
-  }));
-  const selectors = [...headings, { selector: 'img', format: 'skip' }, { selector: 'tr', format: 'block' }];
-  return { ...email, text: convert(email.html, { wordwrap: false, selectors, limits: { maxDepth: 100 } }) };
-}
+export const prepareContent = async (channel: OutsideChannel, rendered: PreparedMessage['content']) =>
+  (await adapterOf(channel)).prepare?.(rendered) ?? rendered;

@@ -1,5 +1,5 @@
+import { adapterOf } from '../channels/adapters.ts';
 import type { Outcome } from '../channels/providers/provider.ts';
-import { recordConsents } from '../directory/preferences.ts';
 import { tenantOf } from '../notifications/notification.ts';
 import { noteOutcome } from './health.ts';
 import type { Sending } from './pre-send-checks.ts';
@@ -28,13 +28,12 @@ async function followUp(
   const { main } = services;
   const { target, content, reference, outcome } = made;
   const { account, address } = target;
+  const { consent } = await adapterOf(delivery.channel);
   if (outcome.kind === 'sent' && outcome.messageId && account.provider.receiptsByMessageId) {
     const early = await aliasReference(main, account, outcome.messageId, reference);
     if (early) await takeReceipt(services, delivery.channel, { ...early, reference }, account);
-  } else if (outcome.kind === 'no_consent' && delivery.channel === 'mini_program') {
-    // An app that never reports acceptances could not take this back, so its users are simply asked each time.
-    const template = 'templateId' in content && content.templateId;
-    if (template && user?.consents?.[template]) await recordConsents(main, user, { [template]: false });
+  } else if (outcome.kind === 'no_consent' && consent) {
+    if (user) await consent.noteRefusal(main, { user, address, owner: account.owner, content });
   } else if (outcome.kind === 'dead_address' || outcome.kind === 'no_consent') {
     await suppressFor(main, { tenant: tenantOf(notification), account }, delivery.channel, address, outcome.kind);
   }

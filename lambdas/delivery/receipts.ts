@@ -1,9 +1,9 @@
 import pMap from 'p-map';
 import { isReceiptKey, ownAccounts, type ProviderAccount, SHARED_IN_PATH, unlock } from '../channels/accounts.ts';
-import { readSesEvent } from '../channels/email/ses.ts';
-import { noteConsent } from '../channels/mini_program/consents.ts';
+import { adapterOf } from '../channels/adapters.ts';
 import type { Receipt, Webhook } from '../channels/providers/provider.ts';
-import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
+import { addressesOn } from '../contract/addresses.ts';
+import { ALL_TENANTS, descriptorOf, type OutsideChannel } from '../contract/vocabulary.ts';
 import { hideSuppressed, liftIf, suppress } from '../directory/suppressions.ts';
 import { findSettings } from '../directory/tenants.ts';
 import { attemptNumbered } from '../notifications/delivery-state/attempts.ts';
@@ -16,7 +16,6 @@ import { Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { loadScene } from '../scenes/catalog.ts';
-import { ADDRESS_FIELDS } from './eligibility.ts';
 import { findReference, readReference } from './references.ts';
 import { markOf } from './targets.ts';
 
@@ -42,16 +41,12 @@ export async function receiveWebhook(
   await pMap(received.receipts, (receipt) => takeReceipt(services, path.channel, receipt, account), {
     concurrency: 32,
   });
+  const { consent } = await adapterOf(path.channel);
   for (const { address, granted, templateId } of received.consents ?? []) {
-    if (templateId) await noteConsent(services.main, account, { address, granted, templateId });
+    if (templateId) await consent?.noteAnswer(services.main, account.owner, { address, granted, templateId });
     else if (granted) await liftIf(services.main, account.owner, path.channel, address, 'no_consent');
   }
   return received.reply;
-}
-
-/** Only SES can put an event with its source on the default bus, so these need no signature. */
-export async function receiveSesEvent(services: Receiving, detail: unknown): Promise<void> {
-  for (const receipt of readSesEvent(detail)) await takeReceipt(services, 'email', receipt);
 }
 
 export async function takeReceipt(
@@ -69,8 +64,8 @@ export async function takeReceipt(
   // A repeat must not bring back a suppression that has been lifted since.
   const delivery = notification && deliveryOn(notification, channel);
   const repeated = named && delivery && attemptNumbered(delivery, named.attempt)?.receipt === receipt.kind;
-  // WeChat's consent is for one message, and says nothing of the address.
-  const ends = !repeated && receipt.kind !== 'delivered' && receipt.kind !== 'failed' && channel !== 'mini_program';
+  const concernsAddress = descriptorOf(channel).optOutScope !== 'template';
+  const ends = !repeated && receipt.kind !== 'delivered' && receipt.kind !== 'failed' && concernsAddress;
   const address = ends && (receipt.address ?? (notification && (await addressUsed(main, notification, channel))));
   const about = { tenant: notification && tenantOf(notification), account, erased: notification?.reason === ERASED };
   if (address) await suppressFor(main, about, channel, address, receipt.kind);
@@ -84,7 +79,7 @@ export async function takeReceipt(
   await dispatch(services, [await changeNotification(inbox, notification, edit, { by: 'writer' })]);
 }
 
-/** A STOP is said to a number, so it is kept with the account's owner, where a START will look for it. */
+/** Keeps the suppression with the tenant, or with the account's owner where the channel's opt-outs go there. */
 export async function suppressFor(
   main: Table,
   { tenant, account, erased }: { tenant?: string; account?: ProviderAccount; erased?: boolean },
@@ -92,7 +87,8 @@ export async function suppressFor(
   address: string,
   reason: string,
 ): Promise<void> {
-  const owner = channel === 'sms' && reason === 'no_consent' ? account?.owner : (tenant ?? account?.owner);
+  const forAccount = reason === 'no_consent' && descriptorOf(channel).optOutScope === 'account';
+  const owner = forAccount ? account?.owner : (tenant ?? account?.owner);
   if (owner) await suppress(main, owner, channel, address, reason);
   if (owner && erased) await hideSuppressed(main, owner, channel, address);
 }
@@ -103,9 +99,9 @@ async function addressUsed(
   notification: Notification,
   channel: OutsideChannel,
 ): Promise<string | undefined> {
-  if (channel === 'app_push') return undefined;
   const user = await userOf(main, notification);
-  const address = { ...user, ...notification.addresses }[ADDRESS_FIELDS[channel]];
   const delivery = deliveryOn(notification, channel);
-  return address && (delivery?.claim ?? delivery?.attempts?.at(-1))?.to === markOf(address) ? address : undefined;
+  const used = (delivery?.claim ?? delivery?.attempts?.at(-1))?.to;
+  const addresses = addressesOn({ ...user, ...notification.addresses }, channel);
+  return addresses.find(({ address }) => markOf(address) === used)?.address;
 }

@@ -1,18 +1,20 @@
 import type { ProviderAccount } from '../channels/accounts.ts';
 import type { Receipt } from '../channels/providers/provider.ts';
-import { OUTSIDE_CHANNELS, type OutsideChannel } from '../contract/vocabulary.ts';
+import { descriptorOf, OUTSIDE_CHANNELS, type OutsideChannel } from '../contract/vocabulary.ts';
 import { idOf, keyOfId, tenantOf } from '../notifications/notification.ts';
 import { fingerprint } from '../platform/ids.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
 import { DAY, epochSeconds } from '../platform/time.ts';
 
+const codeOf = (channel: OutsideChannel) => descriptorOf(channel).code.toString(36);
+
 /** Leads from a provider's receipt back to one attempt. */
 export const referenceTo = (notification: Key, channel: OutsideChannel, attempt: number): string =>
-  `${idOf(notification)}${OUTSIDE_CHANNELS.indexOf(channel)}${attempt}-${tenantOf(notification)}`;
+  `${idOf(notification)}${codeOf(channel)}${attempt}-${tenantOf(notification)}`;
 
 export function readReference(reference: string) {
-  const [, id, index, attempt, tenant] = /^([\w-]{40})(\d)(\d{1,4})-([\w-]{1,64})$/.exec(reference) ?? [];
-  const channel = OUTSIDE_CHANNELS[Number(index)];
+  const [, id, code, attempt, tenant] = /^([\w-]{40})([\da-z])(\d{1,4})-([\w-]{1,64})$/.exec(reference) ?? [];
+  const channel = OUTSIDE_CHANNELS.find((each) => codeOf(each) === code);
   return id && tenant && channel ? { tenant, key: keyOfId(tenant, id), channel, attempt: Number(attempt) } : undefined;
 }
 

@@ -1,6 +1,7 @@
 import { accountsFor, type ProviderAccount } from '../channels/accounts.ts';
-import { devicesOf } from '../channels/app_push/devices.ts';
-import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
+import { currentAddresses } from '../channels/addresses.ts';
+import { addressesOn } from '../contract/addresses.ts';
+import { ALL_TENANTS, descriptorOf, type OutsideChannel } from '../contract/vocabulary.ts';
 import { findSuppression } from '../directory/suppressions.ts';
 import type { Settings } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
@@ -8,7 +9,6 @@ import { pairOf } from '../notifications/delivery-state/attempts.ts';
 import type { Delivery } from '../notifications/notification.ts';
 import { fingerprint } from '../platform/ids.ts';
 import type { Table } from '../platform/table.ts';
-import { ADDRESS_FIELDS } from './eligibility.ts';
 
 /** One address through one account. */
 export interface Target {
@@ -32,13 +32,7 @@ export async function targetsFor(
   if (!first) return 'no_provider';
 
   const tenant = settings.tenant.id;
-  const own = channel === 'app_push' ? undefined : user[ADDRESS_FIELDS[channel]];
-  const addresses = own
-    ? [{ address: own, provider: undefined }]
-    : (await devicesOf(main, tenant, user)).map(({ token, provider = first.provider.name }) => ({
-        address: token,
-        provider,
-      }));
+  const addresses = addressesOn(await currentAddresses(main, tenant, user, [channel]), channel);
   if (!addresses.length) return 'no_address';
 
   // A STOP sent to a number that tenants share names no tenant.
@@ -51,7 +45,9 @@ export async function targetsFor(
   const usable = addresses.filter((_, index) => !suppressed[index]);
   if (!usable.length) return 'suppressed';
 
-  const targets = usable.flatMap(({ address, provider }) =>
+  // A device's token works only at the provider that issued it, which by default is the first.
+  const issuer = descriptorOf(channel).address.type === 'devices' ? first.provider.name : undefined;
+  const targets = usable.flatMap(({ address, provider = issuer }) =>
     accounts
       .filter((account) => !provider || provider === account.provider.name)
       .map((account) => ({ account, address, to: markOf(address) })),

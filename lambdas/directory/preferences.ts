@@ -17,8 +17,3 @@ export function choiceOf(user: User, category: string, channel: Channel): boolea
   const inCategory = Object.hasOwn(categories, category) ? categories[category]?.[channel] : undefined;
   return channels[channel] === false ? false : (inCategory ?? channels[channel]);
 }
-
-export async function recordConsents(main: Table, user: User, answers: Record<string, boolean>): Promise<void> {
-  const given = Object.fromEntries(Object.entries(answers).map(([id, granted]) => [id, { granted, at: Date.now() }]));
-  await changeUser(main, user, (current) => ({ ...current, consents: { ...current.consents, ...given } }));
-}

@@ -1,16 +1,26 @@
 import { isDeepStrictEqual } from 'node:util';
 import pMap from 'p-map';
-import { claimDevices } from '../channels/app_push/devices.ts';
 import type { UserChange } from '../contract/users.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
-import { readEmail, readPhone } from './addresses.ts';
 import { merged } from './merge.ts';
 import type { Tenant } from './tenants.ts';
 import { handleOf, type User, userKey, withinLimit } from './users.ts';
 
+/** What the channels ask of the addresses in a change. */
+export interface AddressRules {
+  /** Gives the change with each address as it is stored, or throws a `Problem`. */
+  normalize(tenant: Tenant, change: UserChange): Promise<UserChange>;
+  saved(main: Table, tenant: Tenant, user: User, change: UserChange): Promise<void>;
+}
+
 /** Merges each change into its user, and gives the user or the reason for refusing that one change. */
-export async function saveUsers(main: Table, tenant: Tenant, changes: UserChange[]): Promise<(User | Problem)[]> {
+export async function saveUsers(
+  main: Table,
+  tenant: Tenant,
+  changes: UserChange[],
+  rules: AddressRules,
+): Promise<(User | Problem)[]> {
   const results: (User | Problem)[] = [];
   const byUser = [...Map.groupBy(changes.entries(), ([, { id }]) => id)].map(([id, entries]) => {
     const key = userKey(tenant.id, handleOf(tenant.id, id));
@@ -22,7 +32,7 @@ export async function saveUsers(main: Table, tenant: Tenant, changes: UserChange
     async ({ entries }, position) => {
       let user = stored[position];
       for (const [index, change] of entries) {
-        const result = await orProblem(() => saveUser(main, tenant, change, user));
+        const result = await orProblem(() => saveUser(main, tenant, change, rules, user));
         if (!(result instanceof Problem)) user = result;
         results[index] = result;
       }
@@ -32,18 +42,15 @@ export async function saveUsers(main: Table, tenant: Tenant, changes: UserChange
   return results;
 }
 
-async function saveUser(main: Table, tenant: Tenant, change: UserChange, known: User | undefined): Promise<User> {
+async function saveUser(
+  main: Table,
+  tenant: Tenant,
+  change: UserChange,
+  rules: AddressRules,
+  known: User | undefined,
+): Promise<User> {
   const key = userKey(tenant.id, handleOf(tenant.id, change.id));
-  // A blank cell of a form or a spreadsheet means no address.
-  const address = (text: string | null | undefined, read: (text: string) => string) =>
-    typeof text === 'string' ? (text.trim() ? read(text) : null) : text;
-  const fields = {
-    ...change,
-    email: address(change.email, readEmail),
-    phone: address(change.phone, (text) => readPhone(text, tenant.region)),
-    wechatOpenId: address(change.wechatOpenId, (text) => text.trim()),
-    pushTokens: change.pushTokens && [...new Map(change.pushTokens.map((device) => [device.token, device])).values()],
-  };
+  const fields = await rules.normalize(tenant, change);
   const edit = (before: User | undefined) => {
     if (before?.erasing)
       throw new Problem('conflict', 'being_erased', 'id: is being erased; try again in a few minutes');
@@ -54,6 +61,6 @@ async function saveUser(main: Table, tenant: Tenant, change: UserChange, known: 
     return isDeepStrictEqual(before, after) ? undefined : after;
   };
   const { item } = await main.change<User>(key, edit, { item: known });
-  await claimDevices(main, tenant.id, key.sk, fields.pushTokens ?? []);
+  await rules.saved(main, tenant, item as User, fields);
   return item as User;
 }

@@ -1,5 +1,6 @@
 import type { Page } from '../contract/fields.ts';
 import type { OutsideChannel } from '../contract/vocabulary.ts';
+import { descriptorOf } from '../contract/vocabulary.ts';
 import { expr } from '../platform/expression.ts';
 import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import { type Paging, pageThrough } from '../platform/paging.ts';
@@ -19,7 +20,8 @@ const SHARDS = 8;
 const suppressionPartitions = (tenant: string) => shards(SHARDS).map((shard) => `suppressed#${tenant}#${shard}`);
 
 export function suppressionKey(tenant: string, channel: OutsideChannel, address: string): Key {
-  const sk = fingerprint(channel, channel === 'email' ? address.toLowerCase() : address);
+  const field = descriptorOf(channel).address;
+  const sk = fingerprint(channel, field.type === 'text' && field.ignoresCase ? address.toLowerCase() : address);
   return { pk: `suppressed#${tenant}#${shardOf(sk, SHARDS)}`, sk };
 }
 

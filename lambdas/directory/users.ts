@@ -1,5 +1,6 @@
+import type { Addresses } from '../contract/addresses.ts';
 import type { Preferences } from '../contract/preferences.ts';
-import type { Attributes, Device } from '../contract/users.ts';
+import type { Attributes } from '../contract/users.ts';
 import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
@@ -10,15 +11,12 @@ export interface Consent {
 }
 
 /** Its sort key is its handle. */
-export interface User extends Item {
+export interface User extends Item, Addresses {
   id: string;
   active: boolean;
   /** When it was created or last deactivated. A token is good for one epoch. */
   epoch: number;
-  email?: string;
-  phone?: string;
-  wechatOpenId?: string;
-  pushTokens?: Device[];
+
   locale?: string;
   timezone?: string;
   attributes?: Attributes;

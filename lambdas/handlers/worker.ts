@@ -1,4 +1,4 @@
-import { receiveSesEvent } from '../delivery/receipts.ts';
+import { takeReceipt } from '../delivery/receipts.ts';
 import { sendReports } from '../delivery/reports.ts';
 import { alertUsers } from '../inbox/alerts.ts';
 import { updateLedger } from '../inbox/audit.ts';
@@ -13,10 +13,16 @@ import { runDue } from './leased-jobs.ts';
 
 const services = openServices('worker');
 
+/** Only SES can put an event with its source on the default bus, so these need no signature. */
+async function receiveSesEvent(detail: unknown): Promise<void> {
+  const { ses, readSesEvent } = await import('../channels/email/ses.ts');
+  for (const receipt of readSesEvent(detail)) await takeReceipt(services, ses.channel, receipt);
+}
+
 export const handler = forEachMessage(({ body }) => {
   const message: Job | BusEvent = JSON.parse(body);
   if (!('job' in message)) {
-    if (message.source === 'aws.ses') return receiveSesEvent(services, message.detail);
+    if (message.source === 'aws.ses') return receiveSesEvent(message.detail);
     // The bus rule sent it here for the lane that it names.
     return takeEvent(services, body, { lanes: [(message.detail as { lane: 'system' | 'marketing' }).lane] });
   }

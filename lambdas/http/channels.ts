@@ -1,7 +1,8 @@
 import pMap from 'p-map';
 import * as z from 'zod';
 import { deleteAccounts, ownAccounts, receiptUrl, resealAccounts, saveAccounts } from '../channels/accounts.ts';
-import { PROVIDERS, providerNamed } from '../channels/adapters.ts';
+import { allProviders } from '../channels/adapters.ts';
+import { normalizeAddress } from '../channels/addresses.ts';
 import {
   AccountList,
   AccountsView,
@@ -16,7 +17,7 @@ import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
 import { isDown } from '../delivery/health.ts';
 import { perMinuteOf, quotaOf } from '../delivery/quotas.ts';
 import { listSuppressions, suppress, suppressionKey } from '../directory/suppressions.ts';
-import { changeTenant, listTenants, loadSettings, type Settings, type Tenant } from '../directory/tenants.ts';
+import { changeTenant, listTenants, loadSettings, type Settings } from '../directory/tenants.ts';
 import { notFound } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import { iso } from '../platform/time.ts';
@@ -45,12 +46,6 @@ async function describeAccounts(
   return { shared: !own || tenant.id === ALL_TENANTS, accounts: await Promise.all(accounts) };
 }
 
-async function readAddress({ region }: Tenant, { channel, address }: z.output<typeof Address>): Promise<string> {
-  const { readEmail, readPhone } = await import('../directory/addresses.ts');
-  if (channel === 'email') return readEmail(address);
-  return channel === 'sms' ? readPhone(address, region) : address;
-}
-
 export const channelRoutes = [
   route({
     method: 'GET',
@@ -61,7 +56,7 @@ export const channelRoutes = [
     query: z.strictObject(paging),
     response: pageOf(ProviderView),
     async handle(_, { caller, query }) {
-      const page = pageIn(PROVIDERS, 'providers', ({ name }) => name, query);
+      const page = pageIn(await allProviders(), 'providers', ({ name }) => name, query);
       const items = page.items.map((provider) => ({
         name: provider.name,
         channel: provider.channel,
@@ -81,7 +76,8 @@ export const channelRoutes = [
     params: z.object({ provider: z.string().max(64) }),
     body: Quota,
     async handle({ main }, { params: { provider }, body: { perMinute } }) {
-      if (!providerNamed(provider)?.identity) throw notFound('provider with a shared quota');
+      const isShared = (await allProviders()).some(({ name, identity }) => name === provider && identity);
+      if (!isShared) throw notFound('provider with a shared quota');
       await changeTenant(main, ALL_TENANTS, (shared) => ({
         ...shared,
         quotas: { ...shared.quotas, [provider]: perMinute },
@@ -164,7 +160,7 @@ export const channelRoutes = [
     shared: true,
     body: Address,
     handle: async ({ main }, { caller: { tenant }, body }) =>
-      suppress(main, tenant.id, body.channel, await readAddress(tenant, body), 'manual'),
+      suppress(main, tenant.id, body.channel, await normalizeAddress(tenant, body.channel, body.address), 'manual'),
   }),
   route({
     method: 'POST',
@@ -174,6 +170,6 @@ export const channelRoutes = [
     shared: true,
     body: Address,
     handle: async ({ main }, { caller: { tenant }, body }) =>
-      main.delete(suppressionKey(tenant.id, body.channel, await readAddress(tenant, body))),
+      main.delete(suppressionKey(tenant.id, body.channel, await normalizeAddress(tenant, body.channel, body.address))),
   }),
 ];

@@ -1,10 +1,13 @@
 import pMap from 'p-map';
 import * as z from 'zod';
-import { addDevice, devicesOf, removeDevice } from '../channels/app_push/devices.ts';
+import { ADDRESS_RULES, currentAddresses } from '../channels/addresses.ts';
+import { addDevice, removeDevice } from '../channels/app_push/devices.ts';
+import { recordConsents } from '../channels/mini_program/consents.ts';
 import { pageOf, paging, userId } from '../contract/fields.ts';
 import { PreferenceChange, Preferences } from '../contract/preferences.ts';
-import { Consents, Device, UserBatch, UserBatchResult, UserView } from '../contract/users.ts';
-import { changePreferences, preferencesOf, recordConsents } from '../directory/preferences.ts';
+import { addressViews, Consents, DeviceRequest, UserBatch, UserBatchResult, UserView } from '../contract/users.ts';
+import { changePreferences, preferencesOf } from '../directory/preferences.ts';
+import { saveUsers } from '../directory/save-users.ts';
 import { findUser, type User, userPartitions } from '../directory/users.ts';
 import { closeSockets } from '../inbox/presence.ts';
 import { pageThrough } from '../platform/paging.ts';
@@ -16,10 +19,12 @@ import { routesUsing } from './route.ts';
 const route = routesUsing<'main' | 'sockets'>();
 
 export async function describeUser(main: Table, tenant: string, user: User): Promise<z.input<typeof UserView>> {
-  const { id, active, email, phone, wechatOpenId, locale, timezone, attributes = {} } = user;
+  const { id, active, locale, timezone, attributes = {} } = user;
+  const addresses = await currentAddresses(main, tenant, user);
   return {
-    ...{ id, active, email, phone, wechatOpenId, locale, timezone, attributes },
-    pushTokens: await devicesOf(main, tenant, user),
+    ...{ id, active },
+    ...addressViews(addresses),
+    ...{ locale, timezone, attributes },
     preferences: preferencesOf(user),
     createdAt: iso(user.createdAt),
     lastSeenAt: iso(user.lastSeenAt),
@@ -49,9 +54,7 @@ export const userRoutes = [
     maxBytes: 4 * 1024 * 1024,
     response: UserBatchResult,
     async handle(services, { caller: { tenant }, body: { users } }) {
-      // It brings the phone tables, which stay out of the cold start.
-      const { saveUsers } = await import('../directory/save-users.ts');
-      const results = await saveUsers(services.main, tenant, users);
+      const results = await saveUsers(services.main, tenant, users, ADDRESS_RULES);
       const rejected = results.flatMap((result, index) =>
         result instanceof Problem ? [{ index, id: users[index]?.id ?? '', reason: result.message }] : [],
       );
@@ -110,7 +113,7 @@ export const userRoutes = [
     path: '/v1/devices',
     summary: "Register the user's device for push, taking it from any other user",
     access: 'user',
-    body: Device,
+    body: DeviceRequest,
     handle: ({ main }, { caller, body }) => addDevice(main, caller.tenant.id, caller.user, body),
   }),
   route({
@@ -118,7 +121,7 @@ export const userRoutes = [
     path: '/v1/devices/remove',
     summary: 'Stop push to a device, at sign-out',
     access: 'user',
-    body: Device.pick({ token: true }),
+    body: DeviceRequest.pick({ token: true }),
     handle: ({ main }, { caller, body }) => removeDevice(main, caller.user, body.token),
   }),
 ];

@@ -1,7 +1,7 @@
-import { smsSegments } from '../channels/sms/segments.ts';
-import type { Preview, PreviewRequest } from '../contract/operations.ts';
-import { CHANNELS, type Channel } from '../contract/vocabulary.ts';
-import { withText } from '../delivery/prepare-message.ts';
+import { adapterOf } from '../channels/adapters.ts';
+import type { ChannelPreview, Preview, PreviewRequest } from '../contract/operations.ts';
+import { CHANNELS, type Channel, isOutsideChannel } from '../contract/vocabulary.ts';
+import { prepareContent } from '../delivery/prepare-message.ts';
 import type { Tenant } from '../directory/tenants.ts';
 import { findUser, unknownUser } from '../directory/users.ts';
 import { requireJson } from '../notifications/lifecycle.ts';
@@ -27,13 +27,12 @@ export async function previewScene(main: Table, tenant: Tenant, request: Preview
   return { channels };
 }
 
-async function previewChannel(compose: Compose, channel: Channel, recipient: TemplateUser) {
-  if (channel === 'email') return { content: { ...(await withText(compose(channel, recipient))) } };
-  if (channel === 'sms') {
-    const content = compose(channel, recipient);
-    return { content, segments: content.body === undefined ? undefined : smsSegments(content.body) };
+async function previewChannel(compose: Compose, channel: Channel, recipient: TemplateUser): Promise<ChannelPreview> {
+  if (isOutsideChannel(channel)) {
+    const content = await prepareContent(channel, compose(channel, recipient));
+    return { content, ...(await adapterOf(channel)).preview?.(content) };
   }
   const content = compose(channel, recipient);
-  if ('contentType' in content && content.contentType === 'json') requireJson(content.body);
+  if (content.contentType === 'json') requireJson(content.body);
   return { content };
 }

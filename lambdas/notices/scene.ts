@@ -1,8 +1,9 @@
 import { shownIn } from '../announcements/wording.ts';
 import type { Wording } from '../contract/announcements.ts';
 import type { NewNotice } from '../contract/notices.ts';
-import { SceneDefinition, type Templates } from '../contract/scenes.ts';
-import { NOTICE_SCENE } from '../contract/vocabulary.ts';
+import { SceneDefinition } from '../contract/scenes.ts';
+import type { Templates } from '../contract/templates.ts';
+import { DESCRIPTORS, NOTICE_SCENE } from '../contract/vocabulary.ts';
 import type { Tenant } from '../directory/tenants.ts';
 import { check, orProblem, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
@@ -10,14 +11,10 @@ import { iso } from '../platform/time.ts';
 import { type Scene, storeVersion } from '../scenes/catalog.ts';
 import { composer } from '../scenes/compose.ts';
 
-const LINK = '{% if link %}\n\n{{ link }}{% endif %}';
-
 /** A notice's text reaches these as data, so nothing in it is ever read as a template. */
 const PLAIN: Templates = {
   in_app: { title: '{{ title }}', body: '' },
-  email: { subject: '{{ title }}', text: `{{ body }}${LINK}` },
-  sms: { body: '{{ title }}{% if link %} {{ link }}{% endif %}' },
-  app_push: { title: '{{ title }}', body: '{{ body }}', link: '{{ link }}' },
+  ...Object.fromEntries(DESCRIPTORS.map(({ name, noticeTemplate }) => [name, noticeTemplate])),
 };
 
 /** What the templates of outside channels see. A JSON body is for programs, so people get the title. */

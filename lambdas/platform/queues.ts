@@ -36,17 +36,21 @@ export const sqs = lazy(async () => {
   return { client: new sdk.SQSClient(CLIENT_OPTIONS), sdk };
 });
 
-/** `urlsJson` gives each queue's URL, or the name of the queue that stands in for it. */
-export function openQueues(urlsJson: string): Queues {
-  const urls: Record<string, string | undefined> = JSON.parse(urlsJson);
+/**
+ * `json` gives each queue's name at SQS, or the queue that stands in for it. To stay within Lambda's 4 KB of variables
+ * only the first is a whole URL, and the others are read against that.
+ */
+export function openQueues(json: string): Queues {
+  const names: Record<string, string> = JSON.parse(json);
+  const [base] = Object.values(names);
   function urlOf(queue: AnyQueueName): string {
-    const entry = urls[queue];
+    const entry = names[queue];
     if (!entry) throw new Error(`This function has no access to the queue ${queue}`);
-    return urls[entry] ?? entry;
+    return new URL(names[entry] ?? entry, base).href;
   }
   return {
     urlOf,
-    isOwn: (queue) => urls[queue] === urlOf(queue),
+    isOwn: (queue) => !Object.hasOwn(names, names[queue] ?? ''),
     async send(messages) {
       const batches = [...Map.groupBy(messages, ({ queue }) => queue)].flatMap(([queue, list]) => {
         const url = urlOf(queue);

@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import type * as z from 'zod';
-import { ownerKey } from '../channels/app_push/devices.ts';
+import { allAdapters } from '../channels/adapters.ts';
+import { pickAddresses } from '../contract/addresses.ts';
 import type { ErasureView } from '../contract/privacy.ts';
 import { memberKey } from '../directory/topics.ts';
 import { handleOf, type User, userKey } from '../directory/users.ts';
@@ -38,13 +39,13 @@ const leaveTopics: JobStep<Erasure> = async ({ main }, { tenant, sk, topics = []
 
 const eraseTheRest: JobStep<Erasure> = async (services, erasure) => {
   const { main } = services;
-  const { tenant, sk, pushTokens = [] } = erasure;
+  const { tenant, sk } = erasure;
   await closeSockets(services, tenant, sk);
   const partitions = ['digest', 'allowance'].map((kind) => `${kind}#${inboxPartition(tenant, sk)}`);
   const items = await Promise.all(partitions.map((partition) => main.queryAll({ partition })));
   await Promise.all([
     pMap([...items.flat(), presenceKey(tenant, sk)], (key) => main.delete(key), { concurrency: 16 }),
-    ...pushTokens.map(({ token }) => main.delete(ownerKey(tenant, token), expr`#handle = ${sk}`)),
+    ...(await allAdapters()).map((adapter) => adapter.erase?.(main, tenant, erasure)),
     hideAddresses(main, tenant, erasure),
   ]);
   return {};
@@ -77,10 +78,10 @@ export async function startErasure(services: Needs<'main' | 'queues' | 'sockets'
   const key = userKey(tenant, handleOf(tenant, id));
   const begin = (user: Erasure | undefined): Erasure | undefined => {
     if (user?.erasing) return undefined;
-    const { email, phone, wechatOpenId, pushTokens, topics } = user ?? {};
+
     const now = Date.now();
     return {
-      ...{ ...key, id, tenant, email, phone, wechatOpenId, pushTokens, topics, active: false },
+      ...{ ...key, id, tenant, ...pickAddresses(user ?? {}), topics: user?.topics, active: false },
       ...{ epoch: now, createdAt: now, erasing: now, lane: 'system', at: now, step: 'rows', cleared: 0 },
     };
   };

@@ -1,3 +1,4 @@
+import { allAddresses } from '../contract/addresses.ts';
 import type { Page } from '../contract/fields.ts';
 import type { UserRecord } from '../contract/privacy.ts';
 import { ALL_TENANTS } from '../contract/vocabulary.ts';
@@ -15,7 +16,6 @@ import { type Paging, readCursor, writeCursor } from '../platform/paging.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { iso, lapsed, SECOND } from '../platform/time.ts';
-import { addressesOf } from './notifications.ts';
 import { divideEvent } from './refusals.ts';
 
 type Tables = Needs<'main' | 'inbox'>;
@@ -32,7 +32,7 @@ const [MAX_BYTES, MAX_MS] = [2_000_000, 10 * SECOND];
 
 /** What a user's own item holds besides what `GET /v1/users` shows. */
 export async function choicesOf(main: Table, tenant: string, user: User) {
-  const suppressions = addressesOf(user).map(async ({ channel, address }) => {
+  const suppressions = allAddresses(user).map(async ({ channel, address }) => {
     const found = await findSuppression(main, tenant, channel, address);
     return found ? [{ channel, address, reason: found.reason, createdAt: iso(found.createdAt) }] : [];
   });

@@ -1,7 +1,8 @@
 import pMap from 'p-map';
-import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
+import type { Addresses } from '../contract/addresses.ts';
+import { allAddresses } from '../contract/addresses.ts';
+import { ALL_TENANTS } from '../contract/vocabulary.ts';
 import { hideSuppressed } from '../directory/suppressions.ts';
-import type { User } from '../directory/users.ts';
 import { factsOf } from '../inbox/audit.ts';
 import { post } from '../inbox/ledger.ts';
 import { releaseContent } from '../notifications/content.ts';
@@ -12,22 +13,10 @@ import type { Running } from '../tasks/task.ts';
 import type { Erasure } from './erasure.ts';
 import { type JobStep, nextPage } from './steps.ts';
 
-type Addresses = Pick<User, 'email' | 'phone' | 'wechatOpenId' | 'pushTokens'>;
-
-export function addressesOf({ email, phone, wechatOpenId, pushTokens = [] }: Addresses) {
-  const all: [OutsideChannel, string | undefined][] = [
-    ['email', email],
-    ['sms', phone],
-    ['mini_program', wechatOpenId],
-  ];
-  for (const { token } of pushTokens) all.push(['app_push', token]);
-  return all.flatMap(([channel, address]) => (address ? [{ channel, address }] : []));
-}
-
 /** A STOP sent to a number that tenants share is kept under the operator. */
 export const hideAddresses = (main: Table, tenant: string, addresses: Addresses) =>
   Promise.all(
-    addressesOf(addresses).flatMap(({ channel, address }) =>
+    allAddresses(addresses).flatMap(({ channel, address }) =>
       [tenant, ALL_TENANTS].map((owner) => hideSuppressed(main, owner, channel, address)),
     ),
   );

@@ -1,5 +1,6 @@
 import { isSafeLink } from '../contract/fields.ts';
-import type { SceneDefinition, Templates } from '../contract/scenes.ts';
+import type { SceneDefinition } from '../contract/scenes.ts';
+import type { Templates } from '../contract/templates.ts';
 import type { Channel } from '../contract/vocabulary.ts';
 import { localeFor } from '../directory/locales.ts';
 import type { Tenant } from '../directory/tenants.ts';

@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { DESCRIPTORS } from '../../lambdas/contract/vocabulary.ts';
 import { aliyun } from './aliyun.ts';
 import type { Match, Mode, Scripted, StandIns } from './controls.ts';
 import { fcm } from './fcm.ts';
@@ -132,7 +133,8 @@ export async function startStandIns({ putEvent, now = Date.now }: StandInOptions
       decide = undefined;
     },
     demoAccounts(tenant) {
-      const accounts: ReturnType<StandIns['demoAccounts']> = { email: [], sms: [], app_push: [], mini_program: [] };
+      const none = DESCRIPTORS.map(({ name }) => [name, []]);
+      const accounts: ReturnType<StandIns['demoAccounts']> = Object.fromEntries(none);
       for (const { name, channel, demoAccount } of standIns) {
         accounts[channel].push({ id: name, provider: name, ...demoAccount(tenant) });
       }

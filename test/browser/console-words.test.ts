@@ -2,6 +2,16 @@ import { globSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { CHINESE } from '../../clients/console/words/chinese.ts';
 
+import { DESCRIPTORS } from '../../lambdas/contract/vocabulary.ts';
+
+const channelPhrases = DESCRIPTORS.flatMap(({ address, template }) =>
+  [address, ...Object.values(template)].flatMap(({ label, hint }) => (hint ? [label, hint] : [label])),
+);
+
+test("each of a channel's labels and hints has a translation", () => {
+  expect(Object.keys(CHINESE)).toEqual(expect.arrayContaining(channelPhrases));
+});
+
 const blanksIn = (phrase: string) => new Set(phrase.match(/\{\w+\}/g));
 
 test('each translation has the same blanks as its English', () => {
@@ -12,6 +22,7 @@ test('each translation has the same blanks as its English', () => {
 test('no translation is left over from a phrase that has gone', () => {
   const files = globSync('clients/console/**/*.{ts,tsx}').filter((file) => !file.endsWith('chinese.ts'));
   const source = files.map((file) => readFileSync(file, 'utf8')).join();
-  const isUsed = (phrase) => source.includes(`'${phrase}'`) || source.includes(`"${phrase}"`);
+  const isUsed = (phrase) =>
+    channelPhrases.includes(phrase) || source.includes(`'${phrase}'`) || source.includes(`"${phrase}"`);
   expect(Object.keys(CHINESE).filter((phrase) => !isUsed(phrase))).toEqual([]);
 });

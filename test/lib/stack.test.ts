@@ -101,8 +101,9 @@ describe("AWS's limits hold with a 40-character stack name in the Region with th
     if (!id) return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, deployed(inner)]));
     const type = json.Resources[id]?.Type;
     if (!type) return 'amazonaws.com.cn';
+    const prefix = attribute === 'QueueName' ? 0 : attribute ? PREFIXES.Arn : (PREFIXES.Ref[type] ?? 0);
     const generated = Math.min(`${name}-${id}-`.length + 13, type === 'AWS::SQS::Queue' ? 80 : 255);
-    return 'x'.repeat(generated + (attribute ? PREFIXES.Arn : (PREFIXES.Ref[type] ?? 0)));
+    return 'x'.repeat(generated + prefix);
   }
 
   test("the stack leaves half of the 500 resources and the 1 MB template to a team's own", () => {

@@ -1,8 +1,10 @@
 import type * as z from 'zod';
+import { ADDRESS_FIELDS } from '../../../lambdas/contract/addresses.ts';
 import type { Page } from '../../../lambdas/contract/fields.ts';
 import type { UserView } from '../../../lambdas/contract/users.ts';
 import { get, send } from '../api.ts';
 import { go } from '../location.ts';
+import { channelWords } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 import { FormDialog } from './dialog.tsx';
 import { readObject, TextField, useValues } from './fields.tsx';
@@ -11,9 +13,13 @@ export type UserRecord = z.output<typeof UserView>;
 
 export const findUser = async (id: string) => (await get<Page<UserRecord>>('/v1/users', { id })).items[0];
 
+/** Devices are registered by their app. */
+const TYPED_ADDRESSES = ADDRESS_FIELDS.filter((address) => address.type === 'text');
+
 export function UserDialog({ user }: { user?: UserRecord }) {
-  const { id = '', email = '', phone = '', wechatOpenId = '', locale = '', timezone = '' } = user ?? {};
-  const before = { email, phone, wechatOpenId, locale, timezone };
+  const { id = '', locale = '', timezone = '' } = user ?? {};
+  const addresses = Object.fromEntries(TYPED_ADDRESSES.map(({ field }) => [field, user?.[field] ?? '']));
+  const before = { ...(addresses as Record<(typeof TYPED_ADDRESSES)[number]['field'], string>), locale, timezone };
   const [values, bind] = useValues({ id, ...before, attributes: JSON.stringify(user?.attributes ?? {}, null, 2) });
 
   async function save() {
@@ -32,9 +38,9 @@ export function UserDialog({ user }: { user?: UserRecord }) {
     <FormDialog title={user ? t('Edit user') : t('New user')} submit={t('Save')} run={save} done={t('Saved')}>
       <div class="pairs">
         <TextField label={t('User id')} required readOnly={Boolean(user)} {...bind('id')} />
-        <TextField label={t('Email address')} {...bind('email')} />
-        <TextField label={t('Phone')} {...bind('phone')} />
-        <TextField label={t('WeChat OpenID')} {...bind('wechatOpenId')} />
+        {TYPED_ADDRESSES.map(({ field, label }) => (
+          <TextField key={field} label={channelWords(label)} {...bind(field)} />
+        ))}
         <TextField label={t('Locale')} placeholder="zh-CN" {...bind('locale')} />
         <TextField label={t('Time zone')} placeholder="Asia/Shanghai" {...bind('timezone')} />
       </div>

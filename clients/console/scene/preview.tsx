@@ -1,6 +1,6 @@
 import type { Preview as Rendered } from '../../../lambdas/contract/operations.ts';
-import type { Templates } from '../../../lambdas/contract/scenes.ts';
-import type { Channel } from '../../../lambdas/contract/vocabulary.ts';
+import type { Templates } from '../../../lambdas/contract/templates.ts';
+import { type Channel, descriptorOf, isOutsideChannel } from '../../../lambdas/contract/vocabulary.ts';
 import { send } from '../api.ts';
 import { useLoad } from '../loading.ts';
 import { Badge } from '../parts/badge.tsx';
@@ -12,12 +12,20 @@ import { t } from '../words/translate.ts';
 import { type Draft, definitionOf, templateOf } from './draft.ts';
 import { EmailFrame } from './email-frame.tsx';
 
-type Result = NonNullable<Rendered['channels'][Channel]>;
-type Content = Partial<
-  Required<Templates>['in_app'] & Required<Templates>['email'] & Required<Templates>['mini_program']
+type ChannelResult = NonNullable<Rendered['channels'][Channel]>;
+/** The fields that a preview knows how to show, whichever channel has them. */
+type PreviewFields = Partial<
+  Required<Templates>['in_app'] & {
+    subject: string;
+    text: string;
+    html: string;
+    templateId: string;
+    variables: Record<string, string>;
+    page: string;
+  }
 >;
 
-const Held = ({ templateId, variables = {}, page }: Content) =>
+const Held = ({ templateId, variables = {}, page }: PreviewFields) =>
   templateId ? (
     <div class="message">
       <Facts
@@ -26,7 +34,7 @@ const Held = ({ templateId, variables = {}, page }: Content) =>
     </div>
   ) : null;
 
-const Alert = ({ title, body, link, actions }: Content) => (
+const Alert = ({ title, body, link, actions }: PreviewFields) => (
   <div class="message alert">
     <Icon name="bell" />
     <div>
@@ -42,7 +50,7 @@ const Alert = ({ title, body, link, actions }: Content) => (
   </div>
 );
 
-const Email = ({ subject, html, text }: Content) =>
+const Email = ({ subject, html, text }: PreviewFields) =>
   subject ? (
     <div class="message email">
       <strong>{subject}</strong>
@@ -50,12 +58,12 @@ const Email = ({ subject, html, text }: Content) =>
     </div>
   ) : null;
 
-function Message({ channel, content = {}, segments, error }: Result & { channel: Channel }) {
+function Message({ channel, content = {}, segments, error }: ChannelResult & { channel: Channel }) {
   if (error) return <Fault error={new Error(error.detail)} />;
-  if (channel === 'in_app' || channel === 'app_push') return <Alert {...content} />;
+  if (!isOutsideChannel(channel) || descriptorOf(channel).shownAsAlert) return <Alert {...content} />;
   return (
     <>
-      {channel === 'email' && <Email {...content} />}
+      <Email {...content} />
       {segments && (
         <>
           <p class="message bubble">{String(content.body)}</p>
@@ -72,7 +80,7 @@ function Message({ channel, content = {}, segments, error }: Result & { channel:
   );
 }
 
-interface Props {
+interface PreviewProps {
   draft: Draft;
   channel: Channel;
   locale: string;
@@ -80,7 +88,7 @@ interface Props {
 }
 
 /** Sends only the template in view, so that another that is half written does not stand in its way. */
-export function Preview({ draft, channel, locale, data }: Props) {
+export function Preview({ draft, channel, locale, data }: PreviewProps) {
   const template = templateOf(draft, locale, channel) ?? templateOf(draft, '', channel);
   const { lane, digest } = draft;
   const scene = definitionOf({

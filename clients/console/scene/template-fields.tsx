@@ -1,8 +1,16 @@
 import { useState } from 'preact/hooks';
-import { type Channel, CONTENT_TYPES, type ContentType } from '../../../lambdas/contract/vocabulary.ts';
+import {
+  type Channel,
+  CONTENT_TYPES,
+  type ContentType,
+  descriptorOf,
+  isOutsideChannel,
+  type OutsideChannel,
+  type TemplateField,
+} from '../../../lambdas/contract/vocabulary.ts';
 import { type Bound, SelectField, TextField } from '../parts/fields.tsx';
 import { Repeated } from '../parts/repeated.tsx';
-import { termOptions } from '../words/terms.ts';
+import { channelWords, termOptions } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 import type { Template } from './draft.ts';
 
@@ -32,95 +40,82 @@ export function Pairs({ label, value = {}, onChange }: Bound<Record<string, stri
   );
 }
 
-export function TemplateFields({ channel, value, onChange }: Bound<Template> & { channel: Channel }) {
-  const bind = <T,>(name: string, otherwise: T): Bound<T> => ({
+const binder =
+  ({ value, onChange }: Bound<Template>) =>
+  <T,>(name: string, otherwise: T): Bound<T> => ({
     value: (value[name] as T) ?? otherwise,
     onChange: (next) => onChange({ ...value, [name]: next }),
   });
+
+function InboxFields(template: Bound<Template>) {
+  const bind = binder(template);
   const text = (name: string, label: string, rows?: number) => (
     <TextField label={label} rows={rows} code {...bind(name, '')} />
   );
-  const heldByProvider = (
+  return (
     <>
-      {text('templateId', t("Provider's template id"))}
-      <Pairs label={t('Template variables')} {...bind('variables', {})} />
+      {text('title', t('Title'))}
+      {text('body', t('Body'), 4)}
+      <div class="pairs">
+        {text('link', t('Link'))}
+        <SelectField
+          label={t('Format')}
+          options={termOptions(CONTENT_TYPES)}
+          {...bind<ContentType>('contentType', 'text')}
+        />
+      </div>
+      <Repeated
+        label={t('Buttons')}
+        add={t('Add a button')}
+        blank={{ label: '', link: '' }}
+        max={3}
+        {...bind<{ label: string; link: string }[]>('actions', [])}
+      >
+        {(action) => (
+          <>
+            <TextField label={t('Label')} code {...action('label')} />
+            <TextField label={t('Link')} code {...action('link')} />
+          </>
+        )}
+      </Repeated>
     </>
   );
-  const [heldAtFirst] = useState(Boolean(value.templateId));
-  const optionallyHeld = (
-    <details open={heldAtFirst}>
-      <summary>{t('Use a template that the provider holds')}</summary>
-      <div class="stack">{heldByProvider}</div>
-    </details>
-  );
-
-  switch (channel) {
-    case 'in_app':
-      return (
-        <>
-          {text('title', t('Title'))}
-          {text('body', t('Body'), 4)}
-          <div class="pairs">
-            {text('link', t('Link'))}
-            <SelectField
-              label={t('Format')}
-              options={termOptions(CONTENT_TYPES)}
-              {...bind<ContentType>('contentType', 'text')}
-            />
-          </div>
-          <Repeated
-            label={t('Buttons')}
-            add={t('Add a button')}
-            blank={{ label: '', link: '' }}
-            max={3}
-            {...bind<{ label: string; link: string }[]>('actions', [])}
-          >
-            {(action) => (
-              <>
-                <TextField label={t('Label')} code {...action('label')} />
-                <TextField label={t('Link')} code {...action('link')} />
-              </>
-            )}
-          </Repeated>
-        </>
-      );
-    case 'email':
-      return (
-        <>
-          {text('subject', t('Subject'))}
-          {text('html', 'HTML', 10)}
-          <TextField
-            label={t('Plain text')}
-            hint={t('Made from the HTML if left empty.')}
-            rows={2}
-            code
-            {...bind('text', '')}
-          />
-          {optionallyHeld}
-        </>
-      );
-    case 'sms':
-      return (
-        <>
-          {text('body', t('Body'), 4)}
-          {optionallyHeld}
-        </>
-      );
-    case 'app_push':
-      return (
-        <>
-          {text('title', t('Title'))}
-          {text('body', t('Body'), 3)}
-          {text('link', t('Link'))}
-          <Pairs label={t('Data for the app')} {...bind('data', {})} />
-        </>
-      );
-    case 'mini_program':
-      return (
-        <>
-          {heldByProvider}
-          {text('page', t('Page to open'))}
-        </>
-      );
-  }
 }
+
+/** The fields that the channel's descriptor lists. */
+function OutsideFields({ channel, ...template }: Bound<Template> & { channel: OutsideChannel }) {
+  const bind = binder(template);
+  const [heldAtFirst] = useState(Boolean(template.value.templateId));
+  const fields = Object.entries(descriptorOf(channel).template);
+  const inputs = (wanted: TemplateField['group']) =>
+    fields
+      .filter(([, { group }]) => group === wanted)
+      .map(([name, { label, hint, max, rows }]) =>
+        max === 'map' ? (
+          <Pairs key={name} label={channelWords(label)} {...bind(name, {})} />
+        ) : (
+          <TextField
+            key={name}
+            label={channelWords(label)}
+            hint={hint && channelWords(hint)}
+            rows={rows}
+            code
+            {...bind(name, '')}
+          />
+        ),
+      );
+  const [own, held] = [[...inputs(undefined), ...inputs('secondary')], inputs('held')];
+  if (!own.length || !held.length) return <>{[...own, ...held]}</>;
+  return (
+    <>
+      {own}
+      <details open={heldAtFirst}>
+        <summary>{t('Use a template that the provider holds')}</summary>
+        <div class="stack">{held}</div>
+      </details>
+    </>
+  );
+}
+
+export const TemplateFields = ({ channel, ...template }: Bound<Template> & { channel: Channel }) =>
+  isOutsideChannel(channel) ? <OutsideFields channel={channel} {...template} /> : <InboxFields {...template} />;

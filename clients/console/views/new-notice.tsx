@@ -1,4 +1,4 @@
-import { OUTSIDE_CHANNELS, type OutsideChannel } from '../../../lambdas/contract/vocabulary.ts';
+import { descriptorOf, OUTSIDE_CHANNELS, type OutsideChannel } from '../../../lambdas/contract/vocabulary.ts';
 import { send } from '../api.ts';
 import { audienceOf, EVERYONE } from '../audience/choice.ts';
 import { confirmSend } from '../audience/confirm.tsx';
@@ -12,8 +12,8 @@ import { readTime } from '../words/format.ts';
 import { termOptions } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 
-/** A mini program message needs a template that WeChat holds, which only the API takes. */
-const CHANNELS = OUTSIDE_CHANNELS.filter((channel) => channel !== 'mini_program');
+/** The other channels need a template, which only the API takes. */
+const CHANNELS = OUTSIDE_CHANNELS.filter((channel) => descriptorOf(channel).noticeTemplate);
 
 export function NewNotice() {
   const [values, bind] = useValues({

@@ -1,3 +1,4 @@
+import { ADDRESS_FIELDS } from '../../../lambdas/contract/addresses.ts';
 import { CHANNELS, type Channel } from '../../../lambdas/contract/vocabulary.ts';
 import { send } from '../api.ts';
 import { useLoad } from '../loading.ts';
@@ -9,7 +10,7 @@ import { Card, Facts, Page, when } from '../parts/layout.tsx';
 import { NotificationTable } from '../parts/notification-table.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { findUser, UserDialog, type UserRecord } from '../parts/user-dialog.tsx';
-import { term } from '../words/terms.ts';
+import { channelWords, term } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 
 function Actions({ user }: { user: UserRecord }) {
@@ -61,10 +62,10 @@ function Profile({ user }: { user: UserRecord }) {
           <Facts
             of={[
               [t('Status'), <StateBadge state={user.active ? 'active' : 'inactive'} />],
-              [t('Email address'), user.email],
-              [t('Phone'), user.phone],
-              [t('WeChat OpenID'), user.wechatOpenId],
-              [t('Push devices'), user.pushTokens.length],
+              ...ADDRESS_FIELDS.map(({ field, label }): [string, string | number | undefined] => {
+                const address = user[field];
+                return [channelWords(label), Array.isArray(address) ? address.length : address];
+              }),
               [t('Locale'), user.locale],
               [t('Time zone'), user.timezone],
               [t('Attributes'), attributes.length > 0 && <Badges of={attributes} />],

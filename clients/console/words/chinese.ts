@@ -243,6 +243,7 @@ export const CHINESE = {
   'Add a button': '添加按钮',
   Label: '文字',
   Subject: '邮件主题',
+  HTML: 'HTML',
   'Plain text': '纯文本',
   'Made from the HTML if left empty.': '留空则根据 HTML 自动生成。',
   'Data for the app': '透传给 App 的数据',

@@ -131,3 +131,6 @@ export function explain(reason: string, otherwise = reason): string {
   const phrase = REASONS.get(reason);
   return phrase ? t(phrase) : otherwise;
 }
+
+/** A label or a hint from a channel's descriptor. A test checks that each has its translation. */
+export const channelWords = (text: string) => t(text as PlainPhrase);

@@ -1,7 +1,8 @@
-import type { Device } from '../../contract/users.ts';
+import type { Device } from '../../contract/addresses.ts';
 import { MAX_DEVICES } from '../../contract/vocabulary.ts';
 import { findSuppression, liftIf } from '../../directory/suppressions.ts';
 import { changeUser, type User } from '../../directory/users.ts';
+import { expr } from '../../platform/expression.ts';
 import { fingerprint } from '../../platform/ids.ts';
 import type { Item, Table } from '../../platform/table.ts';
 
@@ -10,7 +11,7 @@ interface Owner extends Item {
   handle: string;
 }
 
-export const ownerKey = (tenant: string, token: string) => ({
+const ownerKey = (tenant: string, token: string) => ({
   pk: `device#${tenant}#${fingerprint(token)}`,
   sk: 'owner',
 });
@@ -22,6 +23,10 @@ export async function claimDevices(main: Table, tenant: string, handle: string, 
       return main.change<Owner>(key, (owner) => (owner?.handle === handle ? undefined : { ...key, handle }));
     }),
   );
+}
+
+export async function releaseDevices(main: Table, tenant: string, { sk, pushTokens = [] }: User): Promise<void> {
+  await Promise.all(pushTokens.map(({ token }) => main.delete(ownerKey(tenant, token), expr`#handle = ${sk}`)));
 }
 
 export async function devicesOf(main: Table, tenant: string, { sk, pushTokens = [] }: User): Promise<Device[]> {

@@ -1,11 +1,13 @@
 import { createPrivateKey } from 'node:crypto';
 import * as z from 'zod';
 import { isKey, pasted } from '../providers/credentials.ts';
-import { fitPush, PUSH_TOO_LARGE, type Push, secondsToLive } from '../providers/fit.ts';
+import { secondsToLive } from '../providers/fit.ts';
 import { accessToken, tokenSender } from '../providers/grants.ts';
 import { type Answer, callProvider, jsonRequest, waitSeconds } from '../providers/network.ts';
 import { type ErrorCodes, refusal } from '../providers/outcomes.ts';
 import type { Account, Outcome, Provider } from '../providers/provider.ts';
+import type { Push } from './payload.ts';
+import { fitPush, PUSH_TOO_LARGE } from './payload.ts';
 
 const TOKEN_URL = 'https://oauth2.googleapis.com/token';
 

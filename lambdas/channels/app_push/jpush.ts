@@ -1,10 +1,12 @@
 import * as z from 'zod';
 import { pasted, secretText } from '../providers/credentials.ts';
-import { fitPush, PUSH_TOO_LARGE, type Push, secondsToLive } from '../providers/fit.ts';
+import { secondsToLive } from '../providers/fit.ts';
 import { type Grant, grantCache } from '../providers/grants.ts';
 import { type Answer, basicAuth, callProvider, jsonRequest, waitSeconds } from '../providers/network.ts';
 import { type ErrorCodes, refusal } from '../providers/outcomes.ts';
 import type { Account, Provider } from '../providers/provider.ts';
+import type { Push } from './payload.ts';
+import { fitPush, PUSH_TOO_LARGE } from './payload.ts';
 
 const PUSH_URL = 'https://api.jpush.cn/v3/push';
 

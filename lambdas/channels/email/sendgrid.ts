@@ -1,10 +1,11 @@
 import { createPublicKey, verify } from 'node:crypto';
 import * as z from 'zod';
+import type { OutsideTemplates } from '../../contract/templates.ts';
 import { isKey, secretText } from '../providers/credentials.ts';
 import { oneLine } from '../providers/fit.ts';
 import { callProvider, entriesOf, jsonRequest, waitSeconds } from '../providers/network.ts';
 import { cannotCarry, type ErrorCodes, refusal } from '../providers/outcomes.ts';
-import type { Provider, Receipt, RenderedContent, Webhook } from '../providers/provider.ts';
+import type { Provider, Receipt, Webhook } from '../providers/provider.ts';
 import { asciiAddress, mailHeaders, senderSettings, UNSENDABLE_ADDRESS } from './mail.ts';
 
 const publicKey = (base64: string) =>
@@ -23,7 +24,7 @@ const secrets = z.strictObject({ apiKey: secretText });
 
 const CODES: ErrorCodes = { badMessage: ['http_400', 'http_413'] };
 
-function writtenContent({ subject = '', text, html }: RenderedContent['email']) {
+function writtenContent({ subject = '', text, html }: OutsideTemplates['email']) {
   const parts = [
     { type: 'text/plain', value: text },
     { type: 'text/html', value: html },

@@ -1,25 +1,12 @@
 import type * as z from 'zod';
 import type { ReceiptKind } from '../../contract/notifications.ts';
+import type { OutsideTemplates } from '../../contract/templates.ts';
 import type { OutsideChannel, Priority } from '../../contract/vocabulary.ts';
-
-/** Names a template that the provider holds, with the values for its variables. */
-interface HeldTemplate {
-  templateId?: string;
-  variables?: Record<string, string>;
-}
-
-/** A scene's template for each channel, once rendered. */
-export interface RenderedContent {
-  email: HeldTemplate & { subject?: string; text?: string; html?: string };
-  sms: HeldTemplate & { body?: string };
-  app_push: { title?: string; body: string; link?: string; data?: Record<string, string> };
-  mini_program: HeldTemplate & { page?: string };
-}
 
 export interface Outgoing<C extends OutsideChannel> {
   /** One address: an email address, an E.164 number, a device token or an openid. */
   to: string;
-  content: RenderedContent[C];
+  content: OutsideTemplates[C];
   priority: Priority;
   /** Names the delivery, in at most 110 of `A-Za-z0-9_-`. A provider that can echoes it in its receipts. */
   reference: string;

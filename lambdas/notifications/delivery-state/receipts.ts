@@ -2,6 +2,7 @@
 
 import type { Receipt } from '../../channels/providers/provider.ts';
 import type { ReceiptKind } from '../../contract/notifications.ts';
+import { descriptorOf, isOutsideChannel } from '../../contract/vocabulary.ts';
 import type { Attempt, Delivery, Notification } from '../notification.ts';
 import { addSettled, attemptCount, attemptNumbered, conclude, isInDoubt, record } from './attempts.ts';
 import { advance, chainOf, reopen, satisfy, settle, succeeded } from './chain.ts';
@@ -11,7 +12,9 @@ const RECEIPT_RANKS: ReceiptKind[] = ['failed', 'no_consent', 'dead_address', 'd
 
 /** A mail server can take a message and bounce it afterwards. */
 const rankOf = ({ channel }: Delivery, kind: ReceiptKind | undefined) =>
-  kind === 'dead_address' && channel === 'email' ? RECEIPT_RANKS.length : RECEIPT_RANKS.indexOf(kind as ReceiptKind);
+  kind === 'dead_address' && isOutsideChannel(channel) && descriptorOf(channel).lateBounces
+    ? RECEIPT_RANKS.length
+    : RECEIPT_RANKS.indexOf(kind as ReceiptKind);
 
 const isConfirmed = ({ receipt }: Attempt) =>
   receipt === 'delivered' || receipt === 'unsubscribed' || receipt === 'complaint';

@@ -1,6 +1,6 @@
 // A spreadsheet reads +12025550143 as a number and saves it without its +. What is left can pass for a national number.
 import { type CountryCode, parsePhoneNumberFromString } from 'libphonenumber-js/max';
-import { readPhone } from '../../directory/addresses.ts';
+import { readPhone } from '../../channels/sms/address.ts';
 import { invalid } from '../../platform/problem.ts';
 
 /** A leading apostrophe marks text in a spreadsheet, and a column of numbers with gaps is often saved with `.0`. */

@@ -1,5 +1,5 @@
+import { readEmail } from '../../channels/email/address.ts';
 import { userId } from '../../contract/fields.ts';
-import { readEmail } from '../../directory/addresses.ts';
 import { check, invalid, Problem } from '../../platform/problem.ts';
 import type { TaskRecipient } from '../recipients.ts';
 import { ENCODING_ADVICE, type Header, roleOf } from './header.ts';

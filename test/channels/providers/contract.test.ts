@@ -1,7 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
-import { PROVIDERS } from '../../../lambdas/channels/adapters.ts';
 import { startStandIns } from '../../../local/stand-ins/server.ts';
-import { messageFor, TEXT, useStandIns } from './rig.ts';
+import { messageFor, PROVIDERS, TEXT, useStandIns } from './rig.ts';
 
 const rig = useStandIns();
 
@@ -37,7 +36,8 @@ describe.each(PROVIDERS)('$name', (provider) => {
     rig.pointAt(gone.url);
     // An AWS client keeps the endpoint that it first saw.
     vi.resetModules();
-    const fresh = (await import('../../../lambdas/channels/adapters.ts')).providerNamed(name);
+    const { allProviders } = await import('../../../lambdas/channels/adapters.ts');
+    const fresh = (await allProviders()).find((each) => each.name === name);
     expect(await fresh.send(rig.account(name), messageFor(name))).toEqual({ kind: 'retry', code: 'unreachable' });
   });
 

@@ -1,8 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { providerNamed } from '../../../lambdas/channels/adapters.ts';
 import { cutToFit } from '../../../lambdas/channels/providers/fit.ts';
-import { useStandIns } from './rig.ts';
+import { providerNamed, useStandIns } from './rig.ts';
 
 const rig = useStandIns();
 

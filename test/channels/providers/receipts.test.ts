@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { providerNamed } from '../../../lambdas/channels/adapters.ts';
 import { readSesEvent } from '../../../lambdas/channels/email/ses.ts';
-import { messageFor, useStandIns } from './rig.ts';
+import { messageFor, providerNamed, useStandIns } from './rig.ts';
 
 const rig = useStandIns();
 const receive = (name, call, options = {}) => providerNamed(name).receive(rig.account(name, options), call);

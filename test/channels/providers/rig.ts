@@ -3,8 +3,11 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, afterEach, beforeAll, beforeEach, vi } from 'vitest';
-import { providerNamed } from '../../../lambdas/channels/adapters.ts';
+import { allProviders } from '../../../lambdas/channels/adapters.ts';
 import { startStandIns } from '../../../local/stand-ins/server.ts';
+
+export const PROVIDERS = await allProviders();
+export const providerNamed = (name) => PROVIDERS.find((provider) => provider.name === name);
 
 export const TEXT = `Tea & Co's <茶> *(1)!`;
 export const RECEIPT_URL = 'https://api.example.com/v1/receipts/shop/sms/main?key=url-secret';

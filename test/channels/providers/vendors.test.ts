@@ -2,9 +2,8 @@ import { createPublicKey } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { decodeJwt, jwtVerify } from 'jose';
 import { describe, expect, test } from 'vitest';
-import { providerNamed } from '../../../lambdas/channels/adapters.ts';
 import { authorization, canonicalQuery } from '../../../lambdas/channels/sms/aliyun.ts';
-import { messageFor, RECEIPT_URL, TEXT, useStandIns } from './rig.ts';
+import { messageFor, providerNamed, RECEIPT_URL, TEXT, useStandIns } from './rig.ts';
 
 const require = createRequire(import.meta.url);
 const rig = useStandIns();

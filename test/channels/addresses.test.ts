@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readEmail, readPhone } from '../../lambdas/directory/addresses.ts';
+import { readEmail } from '../../lambdas/channels/email/address.ts';
+import { readPhone } from '../../lambdas/channels/sms/address.ts';
 import { Problem } from '../../lambdas/platform/problem.ts';
 
 const RUNS = { seed: 3, numRuns: 500 };

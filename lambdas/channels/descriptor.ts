@@ -1,0 +1,54 @@
+// A descriptor is plain data with no code behind it, so the contract, the stack and the console can all read it.
+
+export interface TemplateField {
+  /** In the console's English. */
+  label: string;
+  hint?: string;
+  /** Liquid text of up to this many characters, or a map of names to such texts. */
+  max: number | 'map';
+  required?: true;
+  /** It may be left out, but not left empty. */
+  nonEmpty?: true;
+  /** The height of its box in the console. */
+  rows?: number;
+  /** The console shows it after the others, or with the provider's own template. */
+  group?: 'secondary' | 'held';
+}
+
+/** Names a template that the provider holds, with the values for its variables. */
+export const HELD_TEMPLATE = {
+  templateId: { label: "Provider's template id", max: 128, nonEmpty: true, group: 'held' },
+  variables: { label: 'Template variables', max: 'map', group: 'held' },
+} as const satisfies Record<string, TemplateField>;
+
+/** The field of a user that holds the address. Two channels may name the same one. */
+export type AddressField = { field: string; label: string } & (
+  | { type: 'text'; max: number; takesDigits?: true; ignoresCase?: true }
+  | { type: 'devices' }
+);
+
+export interface ChannelDescriptor {
+  /** Also the name of its folder, which holds an `adapter.ts`. */
+  name: string;
+  /** From 0 to 35. Providers echo it in receipts, so a released code keeps its meaning for good. */
+  code: number;
+  address: AddressField;
+  template: Record<string, TemplateField>;
+  /** A template must fill all the fields of one of these lists. */
+  needs?: { oneOf: readonly (readonly string[])[]; message: string };
+  /** What a notice sends if it has no template of its own. It sees `title`, `body` and `link`. */
+  noticeTemplate?: Record<string, string>;
+  /** The console previews it as an alert with a bell. */
+  shownAsAlert?: true;
+  /**
+   * What a person's "no" to the provider covers. By default it is the tenant's messages. `account` is all that go
+   * through that account, whoever sends them. `template` is one template, and says nothing of the address.
+   */
+  optOutScope?: 'account' | 'template';
+  /** Its marketing carries a link that switches the channel off for the category. */
+  unsubscribeLink?: true;
+  /** A message that was reported delivered can still bounce. */
+  lateBounces?: true;
+  /** One of its providers sends on the deployment's own role, so the stack grants this service to its sender. */
+  awsService?: 'ses' | 'sns';
+}

@@ -1,0 +1,21 @@
+import { type ChannelDescriptor, HELD_TEMPLATE } from '../descriptor.ts';
+
+export const email = {
+  name: 'email',
+  code: 1,
+  address: { field: 'email', label: 'Email address', type: 'text', max: 400, ignoresCase: true },
+  template: {
+    subject: { label: 'Subject', max: 2000 },
+    text: { label: 'Plain text', hint: 'Made from the HTML if left empty.', max: 50_000, rows: 2, group: 'secondary' },
+    html: { label: 'HTML', max: 150_000, rows: 10 },
+    ...HELD_TEMPLATE,
+  },
+  needs: {
+    oneOf: [['templateId'], ['subject', 'text'], ['subject', 'html']],
+    message: 'needs a subject and text or html, or a templateId',
+  },
+  noticeTemplate: { subject: '{{ title }}', text: '{{ body }}{% if link %}\n\n{{ link }}{% endif %}' },
+  unsubscribeLink: true,
+  lateBounces: true,
+  awsService: 'ses',
+} as const satisfies ChannelDescriptor;
