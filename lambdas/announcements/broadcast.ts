@@ -3,7 +3,7 @@ import { loadSettings } from '../directory/tenants.ts';
 import { type User, userKey } from '../directory/users.ts';
 import { type Presence, presencePartitions, socketsIn } from '../inbox/presence.ts';
 import { inboxPartition } from '../notifications/notification.ts';
-import { ALERTS } from '../notifications/store.ts';
+import { ALERTS } from '../notifications/signal.ts';
 import type { QueueMessage } from '../platform/queues.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key, Table } from '../platform/table.ts';

@@ -1,30 +1,23 @@
 import { ANNOUNCEMENT_SCENE } from '../contract/vocabulary.ts';
 import { localeFor } from '../directory/locales.ts';
 import type { Session } from '../directory/tokens.ts';
-import { ANNOUNCEMENT_PREFIX, inboxPartition, type Notification } from '../notifications/notification.ts';
-import type { Needs } from '../platform/services.ts';
+import type { Announced, Viewer } from '../inbox/viewer.ts';
+import { partitionOf } from '../inbox/viewer.ts';
+import { ANNOUNCEMENT_PREFIX, type Notification } from '../notifications/notification.ts';
+import type { Tables } from '../platform/services.ts';
 import type { Key, Table } from '../platform/table.ts';
 import { epochSeconds } from '../platform/time.ts';
 import { type Announcement, categoryOf, concerns, liveAnnouncements } from './announcement.ts';
 import { shownIn } from './wording.ts';
 
-/** One announcement in one user's inbox. */
-interface Announced {
-  announcement: Announcement;
-  /** It has no `rev`, and is not stored, until the user does something with it. */
-  notification: Notification;
-}
-
 const QUERY_FROM = 3;
 
-export const partitionOf = ({ tenant, user }: Session) => inboxPartition(tenant.id, user.sk);
+export const viewerOf = (services: Tables, session: Session): Viewer => ({
+  ...session,
+  announcements: (only) => announcedTo(services, session, only),
+});
 
-/** The live announcements that a user matches, or the one with the id `only`. */
-export async function announcedTo(
-  { main, inbox }: Needs<'main' | 'inbox'>,
-  session: Session,
-  only?: string,
-): Promise<Announced[]> {
+async function announcedTo({ main, inbox }: Tables, session: Session, only?: string): Promise<Announced[]> {
   const live = await liveAnnouncements(main, session);
   const matching = live.filter((each) => (only ?? each.sk) === each.sk && concerns(each, session.user));
   const blanks = matching.map((announcement) => ({
@@ -37,7 +30,8 @@ export async function announcedTo(
   );
   return blanks.map(({ announcement, notification }) => {
     const own = stored.find(({ sk }) => sk === notification.sk);
-    return { announcement, notification: own ? { ...own, category: notification.category } : notification };
+    const current = own ? { ...own, category: notification.category } : notification;
+    return { notification: current, shown: () => onShow(session, announcement, current) };
   });
 }
 
@@ -66,8 +60,7 @@ function untouchedNotification(session: Session, announcement: Announcement): No
   };
 }
 
-/** The notification as the feed shows it: with the announcement's present text, in the user's language. */
-export function onShow({ tenant, user }: Session, { announcement, notification }: Announced): Notification {
+function onShow({ tenant, user }: Session, announcement: Announcement, notification: Notification): Notification {
   const locale = localeFor(Object.keys(announcement.locales ?? {}), tenant, user);
   // Back from a snooze it is plain `unread`, but the read marks never apply to announcements.
   const inbox =

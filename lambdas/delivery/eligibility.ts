@@ -5,6 +5,8 @@ import { timezoneOf } from '../directory/locales.ts';
 import { choiceOf } from '../directory/preferences.ts';
 import type { Tenant } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
+import type { SkipReason } from '../notifications/delivery-state/events.ts';
+import type { Notification } from '../notifications/notification.ts';
 import { nextLocalTime } from '../platform/local-time.ts';
 import type { Scene } from '../scenes/catalog.ts';
 
@@ -13,7 +15,7 @@ export function whyIneligible(
   user: User | undefined,
   scene: Scene,
   { channel, optIn }: ChannelRoute,
-): string | undefined {
+): SkipReason | undefined {
   if (!user?.active) return 'user_inactive';
   if (!isOutsideChannel(channel) && scene.code === NOTICE_SCENE) return undefined;
   if (!scene.critical) {
@@ -23,6 +25,12 @@ export function whyIneligible(
   }
   return !isOutsideChannel(channel) || addressesOn(user, channel).length ? undefined : 'no_address';
 }
+
+/** The transition that starts a notification on those of its channels that this user can get. */
+export const startFor = (user: User | undefined, scene: Scene, { deliveries }: Notification) => ({
+  type: 'start' as const,
+  ineligible: Object.fromEntries(deliveries.map((each) => [each.channel, whyIneligible(user, scene, each)])),
+});
 
 /** When the user's quiet hours end, if they hold this scene back now. */
 export async function quietUntil(tenant: Tenant, user: User, scene: Scene): Promise<number | undefined> {

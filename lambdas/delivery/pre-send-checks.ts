@@ -2,17 +2,10 @@ import { adapterOf } from '../channels/adapters.ts';
 import type { OutsideChannel } from '../contract/vocabulary.ts';
 import type { Settings } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
-import { awaitsAck } from '../inbox/audit.ts';
 import { findReadTime } from '../inbox/marks.ts';
-import { attemptCount } from '../notifications/delivery-state/attempts.ts';
-import { ALREADY_READ } from '../notifications/delivery-state/chain.ts';
-import {
-  type Delivery,
-  givesWay,
-  type Notification,
-  type RateLimitSlot,
-  tenantOf,
-} from '../notifications/notification.ts';
+import type { Block, SkipReason } from '../notifications/delivery-state/events.ts';
+import { attemptCount } from '../notifications/delivery-state/state.ts';
+import { awaitsAck, type Delivery, givesWay, type Notification, tenantOf } from '../notifications/notification.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
@@ -25,7 +18,7 @@ import { type PreparedMessage, prepareMessage } from './prepare-message.ts';
 import { ratesOf } from './quotas.ts';
 import { acquire } from './rate-limit.ts';
 import { type Target, targetsFor } from './targets.ts';
-import { TASK_PAUSED, taskStateOf } from './task-state.ts';
+import { taskStateOf } from './task-state.ts';
 import { overUserLimit } from './user-limit.ts';
 
 export interface Sending {
@@ -36,17 +29,6 @@ export interface Sending {
   delivery: Delivery & { channel: OutsideChannel };
 }
 
-export interface Wait {
-  stop: 'wait';
-  reason: string;
-  until: number;
-  turn?: RateLimitSlot;
-  passed?: string[];
-}
-
-/** Why a delivery does not go now. */
-export type Stop = Wait | { stop: 'skip' | 'fail'; reason: string };
-
 export interface ReadyToSend {
   targets: Target[];
   message: PreparedMessage;
@@ -56,13 +38,13 @@ export interface ReadyToSend {
 /** The part of a provider account's rate that other traffic must leave to single transactional messages. */
 export const RESERVED = 0.2;
 
-const skip = (reason: string): Stop => ({ stop: 'skip', reason });
+const skip = (reason: SkipReason): Block => ({ kind: 'skip', reason });
 
 /** Everything that is checked before a delivery is sent, from the free checks to those that use up an allowance. */
 export async function runPreSendChecks(
   services: Needs<'main' | 'inbox' | 'masterKey' | 'apiUrl' | 'channels'>,
   sending: Sending,
-): Promise<Stop | ReadyToSend> {
+): Promise<Block | ReadyToSend> {
   const { main, inbox } = services;
   const { settings, scene, notification, delivery } = sending;
   const user = sending.user && { ...sending.user, ...notification.addresses };
@@ -73,24 +55,24 @@ export async function runPreSendChecks(
     !awaitsAck((await inbox.get<Notification>({ pk: notification.pk, sk: notification.reminds })) ?? {})
   )
     return skip('not_pending');
-  const halt = await taskStateOf(main, notification);
+  const taskState = await taskStateOf(main, notification);
   // Resuming the task wakes it sooner.
-  if (halt === 'paused') return { stop: 'wait', reason: TASK_PAUSED, until: Date.now() + HOUR };
-  if (halt) return skip(halt);
+  if (taskState === 'paused') return { kind: 'task_paused', until: Date.now() + HOUR };
+  if (taskState) return skip(taskState);
   if (!services.channels.includes(delivery.channel)) return skip('channel_off');
   const ineligible = whyIneligible(user, scene, delivery);
   if (ineligible || !user) return skip(ineligible ?? 'user_inactive');
   if (delivery.ifUnread && (notification.inbox?.state === 'deleted' || (await findReadTime(inbox, notification))))
-    return skip(ALREADY_READ);
+    return { kind: 'already_read' };
   const quiet = await quietUntil(tenant, user, scene);
-  if (quiet) return { stop: 'wait', reason: 'quiet_hours', until: quiet };
+  if (quiet) return { kind: 'wait', reason: 'quiet_hours', until: quiet };
 
   const targets = await targetsFor(main, settings, user, delivery.channel);
   if (typeof targets === 'string') return skip(targets);
   const message = await orProblem(() =>
     prepareMessage(services, { tenant, user, scene, notification }, delivery.channel),
   );
-  if (message instanceof Problem) return { stop: 'fail', reason: message.message };
+  if (message instanceof Problem) return { kind: 'fail', reason: message.message };
   const [{ address, account }] = targets as [Target];
   const { consent } = await adapterOf(delivery.channel);
   if (await consent?.isRefused(main, { user, address, owner: account.owner, content: message.content }))
@@ -99,13 +81,13 @@ export async function runPreSendChecks(
   const passed = [...(delivery.passed ?? [])];
   if (notification.lane === 'marketing' && (pauserOf(settings) || !passed.includes('lane'))) {
     const slot = await marketingWait(main, settings, 'send', delivery.turn);
-    if (slot) return { stop: 'wait', reason: 'marketing_throttle', until: slot.at, turn: slot };
+    if (slot) return { kind: 'wait', reason: 'marketing_throttle', until: slot.at, slot };
     passed.push('lane');
   }
   if (!passed.includes('user') && !attemptCount(delivery)) {
     const until = await overUserLimit(main, notification, scene);
     if (until)
-      return notification.lane === 'marketing' ? skip('user_limit') : { stop: 'wait', reason: 'user_limit', until };
+      return notification.lane === 'marketing' ? skip('user_limit') : { kind: 'wait', reason: 'user_limit', until };
     passed.push('user');
   }
   return { targets, message, passed };
@@ -116,11 +98,11 @@ export async function providerWait(
   main: Table,
   { settings, notification }: Sending,
   { account }: Target,
-): Promise<Wait | undefined> {
+): Promise<Extract<Block, { kind: 'wait' }> | undefined> {
   const share = notification.lane === 'transactional' && !givesWay(notification) ? 1 : 1 - RESERVED;
   for (const rate of ratesOf(settings, account)) {
     const slot = await acquire(main, { ...rate, share, line: tenantOf(notification) });
-    if (slot) return { stop: 'wait', reason: 'provider_limit', until: slot.at };
+    if (slot) return { kind: 'wait', reason: 'provider_limit', until: slot.at };
   }
   return undefined;
 }

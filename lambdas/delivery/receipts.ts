@@ -6,12 +6,10 @@ import { addressesOn } from '../contract/addresses.ts';
 import { ALL_TENANTS, descriptorOf, type OutsideChannel } from '../contract/vocabulary.ts';
 import { hideSuppressed, liftIf, suppress } from '../directory/suppressions.ts';
 import { findSettings } from '../directory/tenants.ts';
-import { attemptNumbered } from '../notifications/delivery-state/attempts.ts';
-import { applyReceipt } from '../notifications/delivery-state/receipts.ts';
-import { dispatch } from '../notifications/dispatch.ts';
+import { attemptNumbered } from '../notifications/delivery-state/state.ts';
 import { userOf } from '../notifications/load.ts';
-import { deliveryOn, ERASED, type Notification, tenantOf } from '../notifications/notification.ts';
-import { changeNotification } from '../notifications/store.ts';
+import { deliveryOn, isErased, type Notification, tenantOf } from '../notifications/notification.ts';
+import { withWriter } from '../notifications/writer.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
@@ -67,16 +65,18 @@ export async function takeReceipt(
   const concernsAddress = descriptorOf(channel).optOutScope !== 'template';
   const ends = !repeated && receipt.kind !== 'delivered' && receipt.kind !== 'failed' && concernsAddress;
   const address = ends && (receipt.address ?? (notification && (await addressUsed(main, notification, channel))));
-  const about = { tenant: notification && tenantOf(notification), account, erased: notification?.reason === ERASED };
+  const about = {
+    tenant: notification && tenantOf(notification),
+    account,
+    erased: notification && isErased(notification),
+  };
   if (address) await suppressFor(main, about, channel, address, receipt.kind);
   if (!named || !notification?.version) return;
 
   const { retries } = await loadScene(main, named.tenant, notification.version);
-  const edit = (current: Notification) => {
-    const latest = deliveryOn(current, channel);
-    return latest !== undefined && applyReceipt(current, latest, named.attempt, receipt, retries);
-  };
-  await dispatch(services, [await changeNotification(inbox, notification, edit, { by: 'writer' })]);
+  const { kind, code, messageId } = receipt;
+  const event = { type: 'receipt', attempt: named.attempt, kind, code, messageId } as const;
+  await withWriter(services, (writer) => writer.change(notification, { type: 'delivery', channel, event, retries }));
 }
 
 /** Keeps the suppression with the tenant, or with the account's owner where the channel's opt-outs go there. */

@@ -1,5 +1,5 @@
 import { idOf, type Notification, type Report, tenantOf } from '../notifications/notification.ts';
-import { changeNotification } from '../notifications/store.ts';
+import { streamWriter } from '../notifications/writer.ts';
 import { log } from '../platform/log.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Item, Key } from '../platform/table.ts';
@@ -20,14 +20,12 @@ export async function sendReports(services: Reporting, key: Key): Promise<void> 
   if (notification.reported)
     await services.publishStatus(reports.map((report) => ({ ...about, ...report, at: iso(report.at) })));
 
-  const told = new Set(reports.map((report) => JSON.stringify([report.type, report.channel, report.at])));
-  const edit = (current: Notification) => {
-    current.reports = current.reports?.filter(
-      (report) => !told.has(JSON.stringify([report.type, report.channel, report.at])),
-    );
-  };
-  const written = await changeNotification(services.inbox, notification, edit, { by: 'sweeper' });
-  if (written?.notification.reports) await sendReports(services, key);
+  const written = await streamWriter(services.inbox).change(
+    notification,
+    { type: 'reported', reports },
+    { defer: true },
+  );
+  if (written?.reports) await sendReports(services, key);
 }
 
 async function alertOfFailure(

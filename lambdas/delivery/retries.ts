@@ -1,9 +1,9 @@
 import pMap from 'p-map';
 import type { RetryRun } from '../contract/operations.ts';
-import { restart } from '../notifications/delivery-state/attempts.ts';
-import { dispatch } from '../notifications/dispatch.ts';
+import type { Transition } from '../notifications/lifecycle.ts';
 import type { Notification } from '../notifications/notification.ts';
-import { changeNotification } from '../notifications/store.ts';
+import type { Writer } from '../notifications/writer.ts';
+import { withWriter } from '../notifications/writer.ts';
 import { pageThrough } from '../platform/paging.ts';
 import { notFound, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
@@ -26,6 +26,7 @@ interface RetryJob extends LeasedJob {
 }
 
 const PAGE = 100;
+const RETRY: Transition = { type: 'delivery', event: { type: 'retried' } };
 
 const runKey = (tenant: string, id: string) => ({ pk: `retry#${tenant}#${id}`, sk: id });
 const describe = ({ sk, retried, done }: RetryJob): RetryRun => ({ id: sk, retried, done: Boolean(done) });
@@ -69,22 +70,17 @@ const runFirstPage = retryingFor(0);
 async function retryPage(services: Retrying, run: RetryJob, cursor: string | undefined, hops: number) {
   const { inbox } = services;
   const page = await pageThrough(inbox, failuresBetween(run.tenant, run), { limit: PAGE, cursor });
-  const edit = (notification: Notification) =>
-    (notification.failedAt ?? Infinity) <= run.to && !lapsed(notification) && restart(notification);
+  const retry = (notification: Notification) =>
+    (notification.failedAt ?? Infinity) <= run.to && !lapsed(notification) && RETRY;
   const notifications = await inbox.getAll<Notification>(page.items);
-  const writes = await pMap(
-    notifications,
-    (notification) => changeNotification(inbox, notification, edit, { by: 'writer' }),
-    { concurrency: 16 },
-  );
-  await dispatch(services, writes, hops + 1);
+  const retryAll = (writer: Writer) => pMap(notifications, (each) => writer.change(each, retry), { concurrency: 16 });
+  const writes = await withWriter(services, retryAll, hops + 1);
   return { cursor: page.cursor, retried: writes.filter(Boolean).length };
 }
 
 export async function retryNotification(services: Retrying, notification: Notification): Promise<Notification> {
-  const written = await changeNotification(services.inbox, notification, restart, { by: 'writer' });
+  const written = await withWriter(services, (writer) => writer.change(notification, RETRY));
   if (!written)
     throw new Problem('conflict', 'not_failed', 'Only a notification with a final_failed channel can be retried.');
-  await dispatch(services, [written]);
-  return written.notification;
+  return written;
 }

@@ -1,62 +1,50 @@
 import pRetry from 'p-retry';
 import { receiptUrl, unlock } from '../channels/accounts.ts';
 import type { Outcome } from '../channels/providers/provider.ts';
-import type { OutsideChannel } from '../contract/vocabulary.ts';
+import type { AttemptResult, Block, DeliveryEvent } from '../notifications/delivery-state/events.ts';
 import {
-  type AttemptResult,
   attemptCount,
-  conclude,
-  giveUp,
-  isStillWanted,
+  delayOf,
+  deliveryStateOf,
+  isActive,
+  isUntried,
   pairOf,
-  record,
-} from '../notifications/delivery-state/attempts.ts';
-import { fallbackOf, isActive, waitUntil } from '../notifications/delivery-state/chain.ts';
-import { dispatch } from '../notifications/dispatch.ts';
+} from '../notifications/delivery-state/state.ts';
 import { loadWithRecipient } from '../notifications/load.ts';
-import {
-  type Delivery,
-  deliveryOn,
-  givesWay,
-  idOf,
-  type Notification,
-  tenantOf,
-} from '../notifications/notification.ts';
-import { changeNotification, type Written } from '../notifications/store.ts';
+import type { Delivery, Notification, ProviderCall } from '../notifications/notification.ts';
+import { deliveryOn, givesWay, idOf, isOutside, tenantOf } from '../notifications/notification.ts';
+import type { Decision, Writer } from '../notifications/writer.ts';
+import { withWriter } from '../notifications/writer.ts';
 import { randomId } from '../platform/ids.ts';
+import type { Job } from '../platform/jobs.ts';
 import { log, logError } from '../platform/log.ts';
 import { measure } from '../platform/metrics.ts';
 import type { Needs } from '../platform/services.ts';
-import type { Key } from '../platform/table.ts';
+import type { Table } from '../platform/table.ts';
 import { MINUTE, SECOND } from '../platform/time.ts';
 import { loadScene } from '../scenes/catalog.ts';
 import { hasCome, LEASE, MAX_HOPS } from '../scheduler/due.ts';
 import { isWorthTrying } from './health.ts';
 import { noteLag } from './lanes.ts';
-import {
-  providerWait,
-  type ReadyToSend,
-  runPreSendChecks,
-  type Sending,
-  type Stop,
-  type Wait,
-} from './pre-send-checks.ts';
+import type { ReadyToSend, Sending } from './pre-send-checks.ts';
+import { providerWait, runPreSendChecks } from './pre-send-checks.ts';
 import { applyProviderFeedback } from './provider-feedback.ts';
 import { referenceTo } from './references.ts';
-import { type Target, untried } from './targets.ts';
+import type { Target } from './targets.ts';
+import { idOfTarget } from './targets.ts';
 
 type Sender = Needs<'main' | 'inbox' | 'queues' | 'masterKey' | 'apiUrl' | 'channels'>;
-type Edit = (notification: Notification, delivery: Delivery) => void;
 
 /** No provider call starts later than this into a job, which leaves it time to end and be recorded. */
 const LAST_CALL_MS = 20 * SECOND;
+/** An outcome that is lost becomes unknown and may be sent twice, so recording it outlasts the SDK's own retries. */
 const RECORDING = { retries: 2, minTimeout: SECOND };
 
 /** One delivery being worked on. `notification` and `delivery` follow each write. */
 interface SendRun extends Sending {
   services: Sender;
+  writer: Writer;
   hops: number;
-  writes: Written[];
 }
 
 /**
@@ -65,78 +53,85 @@ interface SendRun extends Sending {
  */
 export async function sendDelivery(
   services: Sender,
-  job: { row: Key; channel: OutsideChannel; hops: number },
+  job: Extract<Job, { job: 'send' }>,
   queuedAt: number,
 ): Promise<void> {
   const { main } = services;
   const { notification, settings, user } = await loadWithRecipient(services, job.row);
-  const delivery = notification && (deliveryOn(notification, job.channel) as SendRun['delivery'] | undefined);
+  const delivery = notification && (deliveryOn(notification, job.channel) as Sending['delivery'] | undefined);
   if (!notification?.version || !settings || !delivery || !isActive(delivery)) return;
   const dueAt = delivery.claim?.until ?? delivery.nextAt ?? 0;
   if (!(await hasCome(dueAt))) return;
-  const readyAt = Math.max(queuedAt, dueAt);
-  if (notification.lane === 'transactional' && !givesWay(notification) && !attemptCount(delivery))
-    await noteLag(main, readyAt);
-  const waited = Date.now() - readyAt;
-  if (notification.lane === 'system' && waited > MINUTE) measure('SystemSendWait', Math.round(waited / SECOND));
+  await noteWait(main, notification, delivery, Math.max(queuedAt, dueAt));
 
   const scene = await loadScene(main, settings.tenant.id, notification.version);
-  const run: SendRun = { services, hops: job.hops, writes: [], settings, scene, user, notification, delivery };
-  await runRound(run);
-  await dispatch(services, run.writes, job.hops + 1);
+  const run = { services, hops: job.hops, settings, scene, user, notification, delivery };
+  await withWriter(services, (writer) => sendRound({ ...run, writer }), job.hops + 1);
 }
 
-async function runRound(run: SendRun): Promise<void> {
-  const lastCall = performance.now() + LAST_CALL_MS;
-  const { claim } = run.delivery;
-  if (claim && !(await finish(run, claim, { kind: 'unknown', code: 'lease_expired' }, () => true))) return;
+/** Tells marketing to give way if an order has waited too long, and the alarm if a system message has. */
+async function noteWait(main: Table, notification: Notification, delivery: Delivery, readyAt: number): Promise<void> {
+  const { lane } = notification;
+  if (lane === 'transactional' && !givesWay(notification) && !attemptCount(delivery)) await noteLag(main, readyAt);
+  const waited = Date.now() - readyAt;
+  if (lane === 'system' && waited > MINUTE) measure('SystemSendWait', Math.round(waited / SECOND));
+}
 
-  const clear = await runPreSendChecks(run.services, run);
-  if ('stop' in clear) return stop(run, clear);
-  for (let going = true; going; ) {
-    const [target, ...others] = untried(clear.targets, run.delivery);
-    if (!target)
-      return void (await write(run, (notification, delivery) => conclude(notification, delivery, run.scene.retries)));
+async function sendRound(run: SendRun): Promise<unknown> {
+  const lastCall = performance.now() + LAST_CALL_MS;
+  const block = (by: Block) => write(run, { type: 'blocked', block: by });
+  const { claim } = run.delivery;
+  // No receipt has come, so its turn has, and its own wait begins.
+  if (deliveryStateOf(run.delivery) === 'awaiting_receipt' && delayOf(run.delivery))
+    return write(run, { type: 'started' });
+  if (claim && !(await recordAttempt(run, claim, { kind: 'unknown', code: 'lease_expired' }))) return;
+
+  const ready = await runPreSendChecks(run.services, run);
+  if ('kind' in ready) return block(ready);
+  for (let goesOn = true; goesOn; ) {
+    const [target, ...others] = ready.targets.filter((each) => isUntried(run.delivery, idOfTarget(each)));
+    if (!target) return block({ kind: 'exhausted' });
     if (await isPassedOver(run, target, others)) {
-      going = await finish(run, callTo(target), { kind: 'provider_down' }, anyLeft(clear));
+      goesOn = await recordAttempt(run, callTo(target), { kind: 'provider_down' }, ready.targets);
       continue;
     }
     const wait = performance.now() > lastCall ? inNextJob() : await providerWait(run.services.main, run, target);
-    if (wait) return stop(run, { ...wait, passed: clear.passed });
-    going = await attempt(run, clear, target);
+    if (wait) return block({ ...wait, passed: ready.passed });
+    goesOn = await callProviderFor(run, ready, target);
   }
 }
 
-const inNextJob = (): Wait => ({ stop: 'wait', reason: 'failover', until: Date.now() });
+const inNextJob = () => ({ kind: 'wait', reason: 'failover', until: Date.now() }) as const;
 
 /** A provider that is down is passed over only while there is something else to try. */
-async function isPassedOver(run: SendRun, { account, to }: Target, others: Target[]): Promise<boolean> {
-  const hasChoice = others.some((other) => other.to === to) || fallbackOf(run.notification, run.delivery) !== undefined;
-  return hasChoice && !(await isWorthTrying(run.services.main, account));
+async function isPassedOver({ services, notification, delivery }: SendRun, { account, to }: Target, others: Target[]) {
+  const hasFallback = notification.deliveries.some(
+    (each) => each.chain === delivery.chain && each.status === 'standby' && isOutside(each),
+  );
+  const hasChoice = hasFallback || others.some((other) => other.to === to);
+  return hasChoice && !(await isWorthTrying(services.main, account));
 }
 
-const callTo = ({ account, to }: Target) => ({
+const callTo = (target: Target): ProviderCall => ({
+  ...idOfTarget(target),
   at: Date.now(),
-  account: account.id,
-  provider: account.provider.name,
-  to,
+  provider: target.account.provider.name,
 });
-const anyLeft = (clear: ReadyToSend) => (delivery: Delivery) => untried(clear.targets, delivery).length > 0;
 
 /** Claims, sends and records. Gives whether the round goes on. */
-async function attempt(run: SendRun, clear: ReadyToSend, target: Target): Promise<boolean> {
+async function callProviderFor(run: SendRun, ready: ReadyToSend, target: Target): Promise<boolean> {
   const { services } = run;
   const { account, address } = target;
   const [unlocked, receipts] = await Promise.all([unlock(services, account), receiptUrl(services, account)]);
   const call = callTo(target);
   const reference = referenceTo(run.notification, run.delivery.channel, attemptCount(run.delivery));
   const end = async (outcome: Outcome) => {
-    const going = await finish(run, call, outcome, anyLeft(clear));
+    const goesOn = await recordAttempt(run, call, outcome, ready.targets);
     // Only after the record, which nothing may put at risk.
-    await applyProviderFeedback(services, run, { target, content: clear.message.content, reference, outcome }).catch(
+    await applyProviderFeedback(services, run, { target, content: ready.message.content, reference, outcome }).catch(
       (error) => logError('outcome_not_noted', error, { id: idOf(run.notification) }),
     );
-    return going;
+    return goesOn;
   };
 
   const kept = run.delivery.tickets?.[pairOf(call)];
@@ -145,71 +140,49 @@ async function attempt(run: SendRun, clear: ReadyToSend, target: Target): Promis
   const ticket = reserved?.ticket;
 
   const claim = { ...call, id: randomId(6), until: Date.now() + LEASE };
-  await write(run, (_, delivery) => {
-    Object.assign(delivery, { status: 'sending', claim, turn: undefined, reason: undefined });
-    if (ticket) delivery.tickets = { ...delivery.tickets, [pairOf(call)]: ticket };
-  });
+  await write(run, { type: 'claimed', claim, ticket });
   if (run.delivery.claim?.id !== claim.id) return false;
-  const message = { ...clear.message, to: address, reference, receiptUrl: receipts, ticket };
+  const message = { ...ready.message, to: address, reference, receiptUrl: receipts, ticket };
   return end(await account.provider.send(unlocked, message));
 }
 
-/** Records an attempt, and ends the round in the same write unless there is more to try. Gives whether there is. */
-async function finish(
+/** Gives whether the round goes on. The same write ends it if nothing is left to try. */
+async function recordAttempt(
   run: SendRun,
-  call: ReturnType<typeof callTo>,
+  call: ProviderCall,
   result: AttemptResult,
-  hasMore: (delivery: Delivery) => boolean,
+  targets?: Target[],
 ): Promise<boolean> {
-  const about = { tenant: tenantOf(run.notification), id: idOf(run.notification), channel: run.delivery.channel };
-  log('attempt', {
-    ...about,
-    provider: call.provider,
-    outcome: result.kind,
-    code: 'code' in result ? result.code : undefined,
-  });
-  const notBefore = result.kind === 'retry' ? Date.now() + (result.afterMs ?? 0) : 0;
-  let more = false;
-  const edit: Edit = (notification, delivery) => {
-    record(notification, delivery, call, result);
-    more = isStillWanted(notification, delivery) && hasMore(delivery);
-    if (!more) conclude(notification, delivery, run.scene.retries, notBefore);
+  const { notification, delivery: before } = run;
+  const about = { tenant: tenantOf(notification), id: idOf(notification), channel: before.channel };
+  log('attempt', { ...about, provider: call.provider, outcome: result.kind, code: result.code });
+  const event = { type: 'attempted', call, result, targets: targets?.map(idOfTarget) } as const;
+  const written = await pRetry(() => write(run, event), RECORDING);
+  // The end of a round stops the delivery, or gives it a new time.
+  return written && isActive(run.delivery) && run.delivery.nextAt === before.nextAt;
+}
+
+const fingerprintOf = (each: Delivery) =>
+  `${deliveryStateOf(each)} ${each.nextAt} ${each.claim?.id} ${attemptCount(each)}`;
+
+/** Applies an event, unless another sender, a receipt or a cancel has moved the delivery since this run last saw it. */
+async function write(run: SendRun, event: DeliveryEvent): Promise<boolean> {
+  const { channel } = run.delivery;
+  const expected = fingerprintOf(run.delivery);
+  const follow = (notification: Notification) => {
+    const delivery = deliveryOn(notification, channel) as Sending['delivery'] | undefined;
+    if (delivery) [run.notification, run.delivery] = [notification, delivery];
+    return delivery;
   };
-  // An outcome that is lost becomes unknown and may be sent twice, so this outlasts the SDK's own retries.
-  return (await pRetry(() => write(run, edit), RECORDING)) && more;
-}
-
-async function stop(run: SendRun, verdict: Stop): Promise<void> {
-  await write(run, (notification, delivery) => {
-    if (verdict.stop !== 'wait') {
-      giveUp(notification, delivery, verdict.stop === 'skip' ? 'skipped' : 'failed', verdict.reason, run.scene.retries);
-      return;
-    }
-    waitUntil(delivery, verdict.until, verdict.reason);
-    Object.assign(delivery, { turn: verdict.turn ?? delivery.turn, passed: verdict.passed ?? delivery.passed });
-  });
-}
-
-/** Edits the delivery, unless another sender, a receipt or a cancel has moved it since this run last saw it. */
-async function write(run: SendRun, edit: Edit): Promise<boolean> {
-  const stateOf = (each: Delivery) => `${each.status} ${each.nextAt} ${each.claim?.id} ${attemptCount(each)}`;
-  const expected = stateOf(run.delivery);
-  const follow = (notification: Notification) =>
-    Object.assign(run, { notification, delivery: deliveryOn(notification, run.delivery.channel) });
-  const written = await changeNotification(
-    run.services.inbox,
-    run.notification,
-    (notification) => {
-      const delivery = deliveryOn(notification, run.delivery.channel);
-      if (delivery && stateOf(delivery) === expected) return edit(notification, delivery);
-      // The other writer may have been this run's own first try, whose answer was lost.
-      if (delivery) follow(notification);
-      return false;
-    },
-    { by: run.hops < MAX_HOPS ? 'writer' : 'sweeper' },
-  );
-  if (!written) return false;
-  run.writes.push(written);
-  follow(written.notification);
-  return true;
+  // The other writer may have been this run's own first try, whose answer was lost, so the run follows it too.
+  const decide: Decision = (current) => {
+    const delivery = follow(current);
+    return (
+      delivery &&
+      fingerprintOf(delivery) === expected && { type: 'delivery', channel, event, retries: run.scene.retries }
+    );
+  };
+  const written = await run.writer.change(run.notification, decide, { defer: run.hops >= MAX_HOPS });
+  if (written) follow(written);
+  return Boolean(written);
 }

@@ -4,16 +4,23 @@ import type { NotificationView } from '../contract/notifications.ts';
 import { handleOf } from '../directory/users.ts';
 import { findReadTime } from '../inbox/marks.ts';
 import { contentOf } from '../notifications/content.ts';
-import { idOf, inboxPartition, keyOfId, type Notification, statusOf } from '../notifications/notification.ts';
+import { isActive } from '../notifications/delivery-state/state.ts';
+import { businessPartitions, failurePartitions } from '../notifications/listings.ts';
+import type { Delivery } from '../notifications/notification.ts';
+import {
+  deliveryStatusOf,
+  idOf,
+  inboxPartition,
+  keyOfId,
+  type Notification,
+  statusOf,
+} from '../notifications/notification.ts';
 import { FEED, LAST } from '../notifications/positions.ts';
-import { businessPartitions, failurePartitions } from '../notifications/store.ts';
 import { type Listing, type Paging, pageThrough } from '../platform/paging.ts';
 import { notFound } from '../platform/problem.ts';
-import type { Needs } from '../platform/services.ts';
+import type { Tables } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { iso, lapsed, sortable } from '../platform/time.ts';
-
-type Tables = Needs<'main' | 'inbox'>;
 
 export async function loadNotification(inbox: Table, tenant: string, id: string): Promise<Notification> {
   const notification = notificationId.safeParse(id).success
@@ -47,14 +54,19 @@ export async function describeNotification(
     readAt: iso(readAt),
     digestId: notification.digestId,
     duplicates: notification.duplicates ?? 0,
-    deliveries: notification.deliveries.map(({ channel, status, reason, nextAt, receiptAt, attempts = [] }) => ({
-      channel,
-      status,
-      reason,
-      nextAttemptAt: status === 'pending' ? iso(nextAt) : undefined,
-      receiptAt: iso(receiptAt),
-      attempts: attempts.map(({ at, to: _, ...attempt }) => ({ at: iso(at), ...attempt })),
-    })),
+    deliveries: notification.deliveries.map(describeDelivery),
+  };
+}
+
+function describeDelivery(delivery: Delivery): NotificationView['deliveries'][number] {
+  const { channel, reason, nextAt, receiptAt, claim, attempts = [] } = delivery;
+  return {
+    channel,
+    status: deliveryStatusOf(delivery),
+    reason,
+    nextAttemptAt: isActive(delivery) && !claim ? iso(nextAt) : undefined,
+    receiptAt: iso(receiptAt),
+    attempts: attempts.map(({ at, to: _, ...attempt }) => ({ at: iso(at), ...attempt })),
   };
 }
 

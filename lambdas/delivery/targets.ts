@@ -5,8 +5,8 @@ import { ALL_TENANTS, descriptorOf, type OutsideChannel } from '../contract/voca
 import { findSuppression } from '../directory/suppressions.ts';
 import type { Settings } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
-import { pairOf } from '../notifications/delivery-state/attempts.ts';
-import type { Delivery } from '../notifications/notification.ts';
+import type { SkipReason } from '../notifications/delivery-state/events.ts';
+import type { TargetId } from '../notifications/notification.ts';
 import { fingerprint } from '../platform/ids.ts';
 import type { Table } from '../platform/table.ts';
 
@@ -26,7 +26,7 @@ export async function targetsFor(
   settings: Settings,
   user: User,
   channel: OutsideChannel,
-): Promise<Target[] | string> {
+): Promise<Target[] | SkipReason> {
   const accounts = await accountsFor(main, settings, channel);
   const first = accounts[0];
   if (!first) return 'no_provider';
@@ -55,9 +55,4 @@ export async function targetsFor(
   return targets.length ? targets : 'no_provider';
 }
 
-/** Those still to try in this round. */
-export const untried = (targets: Target[], { tried = [], settled = [] }: Delivery) =>
-  targets.filter(({ account, to }) => {
-    const pair = pairOf({ account: account.id, to });
-    return !settled.includes(to) && !settled.includes(pair) && !tried.includes(pair);
-  });
+export const idOfTarget = ({ account, to }: Target): TargetId => ({ account: account.id, to });

@@ -4,9 +4,6 @@ import type { Item, Key, Table } from '../platform/table.ts';
 /** Why a task is not sending. */
 export type TaskState = 'paused' | 'cancelled' | 'recalled';
 
-/** The reason on a delivery that waits for its task to be resumed. */
-export const TASK_PAUSED = 'task_paused';
-
 export const taskKey = (tenant: string, id: string): Key => ({ pk: `task#${tenant}#${id}`, sk: 'task' });
 
 export async function taskStateOf(main: Table, notification: Notification): Promise<TaskState | undefined> {

@@ -1,17 +1,18 @@
 import { takeReceipt } from '../delivery/receipts.ts';
 import { sendReports } from '../delivery/reports.ts';
-import { alertUsers } from '../inbox/alerts.ts';
+import { withAlerts } from '../inbox/alerts.ts';
 import { updateLedger } from '../inbox/audit.ts';
 import { takeEvent } from '../intake/events.ts';
-import { release } from '../intake/release.ts';
+import { backlogWork, release } from '../intake/release.ts';
 import type { Notification } from '../notifications/notification.ts';
+import { withWriter } from '../notifications/writer.ts';
 import type { BusEvent, Job } from '../platform/jobs.ts';
 import { openServices } from '../platform/services.ts';
 import { catchUp } from '../scheduler/catch-up.ts';
 import { forEachMessage } from './lambda.ts';
 import { runDue } from './leased-jobs.ts';
 
-const services = openServices('worker');
+const services = withAlerts(openServices('worker'));
 
 /** Only SES can put an event with its source on the default bus, so these need no signature. */
 async function receiveSesEvent(detail: unknown): Promise<void> {
@@ -30,15 +31,15 @@ export const handler = forEachMessage(({ body }) => {
     case 'event':
       return takeEvent(services, message.event, { scenes: message.scenes });
     case 'release':
-      return release(services, message.row);
+      return withWriter(services, (writer) => release(services, writer, message.row));
     case 'catch-up':
-      return catchUp(services, message);
+      return catchUp(services.inbox, message, backlogWork(services));
     case 'report':
       return sendReports(services, message.row);
     case 'record':
       return services.inbox.get<Notification>(message.row).then((notification) => updateLedger(services, notification));
     case 'alert':
-      return alertUsers(services, message.rows);
+      return services.alert(message.rows);
     case 'due':
       return runDue(services, message.item, message.hops);
     default:

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { viewerOf } from '../announcements/in-inbox.ts';
 import { pageOf, paging, userId } from '../contract/fields.ts';
 import { InboxItem } from '../contract/inbox.ts';
 import {
@@ -72,7 +73,7 @@ export const noticeRoutes = [
     response: pageOf(InboxItem),
     async handle(services, { caller, query }) {
       const user = await loadUser(services.main, caller.tenant.id, query.user);
-      const { pending } = await highlightsOf(services, { ...caller, user });
+      const { pending } = await highlightsOf(services, viewerOf(services, { ...caller, user }));
       // Newest first.
       const positionOf = ({ createdAt, id }: InboxItem) => sortable(2 ** 45 - Date.parse(createdAt)) + id;
       return pageIn(pending, `pending#${user.sk}`, positionOf, query);

@@ -1,25 +1,29 @@
 import pMap from 'p-map';
 import type { Frame } from '../contract/inbox.ts';
 import { handleIn, idOf, tenantOf } from '../notifications/notification.ts';
+import { ALERT_LEVELS, parseSignal } from '../notifications/signal.ts';
+import type { InboxAlert } from '../platform/jobs.ts';
 import { log, logError } from '../platform/log.ts';
 import type { Needs } from '../platform/services.ts';
-import type { Key } from '../platform/table.ts';
 import { SECOND } from '../platform/time.ts';
 import { forget, type Presence, presenceKey, socketsIn } from './presence.ts';
 
 type Alerting = Needs<'main' | 'sockets'>;
-type Change = Key & { signal: string };
 
-/** From weakest to strongest. */
-const STRENGTHS = ['changed', 'silent', 'toast', 'persistent'] as const;
 /** A socket answers "gone" until its connect call has returned, too. */
 const CONNECTING = 10 * SECOND;
 
-export const alertOf = (signal: string) => STRENGTHS.find((strength) => signal.startsWith(strength));
-const strengthOf = ({ signal }: Change) => STRENGTHS.indexOf(alertOf(signal) ?? 'changed');
+const levelOf = ({ signal }: InboxAlert) => parseSignal(signal).alert ?? 'changed';
+const strengthOf = (change: InboxAlert) => ALERT_LEVELS.indexOf(levelOf(change));
+
+/** Lets a function that can reach the sockets alert users itself, as it dispatches. */
+export const withAlerts = <S extends Alerting>(services: S) => ({
+  ...services,
+  alert: (changes: InboxAlert[]) => alertUsers(services, changes),
+});
 
 /** Sends one frame to each socket of the users whose notifications changed. Sockets only hint, so this never fails. */
-export async function alertUsers(services: Alerting, changes: Change[]): Promise<void> {
+async function alertUsers(services: Alerting, changes: InboxAlert[]): Promise<void> {
   const strongest = [...Map.groupBy(changes, ({ pk }) => pk).values()].map((list) =>
     list.reduce((best, next) => (strengthOf(next) >= strengthOf(best) ? next : best)),
   );
@@ -33,8 +37,8 @@ export async function alertUsers(services: Alerting, changes: Change[]): Promise
   }
 }
 
-function frameOf(change: Change): Frame {
-  const alert = alertOf(change.signal);
+function frameOf(change: InboxAlert): Frame {
+  const alert = levelOf(change);
   return alert === 'changed' ? { type: 'inbox.changed' } : { type: 'inbox.changed', id: idOf(change), alert };
 }
 

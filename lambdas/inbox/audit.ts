@@ -1,26 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { handleIn, isAnnouncementId, type Notification } from '../notifications/notification.ts';
-import { changeNotification } from '../notifications/store.ts';
-import type { Needs } from '../platform/services.ts';
-import { epochSeconds } from '../platform/time.ts';
-import { lookAgainAt } from '../scheduler/due.ts';
+import type { Decision } from '../notifications/writer.ts';
+import { streamWriter } from '../notifications/writer.ts';
+import type { Tables } from '../platform/services.ts';
 import { type Facts, post } from './ledger.ts';
-
-export const awaitsAck = ({ audit }: Pick<Notification, 'audit'>): boolean =>
-  Boolean(audit?.needAck && !audit.acknowledgedAt && !audit.closedAt);
-
-/** Notes the first time that a user did something. Gives false if that is no news, or the record is closed. */
-export function note({ audit }: Notification, fact: 'readAt' | 'dismissedAt' | 'acknowledgedAt'): boolean {
-  if (!audit || audit.closedAt || audit[fact] || (fact === 'dismissedAt' && audit.readAt)) return false;
-  audit[fact] = Date.now();
-  audit.recordAt = lookAgainAt(Date.now());
-  return true;
-}
-
-/** A notice's notification has no TTL while it awaits acknowledgement. Its retention starts when that ends. */
-export function startRetention(notification: Notification): void {
-  if (notification.audit?.keepFor) notification.ttl = epochSeconds(Date.now() + notification.audit.keepFor);
-}
 
 export function factsOf(notification: Notification): Facts {
   const { readAt, dismissedAt, acknowledgedAt, deadline = Infinity, remindedAt } = notification.audit ?? {};
@@ -35,14 +18,10 @@ export function factsOf(notification: Notification): Facts {
 }
 
 /** Brings the sender's ledger up to a notification. The notification stays due until this has run, so a crash only delays it. */
-export async function updateLedger(
-  { main, inbox }: Needs<'main' | 'inbox'>,
-  notification: Notification | undefined,
-): Promise<void> {
+export async function updateLedger({ main, inbox }: Tables, notification: Notification | undefined): Promise<void> {
   if (!notification?.audit?.recordAt) return;
   await post(main, { owner: notification.audit.owner, id: notification.sk }, [factsOf(notification)]);
-  const recorded = (now: Notification) =>
-    isDeepStrictEqual(factsOf(now), factsOf(notification)) &&
-    Object.assign(now, { audit: { ...now.audit, recordAt: undefined } });
-  await changeNotification(inbox, notification, recorded);
+  const recorded: Decision = (current) =>
+    isDeepStrictEqual(factsOf(current), factsOf(notification)) && { type: 'inbox', event: { type: 'recorded' } };
+  await streamWriter(inbox).change(notification, recorded);
 }

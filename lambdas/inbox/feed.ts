@@ -1,19 +1,18 @@
-import { announcedTo, onShow, partitionOf } from '../announcements/in-inbox.ts';
 import type { Page } from '../contract/fields.ts';
 import type { InboxItem, InboxQuery } from '../contract/inbox.ts';
 import type { FEED_ATTRIBUTES } from '../contract/indexes.ts';
-import type { Session } from '../directory/tokens.ts';
 import { contentOf } from '../notifications/content.ts';
-import { idOf, isAnnouncementId, type Notification } from '../notifications/notification.ts';
+import { awaitsAck, idOf, isAnnouncementId, type Notification } from '../notifications/notification.ts';
 import { FEED, isOnShelf, LAST, positionAt, SLOT } from '../notifications/positions.ts';
 import { readCursor, writeCursor } from '../platform/paging.ts';
-import type { Needs } from '../platform/services.ts';
+import type { Tables } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { iso } from '../platform/time.ts';
-import { awaitsAck } from './audit.ts';
 import { type Clearance, clearanceOf, loadMarks, readTimeOf } from './marks.ts';
 import { isOver, type SlotEntry, walkSlots } from './slots.ts';
 import { walkUnread } from './unread.ts';
+import type { Viewer } from './viewer.ts';
+import { partitionOf } from './viewer.ts';
 
 type Listed = Pick<Notification, 'pk' | 'sk' | (typeof FEED_ATTRIBUTES)[number]>;
 type Wanted = Pick<InboxQuery, 'category' | 'state'> & { pk: string; before?: string; count: number };
@@ -21,20 +20,16 @@ type Wanted = Pick<InboxQuery, 'category' | 'state'> & { pk: string; before?: st
 const positionOf = ({ inbox, sk }: Listed) => positionAt(inbox?.at ?? 0, sk);
 export const newestFirst = (a: Listed, b: Listed) => (positionOf(a) < positionOf(b) ? 1 : -1);
 
-export async function listInbox(
-  services: Needs<'main' | 'inbox'>,
-  session: Session,
-  query: InboxQuery,
-): Promise<Page<InboxItem>> {
+export async function listInbox(services: Tables, viewer: Viewer, query: InboxQuery): Promise<Page<InboxItem>> {
   const { main, inbox } = services;
   const { category, state, limit } = query;
-  const pk = partitionOf(session);
+  const pk = partitionOf(viewer);
   const wanted = { pk, category, state, before: readCursor(pk, query.cursor), count: limit + 1 };
   const marks = loadMarks(inbox, pk).then(clearanceOf);
   const filtered = category !== undefined || state === 'unread';
   const [own, announced, clearance] = await Promise.all([
     filtered ? bySlot(inbox, wanted, marks) : byTime(inbox, wanted),
-    announcedTo(services, session),
+    viewer.announcements(),
     marks,
   ]);
   const shelves = state ? [SLOT[state]] : [SLOT.unread, SLOT.read];
@@ -43,7 +38,7 @@ export async function listInbox(
       ({ notification }) =>
         isOnShelf(notification, shelves, category) && positionOf(notification) < (wanted.before ?? LAST),
     )
-    .map((each) => onShow(session, each));
+    .map((each) => each.shown());
   const notifications = [...own, ...merged].sort(newestFirst);
 
   const page = notifications.slice(0, limit);

@@ -1,22 +1,21 @@
-import { announcedTo, onShow, partitionOf } from '../announcements/in-inbox.ts';
 import type { Highlights } from '../contract/inbox.ts';
-import type { Session } from '../directory/tokens.ts';
-import { NOTICE_PREFIX, type Notification } from '../notifications/notification.ts';
-import type { Needs } from '../platform/services.ts';
-import { awaitsAck } from './audit.ts';
+import { awaitsAck, NOTICE_PREFIX, type Notification } from '../notifications/notification.ts';
+import type { Tables } from '../platform/services.ts';
 import { itemOf, newestFirst } from './feed.ts';
 import { clearanceOf } from './marks.ts';
+import type { Viewer } from './viewer.ts';
+import { partitionOf } from './viewer.ts';
 
 /** Older ones take their place as these are acknowledged. */
 const MAX_NOTICES = 100;
 
 /** A user's notices share a key prefix, so finding them costs the same however full the inbox is. */
-export async function highlightsOf(services: Needs<'main' | 'inbox'>, session: Session): Promise<Highlights> {
+export async function highlightsOf(services: Tables, viewer: Viewer): Promise<Highlights> {
   const [notices, announced] = await Promise.all([
-    services.inbox.queryAll<Notification>({ partition: partitionOf(session), prefix: NOTICE_PREFIX }),
-    announcedTo(services, session),
+    services.inbox.queryAll<Notification>({ partition: partitionOf(viewer), prefix: NOTICE_PREFIX }),
+    viewer.announcements(),
   ]);
-  const shown = announced.map((each) => onShow(session, each));
+  const shown = announced.map((each) => each.shown());
   const standing = shown.filter((notification) => notification.inbox?.state === 'flagged' || awaitsAck(notification));
   const notifications = [...notices.filter(awaitsAck).sort(newestFirst).slice(0, MAX_NOTICES), ...standing].sort(
     newestFirst,

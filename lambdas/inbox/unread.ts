@@ -1,16 +1,17 @@
 import pMap from 'p-map';
-import { announcedTo, partitionOf } from '../announcements/in-inbox.ts';
 import { type InboxCount, MAX_COUNT } from '../contract/inbox.ts';
-import type { Session } from '../directory/tokens.ts';
 import { NOTICE_PREFIX, type Notification } from '../notifications/notification.ts';
 import { isOnShelf, positionAt, SLOT } from '../notifications/positions.ts';
-import { changeNotification } from '../notifications/store.ts';
-import type { Needs } from '../platform/services.ts';
+import { formatSignal } from '../notifications/signal.ts';
+import { streamWriter } from '../notifications/writer.ts';
+import type { Tables } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { SECOND } from '../platform/time.ts';
-import { apply, clear } from './actions.ts';
+import { applyAction } from './actions.ts';
 import { type Clearance, clearanceOf, loadMarks, type Mark, type Marks, marksKey } from './marks.ts';
 import { isOver, type SlotEntry, walkSlots } from './slots.ts';
+import type { Viewer } from './viewer.ts';
+import { partitionOf } from './viewer.ts';
 
 /** The longest that a notification takes from its stamp to the table: three timed-out writes, and clocks that differ. */
 const IN_FLIGHT = 20 * SECOND;
@@ -19,7 +20,6 @@ const MAX_SEEN = 1000;
 /** Expired notifications that one count takes out of the index. */
 const TIDY = 25;
 
-type Tables = Needs<'main' | 'inbox'>;
 type Visit = Parameters<typeof walkSlots>[2];
 
 /** Walks what is unread, expired notifications included, and stops in each category at its floor. */
@@ -37,17 +37,14 @@ export function walkUnread(
   });
 }
 
-async function unreadAnnouncements(services: Tables, session: Session, category?: string): Promise<Notification[]> {
-  const notifications = (await announcedTo(services, session)).map(({ notification }) => notification);
+async function unreadAnnouncements(viewer: Viewer, category?: string): Promise<Notification[]> {
+  const notifications = (await viewer.announcements()).map(({ notification }) => notification);
   return notifications.filter((notification) => isOnShelf(notification, [SLOT.unread], category));
 }
 
-export async function countUnread(services: Tables, session: Session, category?: string): Promise<InboxCount> {
-  const [inbox, pk] = [services.inbox, partitionOf(session)];
-  const [marks, announced] = await Promise.all([
-    loadMarks(inbox, pk),
-    unreadAnnouncements(services, session, category),
-  ]);
+export async function countUnread(services: Tables, viewer: Viewer, category?: string): Promise<InboxCount> {
+  const [inbox, pk] = [services.inbox, partitionOf(viewer)];
+  const [marks, announced] = await Promise.all([loadMarks(inbox, pk), unreadAnnouncements(viewer, category)]);
   const unread: SlotEntry[] = [];
   const expired: SlotEntry[] = [];
   await walkUnread(inbox, { pk, category }, clearanceOf(marks), (entry) => {
@@ -56,7 +53,7 @@ export async function countUnread(services: Tables, session: Session, category?:
   });
   const more = announced.length + unread.length > MAX_COUNT;
   await Promise.all([
-    marks && !more && settle(inbox, marks, unread, category),
+    marks && !more && foldSettledMarks(inbox, marks, unread, category),
     ...expired.slice(0, TIDY).map((entry) => hideExpired(inbox, entry)),
   ]);
   const counted = [...announced, ...unread].slice(0, MAX_COUNT);
@@ -70,14 +67,10 @@ export async function countUnread(services: Tables, session: Session, category?:
 }
 
 const hideExpired = (inbox: Table, { pk, sk }: SlotEntry) =>
-  changeNotification(
-    inbox,
-    { pk, sk },
-    (notification) => notification.inbox !== undefined && Object.assign(notification.inbox, { state: 'deleted' }),
-  );
+  streamWriter(inbox).change({ pk, sk }, { type: 'inbox', event: { type: 'hide' } });
 
 /** Once nothing older can still arrive, folds the listed positions into the floor, so later counts skip them. */
-async function settle(inbox: Table, item: Marks, unread: SlotEntry[], counted?: string): Promise<void> {
+async function foldSettledMarks(inbox: Table, item: Marks, unread: SlotEntry[], counted?: string): Promise<void> {
   let changed = false;
   const marks = item.marks.map((mark) => {
     if (!mark.seen.length || mark.at > Date.now() - IN_FLIGHT || (counted && mark.category !== counted)) return mark;
@@ -94,8 +87,8 @@ async function settle(inbox: Table, item: Marks, unread: SlotEntry[], counted?: 
 }
 
 /** One write however large the inbox. Announcements, and notifications marked unread by hand, are cleared one by one. */
-export async function markAllRead(services: Tables, session: Session, category?: string): Promise<void> {
-  const [inbox, pk] = [services.inbox, partitionOf(session)];
+export async function markAllRead(services: Tables, viewer: Viewer, category?: string): Promise<void> {
+  const [inbox, pk] = [services.inbox, partitionOf(viewer)];
   let flagged: SlotEntry[] = [];
   await inbox.change<Marks>(marksKey(pk), async (item) => {
     const at = Date.now();
@@ -114,13 +107,12 @@ export async function markAllRead(services: Tables, session: Session, category?:
     });
     if (!found.size) return undefined;
     for (const mark of marks.values()) if (found.has(mark.category)) fold(mark, landed);
-    return { ...marksKey(pk), marks: [...marks.values()], signal: 'changed' };
+    return { ...marksKey(pk), marks: [...marks.values()], signal: formatSignal({ alert: 'changed', steps: [] }) };
   });
-  const notifications = await Promise.all([
-    inbox.getAll<Notification>(flagged),
-    unreadAnnouncements(services, session, category),
-  ]);
-  await pMap(notifications.flat(), (notification) => apply(services, notification, clear), { concurrency: 16 });
+  const notifications = await Promise.all([inbox.getAll<Notification>(flagged), unreadAnnouncements(viewer, category)]);
+  await pMap(notifications.flat(), (notification) => applyAction(services, notification, { type: 'clear' }), {
+    concurrency: 16,
+  });
 }
 
 /** Everything in the category is now read, so positions listed by earlier marks can go into the floor. */

@@ -1,122 +1,96 @@
 import pMap from 'p-map';
+import { startFor } from '../delivery/eligibility.ts';
 import { marketingWait } from '../delivery/lanes.ts';
-import type { User } from '../directory/users.ts';
 import { cancelOthers } from '../notifications/cancel.ts';
-import { releaseContent, shareContent } from '../notifications/content.ts';
+import { releaseContent } from '../notifications/content.ts';
 import { gather } from '../notifications/digests.ts';
-import { type Dispatching, dispatch } from '../notifications/dispatch.ts';
-import { open } from '../notifications/lifecycle.ts';
-import { idOf, type Notification } from '../notifications/notification.ts';
-import { createNotification, type Written } from '../notifications/store.ts';
+import type { Dispatching } from '../notifications/dispatch.ts';
+import type { Transition } from '../notifications/lifecycle.ts';
+import { mustTransition } from '../notifications/lifecycle.ts';
+import type { Notification } from '../notifications/notification.ts';
+import { idOf } from '../notifications/notification.ts';
+import { countDuplicate } from '../notifications/store.ts';
+import type { Writer } from '../notifications/writer.ts';
 import { isNamed } from '../platform/aws.ts';
-import { expr } from '../platform/expression.ts';
 import { log } from '../platform/log.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
-import { newRev } from '../platform/table.ts';
-import type { Checked } from './prepare.ts';
-import type { Send } from './route.ts';
+import type { Table } from '../platform/table.ts';
+import { shareCommonContent } from './common-content.ts';
+import type { Prepared, Send } from './prepare.ts';
 
-export type Accepting = Dispatching & Needs<'inbox' | 'retention'>;
+export type Accepting = Dispatching & Needs<'main' | 'inbox' | 'retention'>;
 
-export interface Acceptance {
-  id: string;
-  user: string;
-  scene: string;
-  duplicate: boolean;
-}
+/** Runs `work` for each recipient, and decides what one recipient's failure means for the others. */
+type ForEach<P> = (recipients: P[], work: (recipient: P) => Promise<void>) => Promise<unknown>;
 
-/** Above this, content is cheaper in an item of its own than in a notification that each send rewrites. */
-const INLINE_BYTES = 2048;
-
-/** Stores each notification with one write. Every step can be repeated, so a crash at any point is harmless. */
-export async function acceptPart(services: Accepting, checked: Checked): Promise<Acceptance[]> {
-  const { send, recipients } = checked;
-  const { scene } = send;
-  if (!scene.digest) await shareCommonContent(services, checked);
-  // Marketing can come in floods, and the stream that carries orders is first in, first out.
-  const by = scene.lane === 'marketing' ? 'writer' : 'relay';
-  const writes = await pMap(
-    recipients,
-    ({ user, notification }) => storeNotification(services, send, user, notification, by),
-    {
-      concurrency: 25,
-    },
-  );
-  if (by === 'writer') await dispatch(services, writes);
-  if (!send.message.draft)
+/**
+ * Stores prepared notifications with one write each, for a call, an event and a task alike. Every step can be
+ * repeated, so a crash at any point is harmless. Gives the recipients that it got to, in their order.
+ */
+export async function accept<P extends Prepared>(
+  services: Accepting,
+  writer: Writer,
+  send: Send,
+  recipients: P[],
+  forEach: ForEach<P> = (all, work) => pMap(all, work, { concurrency: 25 }),
+): Promise<(P & { duplicate: boolean })[]> {
+  const { scene, message } = send;
+  if (!scene.digest)
+    await shareCommonContent(
+      services,
+      send,
+      recipients.map(({ notification }) => notification),
+    );
+  // First, because a task that has stored a recipient's notification does not come this way again.
+  if (!message.draft)
     await cancelOthers(
       services,
       send,
-      send.message,
+      message,
       recipients.map(({ user }) => user.id),
     );
-  return recipients.map(({ user, notification }, index) => ({
-    id: idOf(notification),
-    user: user.id,
-    scene: scene.code,
-    duplicate: !writes[index],
-  }));
+
+  const accepted = new Map<P, P & { duplicate: boolean }>();
+  await forEach(recipients, async (recipient) => {
+    const created = await store(services, writer, send, recipient);
+    accepted.set(recipient, { ...recipient, notification: created ?? recipient.notification, duplicate: !created });
+  });
+  return recipients.flatMap((recipient) => accepted.get(recipient) ?? []);
 }
 
-async function shareCommonContent({ main }: Accepting, { send, recipients }: Checked): Promise<void> {
-  const live = recipients.map(({ notification }) => notification).filter(({ ended }) => !ended);
-  const groups = [...Map.groupBy(live, ({ view }) => view).values()];
-  await pMap(
-    groups,
-    async (notifications) => {
-      const [first] = notifications as [Notification];
-      const large = first.data !== undefined && Buffer.byteLength(first.data + (first.view ?? '')) > INLINE_BYTES;
-      if (notifications.length === 1 && !large) return;
-      const ref = await shareContent(main, send.settings.tenant.id, first.sk, first, notifications);
-      for (const notification of notifications) Object.assign(notification, { ref, view: undefined, data: undefined });
-    },
-    { concurrency: 16 },
-  );
-}
-
-export async function storeNotification(
+/** Gives undefined for a duplicate. */
+async function store(
   services: Accepting,
+  writer: Writer,
   send: Send,
-  user: User,
-  notification: Notification,
-  by: 'writer' | 'relay',
-): Promise<Written | undefined> {
+  prepared: Prepared,
+): Promise<Notification | undefined> {
   const { main, inbox } = services;
-  if (!notification.ended) await holdOrOpen(services, send, user, notification);
-  const written = await createNotification(inbox, notification, { by }).catch((error) => {
+  const { user, notification } = prepared;
+  const first = notification.ended
+    ? notification
+    : mustTransition(notification, await firstTransition(main, send, prepared));
+  const created = await writer.create(first).catch((error) => {
     if (!isNamed(error, 'ItemCollectionSizeLimitExceededException')) throw error;
     throw new Problem('refused', 'inbox_full', `to: the inbox of ${JSON.stringify(user.id)} has reached 10 GB`);
   });
-  const stored =
-    written?.notification ??
-    (await inbox.update<Notification>(notification, {
-      set: { rev: newRev() },
-      more: expr`ADD #duplicates ${1} REMOVE #signal`,
-      condition: expr`attribute_exists(#pk)`,
-    }));
-  log(written ? 'accepted' : 'duplicate', { tenant: send.settings.tenant.id, id: idOf(notification) });
-  if (notification.ref && !notification.task && (stored?.ended || stored?.ref !== notification.ref))
-    await releaseContent(main, notification, notification.ref);
-  if (written?.notification.hold === 'gathering') await gather(services, send, user, written.notification);
-  return written;
+  const stored = created ?? (await countDuplicate(inbox, notification));
+  log(created ? 'accepted' : 'duplicate', { tenant: send.settings.tenant.id, id: idOf(notification) });
+
+  const { ref } = notification;
+  if (ref && !send.task && (stored?.ended || stored?.ref !== ref)) await releaseContent(main, notification, ref);
+  if (created?.hold === 'gathering') await gather(services, writer, send, user, created);
+  return created;
 }
 
-async function holdOrOpen(
-  { main }: Accepting,
-  { settings, scene, message }: Send,
-  user: User,
-  notification: Notification,
-): Promise<void> {
-  const { draft, sendAt = 0 } = message;
-  if (draft) Object.assign(notification, { hold: 'draft', sendAt: message.sendAt });
-  else if (sendAt > Date.now()) Object.assign(notification, { hold: 'scheduled', sendAt });
-  else if (scene.digest) notification.hold = 'gathering';
-  else {
-    // A task's batch has taken the notification's turn already.
-    const slot =
-      scene.lane === 'marketing' && !notification.task ? await marketingWait(main, settings, 'inbox') : undefined;
-    if (slot) Object.assign(notification, { hold: 'scheduled', sendAt: Math.round(slot.at), turn: slot });
-    else open(notification, user, scene);
-  }
+async function firstTransition(main: Table, send: Send, { user, notification }: Prepared): Promise<Transition> {
+  const { settings, scene, message, task } = send;
+  const { draft, sendAt } = message;
+  if (draft) return { type: 'draft', sendAt };
+  if (sendAt !== undefined && sendAt > Date.now()) return { type: 'schedule', sendAt };
+  if (scene.digest) return { type: 'gather' };
+  // A task's batch has passed the throttle already.
+  const slot = scene.lane === 'marketing' && !task ? await marketingWait(main, settings, 'inbox') : undefined;
+  return slot ? { type: 'schedule', sendAt: slot.at, slot } : startFor(user, scene, notification);
 }

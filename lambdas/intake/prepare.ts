@@ -1,20 +1,41 @@
-import { findUser, handleOf, requireActive, type User } from '../directory/users.ts';
+import type { Addresses } from '../contract/addresses.ts';
+import type { Message } from '../contract/messages.ts';
+import type { User } from '../directory/users.ts';
+import { findUser, handleOf, requireActive } from '../directory/users.ts';
 import { wasCancelled } from '../notifications/cancel.ts';
-import { contentFor, end, newNotification } from '../notifications/lifecycle.ts';
-import { type Notification, notificationKey } from '../notifications/notification.ts';
-import { invalid, orProblem, Problem } from '../platform/problem.ts';
+import { newNotification } from '../notifications/create.ts';
+import { mustTransition } from '../notifications/lifecycle.ts';
+import type { Notification } from '../notifications/notification.ts';
+import { notificationKey } from '../notifications/notification.ts';
+import { invalid, orProblem, type Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { MAX_AHEAD } from '../platform/time.ts';
+import type { SceneContext } from '../scenes/catalog.ts';
 import { eventComposer } from '../scenes/compose.ts';
-import type { Send } from './route.ts';
+import { contentFor } from './content.ts';
+/** One scene's message in one tenant, whoever it goes to. */
+export interface Send extends SceneContext {
+  message: Message;
+  /** With the scene, it names each recipient's notification. */
+  key: string;
+  /** The batch of a task that sends it. */
+  task?: { id: string; batch: number; createdAt: number };
+}
 
-/** A part that has been checked and rendered, and of which nothing is stored yet. */
-export interface Checked {
-  send: Send;
-  recipients: { user: User; notification: Notification }[];
-  /** One for each recipient that was refused. */
-  problems: Problem[];
+export interface Addressee {
+  user: string;
+  /** From an uploaded list: more template data, and addresses that stand in for the user's own. */
+  data?: Record<string, unknown>;
+  addresses?: Addresses;
+  /** In place of the one that is made from the scene and the key. */
+  sortKey?: string;
+}
+
+/** A notification that has been checked and rendered, and is not stored yet. */
+export interface Prepared {
+  user: User;
+  notification: Notification;
 }
 
 export function checkTimes({ sendAt, expiresAt }: { sendAt?: number; expiresAt?: number }): void {
@@ -23,42 +44,45 @@ export function checkTimes({ sendAt, expiresAt }: { sendAt?: number; expiresAt?:
   if (expiresAt !== undefined && expiresAt <= sendAt) throw invalid('expiresAt: must be later than sendAt');
 }
 
-/** Gives a function that makes a user's notification for this message, with its content and with nothing started. */
-export function renderer({ retention }: Needs<'retention'>, { settings, scene, message }: Send, values = message.data) {
-  const data = JSON.stringify(values ?? {});
-  const compose = eventComposer(scene, settings.tenant, data, { bizId: message.bizId });
-  return (at: Key, user: User, cancelled: boolean): Notification => {
-    const notification = newNotification(at, settings.tenant, user, scene, message, retention);
-    const content = contentFor(notification, user, compose, data, message);
-    Object.assign(notification, scene.digest ? { data } : content);
-    if (cancelled) end(notification, 'cancelled');
-    return notification;
-  };
+export function keyFor(tenant: string, scene: string, key: string, { user, sortKey }: Addressee): Key {
+  const { pk, sk } = notificationKey(tenant, handleOf(tenant, user), scene, key);
+  return { pk, sk: sortKey ?? sk };
 }
 
-export async function checkPart(services: Needs<'main' | 'retention'>, send: Send): Promise<Checked> {
-  const { main } = services;
-  const { scene, message, key, users } = send;
-  const { tenant } = send.settings;
-  checkTimes(message);
-  const render = renderer(services, send);
-
-  const results = await Promise.all(
-    users.map(async (id) => {
-      const at = notificationKey(tenant.id, handleOf(tenant.id, id), scene.code, key);
-      const [found, cancelled] = await Promise.all([
-        findUser(main, tenant.id, id),
-        wasCancelled(main, { ...message, ...at, scene: scene.code }),
-      ]);
-      return orProblem(() => {
-        const user = requireActive('to', id, found);
-        return { user, notification: render(at, user, cancelled) };
-      });
-    }),
-  );
-  return {
-    send,
-    recipients: results.flatMap((result) => (result instanceof Problem ? [] : [result])),
-    problems: results.filter((result) => result instanceof Problem),
+/**
+ * Gives each addressee's notification, or the problem with it. It writes nothing, so a caller can still refuse the
+ * whole request. `known` has the users that the caller has already read.
+ */
+export function prepare(
+  { main, retention }: Needs<'main' | 'retention'>,
+  { settings: { tenant }, scene, message, key, task }: Send,
+  addressees: Addressee[],
+  known?: Map<string, User>,
+): Promise<(Prepared | Problem)[]> {
+  const rendererOf = (own?: Addressee['data']) => {
+    const data = JSON.stringify({ ...message.data, ...own });
+    return { data, compose: eventComposer(scene, tenant, data, { bizId: message.bizId }) };
   };
+  const common = rendererOf();
+
+  async function prepareOne(addressee: Addressee): Promise<Prepared> {
+    const { user: id, addresses } = addressee;
+    const at = keyFor(tenant.id, scene.code, key, addressee);
+    const [found, cancelled] = await Promise.all([
+      known?.get(id) ?? findUser(main, tenant.id, id),
+      wasCancelled(main, { ...message, ...at, scene: scene.code }),
+    ]);
+    const user = { ...requireActive('to', id, found), ...addresses };
+    const { data, compose } = addressee.data ? rendererOf(addressee.data) : common;
+    const blank = newNotification(at, tenant, user, scene, message, retention);
+    const content = contentFor(blank, user, compose, data, message);
+    const notification: Notification = {
+      ...blank,
+      // An event for a digest is rendered only to check it.
+      ...(scene.digest ? { data } : content),
+      ...(task && { bulk: true, task: { id: task.id, batch: task.batch }, addresses }),
+    };
+    return { user, notification: cancelled ? mustTransition(notification, { type: 'cancel' }) : notification };
+  }
+  return Promise.all(addressees.map((addressee) => orProblem(() => prepareOne(addressee))));
 }

@@ -4,10 +4,10 @@ import { CHANNELS, type Channel, isOutsideChannel } from '../contract/vocabulary
 import { prepareContent } from '../delivery/prepare-message.ts';
 import type { Tenant } from '../directory/tenants.ts';
 import { findUser, unknownUser } from '../directory/users.ts';
-import { requireJson } from '../notifications/lifecycle.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
 import { type Compose, eventComposer, type TemplateUser } from '../scenes/compose.ts';
+import { requireJson } from './content.ts';
 
 /** Renders each of a scene's templates as a send would, and stores nothing. */
 export async function previewScene(main: Table, tenant: Tenant, request: PreviewRequest): Promise<Preview> {

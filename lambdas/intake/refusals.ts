@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import type { Page } from '../contract/fields.ts';
 import { businessKey, userId } from '../contract/fields.ts';
 import type { RefusedEvent } from '../contract/notifications.ts';
-import { retainedUntil } from '../notifications/lifecycle.ts';
+import { retainedUntil } from '../notifications/create.ts';
 import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import type { BusEvent } from '../platform/jobs.ts';
 import { parseJson } from '../platform/json.ts';

@@ -1,69 +1,73 @@
+import { startFor } from '../delivery/eligibility.ts';
 import { marketingWait } from '../delivery/lanes.ts';
 import { loadSettings } from '../directory/tenants.ts';
-import { wake } from '../inbox/actions.ts';
 import { cancelOthers, recall, wasCancelled } from '../notifications/cancel.ts';
 import { keepContentUntil } from '../notifications/content.ts';
-import { closeDigest, gather } from '../notifications/digests.ts';
-import { dispatch } from '../notifications/dispatch.ts';
-import { end, open, retainedUntil } from '../notifications/lifecycle.ts';
+import { retainedUntil } from '../notifications/create.ts';
+import { gather } from '../notifications/digests.ts';
+import type { Transition } from '../notifications/lifecycle.ts';
 import { loadWithRecipient } from '../notifications/load.ts';
-import { type Notification, tenantOf } from '../notifications/notification.ts';
+import type { Notification } from '../notifications/notification.ts';
+import { idOf, tenantOf } from '../notifications/notification.ts';
 import { stepsOf } from '../notifications/steps.ts';
-import { changeNotification, type Written } from '../notifications/store.ts';
-import { type Key, keyOf } from '../platform/table.ts';
+import type { Writer } from '../notifications/writer.ts';
+import { queueDue, withWriter } from '../notifications/writer.ts';
+import { logError } from '../platform/log.ts';
+import type { Key } from '../platform/table.ts';
+import { keyOf } from '../platform/table.ts';
 import { loadScene } from '../scenes/catalog.ts';
+import type { BacklogWork } from '../scheduler/catch-up.ts';
 import { hasCome } from '../scheduler/due.ts';
 import type { Accepting } from './accept.ts';
+import { closeDigest } from './close-digest.ts';
 import { checkTimes } from './prepare.ts';
 
-export const releaseTime = (notification: Notification) =>
-  stepsOf(notification).find(({ name }) => name === 'release')?.at;
+const releaseTime = (notification: Notification) => stepsOf(notification).find(({ name }) => name === 'release')?.at;
 
 /**
- * Moves on a notification that was waiting for its time: a timed notification, a digest, or a snoozed item. Passing the notification
- * itself saves a read. `follow` acts on the signal of its write.
+ * Moves on a notification that was waiting for its time: a timed one, a digest, or a snoozed item. Gives whether it
+ * moved. Passing the notification itself saves a read.
  */
-export async function release(
-  services: Accepting,
-  target: Key | Notification,
-  follow = (written: Written): unknown => dispatch(services, [written]),
-): Promise<void> {
-  const { main, inbox } = services;
+export async function release(services: Accepting, writer: Writer, target: Key | Notification): Promise<boolean> {
+  const { main } = services;
   const { notification, settings, user } = await loadWithRecipient(services, target);
   const at = notification && releaseTime(notification);
-  if (!notification || !settings || user?.erasing || at === undefined || !(await hasCome(at))) return;
+  if (!notification || !settings || user?.erasing || at === undefined || !(await hasCome(at))) return false;
 
-  const change = async (edit: (notification: Notification) => unknown, by: 'writer' | 'sweeper' = 'writer') => {
-    const written = await changeNotification(
-      inbox,
-      notification,
-      (now) => now.hold === notification.hold && releaseTime(now) === at && edit(now),
-      { by },
-    );
-    if (written) await follow(written);
-    return written?.notification;
-  };
-  if (!notification.hold) await change(wake);
-  if (!notification.hold || !notification.version) return;
-  const scene = await loadScene(main, settings.tenant.id, notification.version);
-  const context = { settings, scene };
-  if (notification.hold === 'collecting' || notification.hold === 'sealed')
-    await closeDigest(services, context, user, notification);
-  else if (await wasCancelled(main, notification)) await recall(services, notification);
-  else if (scene.digest && !user) await change((now) => end(now, 'cancelled'));
-  else if (scene.digest && user) {
-    const member =
-      notification.hold === 'gathering'
-        ? notification
-        : await change((now) => Object.assign(now, { hold: 'gathering' }));
-    if (member) await gather(services, context, user, member);
-  } else {
-    const slot =
-      notification.lane === 'marketing' ? await marketingWait(main, settings, 'inbox', notification.turn) : undefined;
-    if (slot) await change((now) => Object.assign(now, { sendAt: Math.round(slot.at), turn: slot }), 'sweeper');
-    else await change((now) => open(now, user, scene));
+  const { hold, version, lane } = notification;
+  const move = (next: Transition, defer?: boolean) =>
+    writer.change(notification, (now) => now.hold === hold && releaseTime(now) === at && next, { defer });
+  if (!hold) return Boolean(await move({ type: 'inbox', event: { type: 'wake' } }));
+  if (!version) return false;
+
+  const context = { settings, scene: await loadScene(main, settings.tenant.id, version) };
+  if (hold === 'collecting' || hold === 'sealed') return closeDigest(services, writer, context, user, notification);
+  if (await wasCancelled(main, notification)) return Boolean((await recall(services, notification)).ended);
+  if (context.scene.digest) {
+    if (!user) return Boolean(await move({ type: 'cancel' }));
+    const member = hold === 'gathering' ? notification : await move({ type: 'gather' });
+    if (member) await gather(services, writer, context, user, member);
+    return Boolean(member);
   }
+  const slot = lane === 'marketing' ? await marketingWait(main, settings, 'inbox', notification.turn) : undefined;
+  if (slot) return Boolean(await move({ type: 'schedule', sendAt: slot.at, slot }, true));
+  return Boolean(await move(startFor(user, context.scene, notification)));
 }
+
+/** What a worker does with a page of the sweeper's backlog. */
+export const backlogWork = (services: Accepting): BacklogWork<Notification> => ({
+  isOverdue: (notification) => (releaseTime(notification) ?? Infinity) <= Date.now(),
+  queueDue: (notifications, horizon) => queueDue(services, notifications, horizon),
+  release: (notifications) =>
+    withWriter(services, async (writer) => {
+      const moved = await Promise.all(
+        notifications.map((each) =>
+          release(services, writer, each).catch((error) => logError('release_failed', error, { id: idOf(each) })),
+        ),
+      );
+      return notifications.filter((_, index) => !moved[index]);
+    }),
+});
 
 /** Sends a draft: at `sendAt`, at the time that it was given, or else now. */
 export async function publishDraft(
@@ -79,9 +83,9 @@ export async function publishDraft(
   await cancelOthers(services, { settings, scene }, draft, [draft.user]);
   const ttl = retainedUntil(services.retention, sendAt);
   await keepContentUntil(main, { ...draft, ttl });
-  const schedule = (notification: Notification) =>
-    notification.hold === 'draft' && Object.assign(notification, { hold: 'scheduled', sendAt, ttl });
-  const written = await changeNotification(services.inbox, draft, schedule, { by: 'writer' });
-  if (sendAt <= Date.now()) await release(services, keyOf(draft));
-  else await dispatch(services, [written]);
+  await withWriter(services, async (writer) => {
+    const isNow = sendAt <= Date.now();
+    await writer.change(draft, ({ hold }) => hold === 'draft' && { type: 'schedule', sendAt, ttl }, { defer: isNow });
+    if (isNow) await release(services, writer, keyOf(draft));
+  });
 }

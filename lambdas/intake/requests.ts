@@ -1,22 +1,36 @@
+import { idOf } from '../notifications/notification.ts';
+import type { Writer } from '../notifications/writer.ts';
+import { streamWriter, withWriter } from '../notifications/writer.ts';
 import { fingerprint } from '../platform/ids.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { SceneEntry } from '../scenes/catalog.ts';
-import { type Acceptance, type Accepting, acceptPart } from './accept.ts';
-import { type Checked, checkPart } from './prepare.ts';
+import { type Accepting, accept } from './accept.ts';
+import type { Prepared, Send } from './prepare.ts';
+import { checkTimes, prepare } from './prepare.ts';
 import { type SendRequest, scenesStartedBy, sendFor } from './route.ts';
 import { checkTask, type NewTask, startTask } from './start-task.ts';
 
 interface RequestOutcome {
-  notifications: Acceptance[];
+  notifications: { id: string; user: string; scene: string; duplicate: boolean }[];
   tasks: { id: string; scene: string; duplicate: boolean }[];
 }
 
-type Plan = Checked | { task: NewTask; problems: Problem[] };
+/** What one scene of a request comes to, before anything is stored. Each problem is a recipient that was refused. */
+type Plan = ({ send: Send; recipients: Prepared[] } | { task: NewTask }) & { problems: Problem[] };
 
 async function planScene(services: Accepting, request: SendRequest, entry: SceneEntry): Promise<Plan> {
-  const send = await sendFor(services.main, request, entry);
-  const { settings, scene, key, audience } = send;
-  if (!audience) return checkPart(services, send);
+  const { users, audience, ...send } = await sendFor(services.main, request, entry);
+  const { settings, scene, key } = send;
+  if (!audience) {
+    checkTimes(send.message);
+    const results = await prepare(
+      services,
+      send,
+      users.map((user) => ({ user })),
+    );
+    const recipients = results.flatMap((result) => (result instanceof Problem ? [] : [result]));
+    return { send, recipients, problems: results.filter((result) => result instanceof Problem) };
+  }
   // A replay finds the same task. Another audience under the same key is a new one, which skips those already reached.
   const id = fingerprint(settings.tenant.id, scene.code, key, audience);
   const task: NewTask = { ...send, audience, id, type: 'send', by: request.actor };
@@ -27,8 +41,21 @@ async function planScene(services: Accepting, request: SendRequest, entry: Scene
 const planScenes = (services: Accepting, request: SendRequest, scenes: SceneEntry[]) =>
   Promise.all(scenes.map((entry) => orProblem(() => planScene(services, request, entry))));
 
+async function acceptSend(services: Accepting, send: Send, recipients: Prepared[]) {
+  const { lane, code: scene } = send.scene;
+  const work = (writer: Writer) => accept(services, writer, send, recipients);
+  // Marketing can come in floods, and the stream that carries orders is first in, first out.
+  const accepted = await (lane === 'marketing' ? withWriter(services, work) : work(streamWriter(services.inbox)));
+  return accepted.map(({ notification, user, duplicate }) => ({
+    id: idOf(notification),
+    user: user.id,
+    scene,
+    duplicate,
+  }));
+}
+
 async function carryOut(services: Accepting, plan: Plan): Promise<RequestOutcome> {
-  if (!('task' in plan)) return { notifications: await acceptPart(services, plan), tasks: [] };
+  if ('send' in plan) return { notifications: await acceptSend(services, plan.send, plan.recipients), tasks: [] };
   const { id, scene } = plan.task;
   return { notifications: [], tasks: [{ id, scene: scene.code, duplicate: !(await startTask(services, plan.task)) }] };
 }

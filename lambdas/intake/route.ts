@@ -4,7 +4,9 @@ import { type Message, To } from '../contract/messages.ts';
 import { findSettings, type Settings, type Tenant } from '../directory/tenants.ts';
 import { check, invalid, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
-import { catalogOf, currentScene, loadScene, type Scene, type SceneEntry, unknownScene } from '../scenes/catalog.ts';
+import { catalogOf, currentScene, loadScene, type SceneEntry, unknownScene } from '../scenes/catalog.ts';
+import { valueAt } from '../scenes/data-path.ts';
+import type { Send } from './prepare.ts';
 
 /** A call or an event, once its tenant is known. */
 export interface SendRequest {
@@ -21,23 +23,11 @@ export interface SendRequest {
 }
 
 /** One scene of a request, with the tenant and the users that it goes to. */
-export interface Send {
-  settings: Settings;
-  scene: Scene;
-  message: Message;
-  key: string;
+export interface RoutedSend extends Send {
   users: string[];
   /** In place of `users`; a task then finds them. */
   audience?: Audience;
 }
-
-export const valueAt = (data: unknown, path: string): unknown =>
-  path
-    .split('.')
-    .reduce(
-      (value, name) => (value && Object.hasOwn(value, name) ? Reflect.get(Object(value), name) : undefined),
-      data,
-    );
 
 export async function scenesStartedBy(main: Table, { settings, event }: SendRequest): Promise<SceneEntry[]> {
   const started = (await catalogOf(main, settings)).filter((entry) => entry.code === event || entry.event === event);
@@ -45,7 +35,7 @@ export async function scenesStartedBy(main: Table, { settings, event }: SendRequ
   return started.sort((a, b) => Number(b.code === event) - Number(a.code === event));
 }
 
-export async function sendFor(main: Table, request: SendRequest, entry: SceneEntry): Promise<Send> {
+export async function sendFor(main: Table, request: SendRequest, entry: SceneEntry): Promise<RoutedSend> {
   const { message, fallbackKey } = request;
   let { settings } = request;
   let scene = await loadScene(main, settings.tenant.id, entry.version);

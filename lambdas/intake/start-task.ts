@@ -5,7 +5,7 @@ import type { TaskAction, TaskTypeName } from '../contract/tasks.ts';
 import { type TaskState, taskKey } from '../delivery/task-state.ts';
 import { readyList } from '../directory/lists.ts';
 import type { Settings } from '../directory/tenants.ts';
-import { retainedUntil } from '../notifications/lifecycle.ts';
+import { retainedUntil } from '../notifications/create.ts';
 import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import { log } from '../platform/log.ts';
 import { invalid, orProblem, Problem } from '../platform/problem.ts';

@@ -1,11 +1,8 @@
 import pMap from 'p-map';
 import { ALL_TENANTS } from '../contract/vocabulary.ts';
 import { taskKey } from '../delivery/task-state.ts';
-import { awaitsAck, startRetention } from '../inbox/audit.ts';
 import { mendLedger } from '../inbox/ledger.ts';
 import type { Dispatching } from '../notifications/dispatch.ts';
-import type { Notification } from '../notifications/notification.ts';
-import { changeNotification } from '../notifications/store.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { LEASE } from '../scheduler/due.ts';
@@ -18,7 +15,7 @@ import { START } from './recipients.ts';
 import { newRound, type Progress, type Round, startRound } from './round.ts';
 import { visitUnacknowledged } from './visit.ts';
 
-type Closing = Dispatching & Needs<'inbox' | 'files'>;
+type Closing = Dispatching & Needs<'main' | 'inbox' | 'files'>;
 
 /** The round is stored first, so that no crash leaves a notice closing with nothing to finish the job. */
 export async function closeNotice(services: Needs<'main' | 'queues'>, notice: Notice, by: string): Promise<Notice> {
@@ -38,7 +35,7 @@ async function beginClosing({ main }: Needs<'main'>, notice: Notice, { id, by }:
 
 /** Each notification is closed before the archive is written, so no acknowledgement can succeed and be missing from it. */
 export async function closeStep(services: Closing, stored: Notice, round: Round, hops: number): Promise<Progress> {
-  const { main, inbox } = services;
+  const { main } = services;
   if (stored.status === 'closed') return { done: true };
   const notice = await beginClosing(services, stored, round);
   if (notice.closedAt) {
@@ -53,19 +50,12 @@ export async function closeStep(services: Closing, stored: Notice, round: Round,
 
   if (!round.place) await mendLedger(main, ledgerOf(notice));
   const walk = { from: round.place ?? START, thorough: true, hops };
-  const progress = await visitUnacknowledged(services, notice, walk, async (notification) => [
-    await changeNotification(inbox, notification, letGo, { by: 'writer' }),
-  ]);
+  // The notice becomes an ordinary item, which can be cleared and which lapses.
+  const progress = await visitUnacknowledged(services, notice, walk, (notification, writer) =>
+    writer.change(notification, { type: 'inbox', event: { type: 'close' } }),
+  );
   if (!progress.place) await main.change<Notice>(notice, (now) => now && { ...now, closedAt: Date.now() });
   return progress;
-}
-
-/** The notice becomes an ordinary item, which can be cleared and which lapses. */
-function letGo(notification: Notification): boolean {
-  if (!notification.audit || !awaitsAck(notification)) return false;
-  notification.audit.closedAt = Date.now();
-  startRetention(notification);
-  return true;
 }
 
 async function maySend(main: Table, { owner, history }: Notice): Promise<boolean> {

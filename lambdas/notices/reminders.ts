@@ -1,11 +1,12 @@
 import { chainsOf } from '../contract/chains.ts';
+import { isOutsideChannel } from '../contract/vocabulary.ts';
+import { startFor } from '../delivery/eligibility.ts';
 import { findSettings } from '../directory/tenants.ts';
-import { awaitsAck } from '../inbox/audit.ts';
-import { planDeliveries } from '../notifications/delivery-state/attempts.ts';
-import { newNotification, open } from '../notifications/lifecycle.ts';
+import { newNotification, planDeliveries } from '../notifications/create.ts';
+import { mustTransition } from '../notifications/lifecycle.ts';
 import { userOf } from '../notifications/load.ts';
-import { handleIn, type Notification, notificationKey, tenantOf } from '../notifications/notification.ts';
-import { changeNotification, createNotification } from '../notifications/store.ts';
+import { awaitsAck, handleIn, type Notification, notificationKey, tenantOf } from '../notifications/notification.ts';
+import type { Decision, Writer } from '../notifications/writer.ts';
 import { creationId } from '../platform/ids.ts';
 import { invalid, orProblem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
@@ -47,26 +48,22 @@ export async function remind(
 
 /** The inbox item returns to the top, unread. Outside channels go in a notification of their own, with its own retries. */
 export async function remindStep(services: Running, notice: Notice, round: Round, hops: number): Promise<Progress> {
-  const { main, inbox, retention } = services;
+  const { main, retention } = services;
   if (notice.status !== 'open') return { done: true };
   // A scheduled reminder still goes out if the history has no room for it.
   await orProblem(() => addHistory(main, notice, historyEntryOf(round)));
   const scene = await loadScene(main, notice.owner, notice.version);
   // The inbox cannot fail, so nothing after it in a chain would get its turn.
   const chains = chainsOf(round.channels ?? notice.channels).map((chain) =>
-    chain.filter((_, index) => !chain.slice(0, index + 1).some(({ channel }) => channel === 'in_app')),
+    chain.filter((_, index) => !chain.slice(0, index + 1).some(({ channel }) => !isOutsideChannel(channel))),
   );
 
   const isOwed = (notification: Notification) =>
     awaitsAck(notification) && notification.inbox !== undefined && notification.createdAt <= round.beginsAt;
-  const raise = (notification: Notification) => {
-    if (!notification.audit || !isOwed(notification) || (notification.audit.remindedAt ?? 0) >= round.beginsAt)
-      return false;
-    notification.audit.remindedAt = Date.now();
-    notification.inbox = { state: 'flagged' };
-    return true;
-  };
-  const sendOutside = async (notification: Notification) => {
+  const raise: Decision = (notification) =>
+    isOwed(notification) &&
+    (notification.audit?.remindedAt ?? 0) < round.beginsAt && { type: 'inbox', event: { type: 'remind' } };
+  const sendOutside = async (notification: Notification, writer: Writer) => {
     const [tenant, handle] = [tenantOf(notification), handleIn(notification)];
     const [settings, user] = await Promise.all([findSettings(main, tenant), userOf(main, notification)]);
     if (!settings || !user || user.erasing) return undefined;
@@ -81,15 +78,19 @@ export async function remindStep(services: Running, notice: Notice, round: Round
         deliveries: planDeliveries(chains),
       },
     };
-    open(reminder, { ...user, ...notification.addresses }, scene);
-    return createNotification(inbox, reminder, { by: 'writer' });
+    const start = startFor({ ...user, ...notification.addresses }, scene, reminder);
+    return writer.create(mustTransition(reminder, start));
   };
 
-  const progress = await visitUnacknowledged(services, notice, { from: round.place ?? START, hops }, (notification) =>
-    Promise.all([
-      changeNotification(inbox, notification, raise, { by: 'writer' }),
-      isOwed(notification) && chains.flat().length ? sendOutside(notification) : undefined,
-    ]),
+  const progress = await visitUnacknowledged(
+    services,
+    notice,
+    { from: round.place ?? START, hops },
+    (notification, writer) =>
+      Promise.all([
+        writer.change(notification, raise),
+        isOwed(notification) && chains.flat().length ? sendOutside(notification, writer) : undefined,
+      ]),
   );
   return progress.place ? progress : { done: true };
 }

@@ -4,7 +4,9 @@ import { shownIn } from '../announcements/wording.ts';
 import { localeFor } from '../directory/locales.ts';
 import { factsOf } from '../inbox/audit.ts';
 import { entryKey, type LedgerEntry, mendLedger, post } from '../inbox/ledger.ts';
+import type { Prepared } from '../intake/prepare.ts';
 import { shareContent } from '../notifications/content.ts';
+import { mustTransition } from '../notifications/lifecycle.ts';
 import { cache } from '../platform/cache.ts';
 import type { Table } from '../platform/table.ts';
 import type { TaskContext, TaskHooks } from '../tasks/hooks.ts';
@@ -33,7 +35,7 @@ export const noticeHooks: TaskHooks = {
       loadNotice(main, ledger.owner, ledger.id),
       Promise.all(recipients.map(({ user }) => main.get<LedgerEntry>(entryKey(ledger, user.sk)))),
     ]);
-    if (notice.status !== 'open') return recipients.map(() => 'notice_closed');
+    if (notice.status !== 'open') return recipients.map(() => ({ skip: 'notice_closed' }));
 
     const expansion = { taskId: task.id, expandedAt: task.startedAt ?? task.createdAt };
     const fresh = recipients.filter((_, index) => !entries[index]?.deliveredAt);
@@ -42,20 +44,15 @@ export const noticeHooks: TaskHooks = {
       ledger,
       fresh.map(({ user }) => ({ handle: user.sk, tenant: task.tenant, user: user.id, ...expansion })),
     );
-    for (const { user, notification } of fresh) {
+    const event = { type: 'require_ack', owner: ledger.owner, deadline: notice.deadline, keepFor: retention } as const;
+    const asNotice = async ({ user, notification }: Prepared, index: number) => {
+      // The ledger outlives their notification, which may have lapsed since they acknowledged.
+      if (entries[index]?.deliveredAt) return { skip: 'duplicate' };
       const locale = localeFor(Object.keys(notice.locales ?? {}), settings.tenant, user);
-      Object.assign(notification, {
-        ref: await contentRef(main, task.tenant, notice, locale),
-        view: undefined,
-        data: undefined,
-      });
-      notification.inbox = { state: 'flagged' };
-      notification.audit = { owner: ledger.owner, needAck: true, deadline: notice.deadline, keepFor: retention };
-      notification.ttl = undefined;
-      notification.bizId = notice.sk;
-    }
-    // The ledger outlives their notification, which may have lapsed since they acknowledged.
-    return entries.map((entry) => (entry?.deliveredAt ? 'duplicate' : undefined));
+      const content = { ref: await contentRef(main, task.tenant, notice, locale), view: undefined, data: undefined };
+      return mustTransition({ ...notification, ...content, bizId: notice.sk }, { type: 'inbox', event });
+    };
+    return Promise.all(recipients.map(asNotice));
   },
 
   afterFault: (context) => mendLedger(context.services.main, ledgerFor(context)),

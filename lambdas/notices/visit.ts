@@ -1,10 +1,11 @@
 import pMap from 'p-map';
 import { factsOf } from '../inbox/audit.ts';
 import { post } from '../inbox/ledger.ts';
-import { type Dispatching, dispatch } from '../notifications/dispatch.ts';
+import type { Dispatching } from '../notifications/dispatch.ts';
 import type { Notification } from '../notifications/notification.ts';
-import type { Written } from '../notifications/store.ts';
-import type { Needs } from '../platform/services.ts';
+import type { Writer } from '../notifications/writer.ts';
+import { withWriter } from '../notifications/writer.ts';
+import type { Tables } from '../platform/services.ts';
 import { SECOND } from '../platform/time.ts';
 import { ledgerOf, type Notice } from './notice.ts';
 import { notificationKeyOf, type RecipientCursor, walkRecipients } from './recipients.ts';
@@ -17,10 +18,10 @@ const [BUDGET, PER_SECOND] = [10 * SECOND, 500];
  * With `thorough` it reads every entry, where the index could miss a new one.
  */
 export async function visitUnacknowledged(
-  services: Dispatching & Needs<'inbox'>,
+  services: Dispatching & Tables,
   notice: Notice,
   { from, thorough, hops }: { from: RecipientCursor; thorough?: boolean; hops: number },
-  visit: (notification: Notification) => Promise<(Written | undefined)[]>,
+  visit: (notification: Notification, writer: Writer) => Promise<unknown>,
 ): Promise<Progress> {
   const { main, inbox } = services;
   const [started, deadline] = [Date.now(), performance.now() + BUDGET];
@@ -29,8 +30,8 @@ export async function visitUnacknowledged(
     const keys = entries
       .filter(({ acknowledgedAt }) => !acknowledgedAt)
       .map((entry) => notificationKeyOf(notice, entry));
-    const writes = await pMap(await inbox.getAll<Notification>(keys), visit, { concurrency: 16 });
-    await dispatch(services, writes.flat(), hops);
+    const found = await inbox.getAll<Notification>(keys);
+    await withWriter(services, (writer) => pMap(found, (each) => visit(each, writer), { concurrency: 16 }), hops);
     // Read again, since a notification that a visit left alone may have been acknowledged meanwhile.
     await post(main, ledgerOf(notice), (await inbox.getAll<Notification>(keys)).map(factsOf));
 

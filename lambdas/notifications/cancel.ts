@@ -1,18 +1,19 @@
 import pMap from 'p-map';
-import type { Settings } from '../directory/tenants.ts';
 import { handleOf } from '../directory/users.ts';
 import { fingerprint } from '../platform/ids.ts';
 import { Problem } from '../platform/problem.ts';
-import type { Needs } from '../platform/services.ts';
+import type { Needs, Tables } from '../platform/services.ts';
 import type { Key, Query, Table } from '../platform/table.ts';
 import { lapsed } from '../platform/time.ts';
-import { catalogOf, type Scene, type SceneEntry } from '../scenes/catalog.ts';
+import type { SceneContext } from '../scenes/catalog.ts';
+import { catalogOf, type SceneEntry } from '../scenes/catalog.ts';
 import { releaseContent } from './content.ts';
-import { end, retainedUntil } from './lifecycle.ts';
+import { retainedUntil } from './create.ts';
+import { earlyTombstone } from './lifecycle.ts';
+import { businessPartitionOf, businessPartitions } from './listings.ts';
 import { handleIn, type Notification, notificationKey, tenantOf } from './notification.ts';
-import { businessPartitionOf, businessPartitions, changeNotification, createNotification } from './store.ts';
+import { streamWriter } from './writer.ts';
 
-type Tables = Needs<'main' | 'inbox'>;
 type Keyed = Pick<Notification, 'pk' | 'sk' | 'scene' | 'bizId' | 'dedupeKey'>;
 
 const EVERYONE = '*';
@@ -37,19 +38,12 @@ export async function wasCancelled(main: Table, notification: Keyed): Promise<bo
   return (await main.getAll(keys)).some((found) => !lapsed(found));
 }
 
-/** Gives false if the notification had already ended. */
-export function takeBack(notification: Notification): boolean {
-  if (notification.ended && notification.ended !== 'digested') return false;
-  end(notification, notification.hold || notification.ended ? 'cancelled' : 'recalled');
-  return true;
-}
-
 /** Stops a notification and takes it out of the inbox. What a provider has already taken cannot come back. */
 export async function recall({ main, inbox }: Tables, notification: Notification): Promise<Notification> {
   if (notification.audit) throw new Problem('conflict', 'is_notice', 'A notice cannot be recalled. Close it instead.');
-  const written = await changeNotification(inbox, notification, takeBack);
+  const written = await streamWriter(inbox).change(notification, { type: 'cancel' });
   if (notification.ref) await releaseContent(main, notification, notification.ref);
-  return written?.notification ?? notification;
+  return written ?? notification;
 }
 
 /** Recalls a scene's notifications for a business key, and those that arrive later. Without `users`, the first page of everyone's. */
@@ -69,12 +63,16 @@ export async function cancelByKey(
 
   if (!users) return (await recallListed(services, tenant, code, key)).notifications;
 
-  const tombstone = (user: string): Notification => ({
-    ...notificationKey(tenant, handleOf(tenant, user), code, key),
-    ...{ user, scene: code, lane, category, createdAt: Date.now(), ended: 'cancelled', deliveries: [], ttl },
-  });
-  const tombstones = users.map(tombstone);
-  await pMap(tombstones, (notification) => createNotification(inbox, notification), { concurrency: 16 });
+  const tombstones = users.map((user) =>
+    earlyTombstone(notificationKey(tenant, handleOf(tenant, user), code, key), {
+      user,
+      scene: code,
+      lane,
+      category,
+      ttl,
+    }),
+  );
+  await pMap(tombstones, streamWriter(inbox).create, { concurrency: 16 });
   return recallAll(services, code, [...tombstones, ...(await alsoKeyed(inbox, key, tombstones))]);
 }
 
@@ -137,7 +135,7 @@ async function recallAll(services: Tables, code: string, keys: Key[]): Promise<N
 /** A scene cancels others for the same users only: a business key such as `welcome` may be everyone's. */
 export async function cancelOthers(
   services: Tables & Needs<'retention'>,
-  { settings, scene }: { settings: Settings; scene: Scene },
+  { settings, scene }: SceneContext,
   { bizId, dedupeKey }: Pick<Notification, 'bizId' | 'dedupeKey'>,
   users: string[],
 ): Promise<void> {

@@ -1,4 +1,4 @@
-import { alertOf, alertUsers } from '../inbox/alerts.ts';
+import type { InboxAlert } from '../platform/jobs.ts';
 import { log } from '../platform/log.ts';
 import type { QueueMessage } from '../platform/queues.ts';
 import type { Needs } from '../platform/services.ts';
@@ -6,30 +6,36 @@ import { keyOf } from '../platform/table.ts';
 import { idOf, tenantOf } from './notification.ts';
 import { messageFor, stepsOf } from './steps.ts';
 import type { Written } from './store.ts';
+export interface Dispatching extends Needs<'queues'> {
+  /** Given by a function that can reach the sockets. Any other passes its alerts to the worker. */
+  alert?(alerts: InboxAlert[]): Promise<void>;
+}
 
-export type Dispatching = Needs<'main' | 'queues'> & Partial<Needs<'sockets'>>;
-
-/** Acts on the signals of stored notifications: queues their steps and alerts their users. `hops` counts queues passed so far. */
-export async function dispatch(services: Dispatching, writes: (Written | undefined)[], hops = 0): Promise<void> {
-  const { main, queues, sockets } = services;
-  const signalled = writes.filter((write) => write !== undefined).filter(({ signal }) => signal);
-  const messages = signalled.flatMap(({ notification, signal }) => {
-    const names = signal.split(' ');
-    // A change to a user's read marks has a signal but is no notification.
-    const steps = notification.deliveries ? stepsOf(notification).filter(({ name }) => names.includes(name)) : [];
+/** Acts on the signals of stored notifications: queues their steps and alerts their users. */
+export async function dispatch({ queues, alert }: Dispatching, writes: Written[], hops = 0): Promise<void> {
+  const messages = writes.flatMap(({ notification, signal }) => {
+    // A change to a user's read marks comes this way too, with an alert and no steps.
+    const steps = signal.steps.length ? stepsOf(notification).filter(({ name }) => signal.steps.includes(name)) : [];
     if (steps.length) log('queuing', { id: idOf(notification), steps: steps.map(({ name }) => name).join(' ') });
     return steps.map((step) => messageFor(notification, step, hops));
   });
-  const alerts = signalled.filter(({ signal }) => alertOf(signal));
-  const rows = (list: Written[]) => list.map(({ notification, signal }) => ({ ...keyOf(notification), signal }));
-  if (sockets) {
-    await Promise.all([queues.send(messages), alertUsers({ main, sockets }, rows(alerts))]);
-    return;
-  }
-  const viaWorker = [...Map.groupBy(alerts, ({ notification }) => notification.lane)].flatMap(([lane, inLane]) =>
+  const alerting = writes.filter(({ signal }) => signal.alert);
+  if (alert) await Promise.all([queues.send(messages), alert(alerting.map(inboxAlertOf))]);
+  else await queues.send([...messages, ...alertMessages(alerting)]);
+}
+
+const inboxAlertOf = ({ notification, signal: { alert = 'changed' } }: Written): InboxAlert => ({
+  ...keyOf(notification),
+  signal: alert,
+});
+
+const alertMessages = (writes: Written[]) =>
+  [...Map.groupBy(writes, ({ notification }) => notification.lane)].flatMap(([lane, inLane]) =>
     [...Map.groupBy(inLane, ({ notification }) => tenantOf(notification))].map(
-      ([group, list]): QueueMessage => ({ queue: `${lane}-work`, group, job: { job: 'alert', rows: rows(list) } }),
+      ([group, list]): QueueMessage => ({
+        queue: `${lane}-work`,
+        group,
+        job: { job: 'alert', rows: list.map(inboxAlertOf) },
+      }),
     ),
   );
-  await queues.send([...messages, ...viaWorker]);
-}

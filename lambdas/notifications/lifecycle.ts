@@ -1,109 +1,153 @@
-import { chainsOf } from '../contract/chains.ts';
-import type { Shown } from '../contract/inbox.ts';
-import type { Message } from '../contract/messages.ts';
-import { whyIneligible } from '../delivery/eligibility.ts';
-import type { Tenant } from '../directory/tenants.ts';
-import type { User } from '../directory/users.ts';
-import { Problem } from '../platform/problem.ts';
+// The states of a notification, and every way from one to another. Nothing else changes them.
+
+import type { Channel } from '../contract/vocabulary.ts';
 import type { Key } from '../platform/table.ts';
-import { epochSeconds, hasExpired } from '../platform/time.ts';
-import type { Scene } from '../scenes/catalog.ts';
-import type { Compose } from '../scenes/compose.ts';
 import type { Content } from './content.ts';
-import { cancelDeliveries, planDeliveries, start } from './delivery-state/attempts.ts';
-import { isOutside, type Notification } from './notification.ts';
+import { apply } from './delivery-state/apply.ts';
+import type { DeliveryEvent, Ineligible } from './delivery-state/events.ts';
+import type { InboxEvent } from './inbox-state.ts';
+import { applyToInbox } from './inbox-state.ts';
+import type { Delivery, Notification, RateLimitSlot, Report } from './notification.ts';
+import { deliveryOn } from './notification.ts';
 
-export const retainedUntil = (retention: number, sendAt = 0) => epochSeconds(Math.max(Date.now(), sendAt) + retention);
+/** `started` lasts for good: from there on it is the deliveries and the inbox item that move. */
+export type NotificationState = 'new' | 'started' | NonNullable<Notification['hold'] | Notification['ended']>;
 
-/** A notification with no content, on which nothing has started. */
-export function newNotification(
-  key: Key,
-  tenant: Tenant,
-  user: User,
-  scene: Scene,
-  message: Message,
-  retention: number,
-): Notification {
-  const priority = message.priority ?? scene.priority;
-  return {
-    ...key,
-    user: user.id,
-    scene: scene.code,
-    version: scene.version,
-    lane: scene.lane,
-    category: scene.category,
-    priority: priority === 'normal' ? undefined : priority,
-    bizId: message.bizId,
-    dedupeKey: message.dedupeKey,
-    createdAt: Date.now(),
-    expiresAt: message.expiresAt,
-    deliveries: planDeliveries(chainsOf(scene.channels)),
-    reported: tenant.statusEvents || undefined,
-    ttl: retainedUntil(retention, message.sendAt),
-  };
+export type Transition =
+  | { type: 'draft'; sendAt?: number }
+  /** It waits for its own time, or for its `slot` under the marketing throttle. */
+  | { type: 'schedule'; sendAt: number; slot?: RateLimitSlot; ttl?: number }
+  /** It is an event for a digest, and is to join the one named. */
+  | { type: 'gather'; digestId?: string }
+  | { type: 'digested' }
+  /** It is a digest, and takes events until `sendAt`. */
+  | { type: 'collect'; sendAt: number; slot?: RateLimitSlot }
+  | { type: 'seal' }
+  /** It enters the inbox and its chains begin, unless it has expired. A digest brings its content along. */
+  | { type: 'start'; ineligible: Ineligible; content?: Content; reason?: string }
+  /** A digest could not be rendered. */
+  | { type: 'fail'; code: string; reason: string; data: string }
+  /** It ends as `recalled` if it had started, and else as `cancelled`. */
+  | { type: 'cancel' }
+  /** With no `channel`, the event goes to every delivery. */
+  | { type: 'delivery'; channel?: Channel; event: DeliveryEvent; retries?: number }
+  | { type: 'inbox'; event: InboxEvent }
+  /** These have been told to the bus and the operator. */
+  | { type: 'reported'; reports: Report[] };
+
+const HELD = ['draft', 'scheduled', 'gathering', 'collecting', 'sealed'] as const;
+
+/** The states that each transition can leave. */
+export const ALLOWED_FROM: Record<Transition['type'], readonly NotificationState[]> = {
+  draft: ['new'],
+  schedule: ['new', 'draft', 'scheduled'],
+  gather: ['new', 'scheduled', 'gathering'],
+  digested: ['gathering'],
+  collect: ['new', 'collecting'],
+  seal: ['collecting'],
+  start: ['new', 'scheduled', 'sealed'],
+  fail: ['sealed'],
+  cancel: ['new', ...HELD, 'digested', 'started'],
+  // A call that was under way at a recall is still recorded, as are receipts.
+  delivery: ['started', 'recalled'],
+  inbox: ['new', 'started'],
+  reported: ['started', 'recalled'],
+};
+
+export function stateOf({ ended, hold, deliveries }: Notification): NotificationState {
+  const untouched = deliveries.length > 0 && deliveries.every(({ status }) => status === 'standby');
+  return ended ?? hold ?? (untouched ? 'new' : 'started');
 }
 
-/**
- * What a notification must store for a user. Outside channels are rendered again when they are sent; rendering them
- * here too refuses bad data while there is still a caller to tell.
- */
-export function contentFor(
-  notification: Notification,
-  user: User,
-  compose: Compose,
-  data: string,
-  message: Message,
-): Content {
-  const outside = notification.deliveries.filter(isOutside);
-  for (const { channel } of outside) compose(channel, user);
-  const content = { data: outside.length ? data : undefined };
-  if (outside.length === notification.deliveries.length) return content;
-
-  const { title, body, contentType, link, actions } = compose('in_app', user);
-  const shown: Shown = {
-    title: message.title ?? title,
-    body: message.body ?? body,
-    contentType: message.contentType ?? contentType ?? 'text',
-    link: message.link ?? link,
-    actions: actions?.filter((action) => action.link),
-    sender: message.sender,
-    priority: notification.priority ?? 'normal',
-    bizType: message.bizType,
-    bizId: message.bizId,
-    extra: message.extra,
-  };
-  if (shown.contentType === 'json') requireJson(shown.body);
-  return { ...content, view: JSON.stringify(shown) };
-}
-
-export function requireJson(body: string): void {
-  try {
-    JSON.parse(body);
-  } catch {
-    throw new Problem(
-      'refused',
-      'render_failed',
-      'body: is not valid JSON; in a template, print values with the json filter',
-    );
+/** Gives the notification after the transition, or undefined if its state does not allow it or nothing would change. */
+export function transition(notification: Notification, change: Transition, now = Date.now()): Notification | undefined {
+  const state = stateOf(notification);
+  if (!ALLOWED_FROM[change.type].includes(state)) return undefined;
+  switch (change.type) {
+    case 'draft':
+      return { ...notification, hold: 'draft', sendAt: change.sendAt };
+    case 'schedule': {
+      const { sendAt, slot, ttl = notification.ttl } = change;
+      return { ...notification, hold: 'scheduled', sendAt: Math.round(sendAt), turn: slot, ttl };
+    }
+    case 'gather':
+      return { ...notification, hold: 'gathering', digestId: change.digestId };
+    case 'digested':
+      return { ...notification, hold: undefined, ended: 'digested', deliveries: [] };
+    case 'collect': {
+      const { memberBytes = 0 } = notification;
+      return { ...notification, hold: 'collecting', sendAt: Math.round(change.sendAt), turn: change.slot, memberBytes };
+    }
+    case 'seal':
+      return { ...notification, hold: 'sealed' };
+    case 'start':
+      return start({ ...notification, ...change.content, reason: change.reason }, change.ineligible, now);
+    case 'fail': {
+      const { code, reason, data } = change;
+      const deliveries = notification.deliveries.map(
+        (each): Delivery => ({ ...each, status: 'final_failed', reason: code }),
+      );
+      return { ...notification, hold: undefined, reason, data, deliveries };
+    }
+    case 'cancel':
+      return end(notification, state === 'started' ? 'recalled' : 'cancelled', now);
+    case 'delivery':
+      return deliver(notification, change, now);
+    case 'inbox':
+      return applyToInbox(notification, change.event, now);
+    case 'reported': {
+      const told = new Set(change.reports.map(nameOfReport));
+      return { ...notification, reports: notification.reports?.filter((report) => !told.has(nameOfReport(report))) };
+    }
   }
 }
 
-/** Puts a notification in the inbox and sets its channels going, unless it has expired meanwhile. */
-export function open(notification: Notification, user: User | undefined, scene: Scene): void {
-  Object.assign(notification, { hold: undefined, turn: undefined });
-  if (hasExpired(notification)) end(notification, 'expired');
-  else start(notification, (delivery) => whyIneligible(user, scene, delivery));
+/** For a notification that is not stored yet, whose state its maker knows. */
+export function mustTransition(notification: Notification, change: Transition): Notification {
+  const next = transition(notification, change);
+  if (!next) throw new Error(`A notification that is ${stateOf(notification)} cannot ${change.type}`);
+  return next;
+}
+
+const nameOfReport = ({ type, channel, at }: Report) => `${type} ${channel} ${at}`;
+
+function deliver(
+  notification: Notification,
+  change: Omit<Extract<Transition, { type: 'delivery' }>, 'type'>,
+  now: number,
+) {
+  const { channel, event, retries } = change;
+  let next: Notification | undefined;
+  for (const each of channel ? [channel] : notification.deliveries.map((delivery) => delivery.channel)) {
+    next = apply(next ?? notification, each, event, { now, jitter: Math.random(), retries }) ?? next;
+  }
+  return next;
+}
+
+function start(held: Notification, ineligible: Ineligible, now: number): Notification | undefined {
+  const notification = { ...held, hold: undefined, turn: undefined };
+  if ((notification.expiresAt ?? Infinity) <= now) return end(notification, 'expired', now);
+  const isShown = deliveryOn(notification, 'in_app') && !ineligible.in_app;
+  const inbox = notification.inbox ?? (isShown ? { state: 'unread' } : undefined);
+  return deliver({ ...notification, inbox }, { event: { type: 'started', ineligible } }, now);
 }
 
 /** Leaves a tombstone: the key still keeps duplicates out, and the content is gone. */
-export function end(notification: Notification, ended: 'cancelled' | 'recalled' | 'expired'): void {
-  Object.assign(notification, {
-    ended,
-    hold: undefined,
-    view: undefined,
-    data: undefined,
-    addresses: undefined,
-    inbox: undefined,
-  });
-  cancelDeliveries(notification);
+function end(notification: Notification, ended: Notification['ended'], now: number): Notification {
+  const gone = { hold: undefined, view: undefined, data: undefined, addresses: undefined, inbox: undefined };
+  const tombstone = { ...notification, ...gone, ended };
+  return deliver(tombstone, { event: { type: 'cancelled' } }, now) ?? tombstone;
 }
+
+/** What a cancel leaves for a notification that has yet to arrive. */
+export const earlyTombstone = (
+  key: Key,
+  about: Pick<Notification, 'user' | 'scene' | 'lane' | 'category' | 'ttl'>,
+): Notification => ({ ...key, ...about, createdAt: Date.now(), ended: 'cancelled', deliveries: [] });
+
+/** What an erasure leaves, from any state. It is made afresh, so that a field added later is erased too. */
+export const erased = ({ pk, sk, createdAt }: Notification, ttl: number): Notification => ({
+  ...earlyTombstone({ pk, sk }, { scene: '', lane: 'system', category: '', ttl }),
+  reason: 'erased',
+  createdAt,
+});

@@ -1,11 +1,13 @@
+import type { Addresses } from '../contract/addresses.ts';
 import type { DeliveryStatus, OUTCOMES, ReceiptKind, Status, StatusEvent } from '../contract/notifications.ts';
 import type { ChannelRoute } from '../contract/scenes.ts';
 import type { Channel, Lane, OutsideChannel, Priority } from '../contract/vocabulary.ts';
+import { isOutsideChannel } from '../contract/vocabulary.ts';
 import { FINGERPRINT_LENGTH, fingerprint } from '../platform/ids.ts';
 import type { Item, Key } from '../platform/table.ts';
 import type { Due } from '../scheduler/due.ts';
 
-/** One notification: at once its dedup record, its inbox item and its outbox entry. */
+/** One scene for one user: at once its dedup record, its inbox item and its outbox entry. Only lifecycle.ts changes its state. */
 export interface Notification extends Item, Due {
   user?: string;
   scene: string;
@@ -21,7 +23,7 @@ export interface Notification extends Item, Due {
   bulk?: true;
   task?: { id: string; batch: number };
   /** From an uploaded list. They stand in for the user's own, in this notification alone. */
-  addresses?: { email?: string; phone?: string };
+  addresses?: Pick<Addresses, 'email' | 'phone'>;
 
   /** JSON of what the inbox shows, and JSON of the template data. Either may be in the shared content `ref`. */
   view?: string;
@@ -29,22 +31,22 @@ export interface Notification extends Item, Due {
   ref?: string;
 
   /** Why it has not gone out yet. The last three are a digest's member, and the digest before and after it closes. */
-  hold?: 'draft' | 'scheduled' | 'gathering' | 'collecting' | 'sealed';
-  sendAt?: number;
-  turn?: RateLimitSlot;
+  readonly hold?: 'draft' | 'scheduled' | 'gathering' | 'collecting' | 'sealed';
+  readonly sendAt?: number;
+  readonly turn?: RateLimitSlot;
   expiresAt?: number;
-  ended?: 'cancelled' | 'recalled' | 'expired' | 'digested';
+  readonly ended?: 'cancelled' | 'recalled' | 'expired' | 'digested';
   reason?: string;
 
-  digestId?: string;
-  members?: Set<string>;
-  memberBytes?: number;
+  readonly digestId?: string;
+  readonly members?: Set<string>;
+  readonly memberBytes?: number;
 
-  inbox?: InboxState;
-  audit?: Audit;
+  readonly inbox?: Readonly<InboxState>;
+  readonly audit?: Readonly<Audit>;
   /** On the outside sends of a reminder: the id of its notice. */
   reminds?: string;
-  deliveries: Delivery[];
+  readonly deliveries: readonly Delivery[];
   failedAt?: number;
   duplicates?: number;
 
@@ -65,7 +67,7 @@ export interface InboxState {
 }
 
 /** On the notification of an announcement or a notice, whose id is the sort key: what goes into its sender's ledger. */
-interface Audit {
+export interface Audit {
   /** The sender's tenant, or `*`. */
   owner: string;
   needAck?: true;
@@ -92,19 +94,34 @@ export interface RateLimitSlot {
   pausedBy?: string;
 }
 
-export interface Attempt {
-  at: number;
+/** One address through one account. */
+export interface TargetId {
   account: string;
-  provider: string;
   /** A short fingerprint of the address. */
   to: string;
+}
+
+export interface ProviderCall extends TargetId {
+  at: number;
+  provider: string;
+}
+
+/** The lease of the sender that is calling a provider. */
+export interface Claim extends ProviderCall {
+  id: string;
+  until: number;
+}
+
+export interface Attempt extends ProviderCall {
   outcome: (typeof OUTCOMES)[number];
   code?: string;
   messageId?: string;
   receipt?: ReceiptKind;
 }
 
-export interface Delivery extends ChannelRoute {
+export type Delivery = Readonly<StoredDelivery>;
+
+interface StoredDelivery extends ChannelRoute {
   /** Deliveries with the same number form one fallback chain, in list order. */
   chain: number;
   status: DeliveryStatus;
@@ -116,8 +133,7 @@ export interface Delivery extends ChannelRoute {
   forgotten?: number;
   /** Retries used. */
   round?: number;
-  /** The lease of the sender that is calling a provider. */
-  claim?: Pick<Attempt, 'at' | 'account' | 'provider' | 'to'> & { id: string; until: number };
+  claim?: Claim;
   /** Account and address pairs that failed in this round, and the addresses and pairs that need no more attempts. */
   tried?: string[];
   settled?: string[];
@@ -138,8 +154,8 @@ export interface Report {
   at: number;
 }
 
-/** The `reason` of what is left of a notification whose user has been erased. */
-export const ERASED = 'erased';
+/** What is left of a notification whose user has been erased names no scene. */
+export const isErased = ({ scene }: Notification) => scene === '';
 
 export const inboxPartition = (tenant: string, handle: string) => `${tenant}#${handle}`;
 export const tenantOf = ({ pk }: Pick<Key, 'pk'>) => pk.slice(0, -FINGERPRINT_LENGTH - 1);
@@ -161,18 +177,25 @@ export const keyOfId = (tenant: string, id: string): Key => ({
   sk: id.slice(FINGERPRINT_LENGTH),
 });
 
-export const deliveryOn = (notification: Notification, channel: Channel) =>
+export const deliveryOn = (notification: Pick<Notification, 'deliveries'>, channel: Channel) =>
   notification.deliveries.find((each) => each.channel === channel);
 export const isOutside = (delivery: Delivery): delivery is Delivery & { channel: OutsideChannel } =>
-  delivery.channel !== 'in_app';
+  isOutsideChannel(delivery.channel);
+
+export const awaitsAck = ({ audit }: Pick<Notification, 'audit'>): boolean =>
+  Boolean(audit?.needAck && !audit.acknowledgedAt && !audit.closedAt);
 
 /** Notifications that can come by the million at one moment. */
 export const givesWay = (notification: Notification) => Boolean(notification.bulk) || notification.sendAt !== undefined;
 
+/** A release could store a delivery as pending when one address already had the message. */
+export const deliveryStatusOf = ({ status, reached }: Delivery): DeliveryStatus =>
+  reached && (status === 'pending' || status === 'sending') ? 'sent' : status;
+
 export function statusOf({ ended, hold, deliveries }: Notification): Status {
   if (ended) return ended;
   if (hold) return hold === 'draft' ? 'draft' : 'scheduled';
-  const any = (...statuses: DeliveryStatus[]) => deliveries.some(({ status }) => statuses.includes(status));
+  const any = (...statuses: DeliveryStatus[]) => deliveries.some((each) => statuses.includes(deliveryStatusOf(each)));
   if (any('pending', 'sending')) return 'pending';
   if (any('final_failed')) return 'final_failed';
   if (any('unknown')) return 'unknown';

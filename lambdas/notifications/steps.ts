@@ -2,6 +2,7 @@ import { sendQueue } from '../contract/functions.ts';
 import type { OutsideChannel } from '../contract/vocabulary.ts';
 import type { QueueMessage } from '../platform/queues.ts';
 import { keyOf } from '../platform/table.ts';
+import { isActive } from './delivery-state/state.ts';
 import { type Delivery, givesWay, isOutside, type Notification, tenantOf } from './notification.ts';
 
 /** Something that must still happen to a notification. */
@@ -16,7 +17,7 @@ export interface Step {
 export function stepsOf(notification: Notification): Step[] {
   const steps: Step[] = [];
   const add = (name: Step['name'], planned: number, { turn: slot, claim }: Pick<Delivery, 'turn' | 'claim'> = {}) => {
-    // A turn for another time is left over from an earlier wait.
+    // A slot for another time is left over from an earlier wait.
     const pausedBy = slot?.at === planned ? slot.pausedBy : undefined;
     steps.push({ name, at: claim?.until ?? planned, identity: `${name}@${planned}`, pausedBy });
   };
@@ -24,8 +25,7 @@ export function stepsOf(notification: Notification): Step[] {
     add('release', notification.sendAt ?? notification.createdAt, notification);
   if (notification.inbox?.state === 'snoozed') add('release', notification.inbox.until ?? 0);
   for (const delivery of notification.deliveries.filter(isOutside)) {
-    const { channel, status, nextAt = 0 } = delivery;
-    if (status === 'pending' || status === 'sending') add(channel, nextAt, delivery);
+    if (isActive(delivery)) add(delivery.channel, delivery.nextAt ?? 0, delivery);
   }
   if (notification.reports?.[0]) add('report', notification.reports[0].at);
   if (notification.audit?.recordAt) add('record', notification.audit.recordAt);

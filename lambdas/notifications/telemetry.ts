@@ -2,9 +2,10 @@ import type { Counts } from '../contract/operations.ts';
 import { log } from '../platform/log.ts';
 import { measure } from '../platform/metrics.ts';
 import { count } from './counters.ts';
+import { isActive } from './delivery-state/state.ts';
 import { type Delivery, idOf, isOutside, type Notification, statusOf, tenantOf } from './notification.ts';
 
-const isOpen = ({ status }: Delivery) => status === 'standby' || status === 'pending' || status === 'sending';
+const isOpen = (delivery: Delivery) => delivery.status === 'standby' || isActive(delivery);
 
 /** Each is counted at the write that makes it true. */
 const MILESTONES: Record<keyof Counts, (delivery: Delivery, notification: Notification) => boolean | undefined> = {
@@ -17,12 +18,12 @@ const MILESTONES: Record<keyof Counts, (delivery: Delivery, notification: Notifi
 };
 
 /** A reason that is not a bare code is a rendering error, which can quote the message. */
-const stateOf = ({ channel, status, reason = '' }: Delivery) =>
+const describe = ({ channel, status, reason = '' }: Delivery) =>
   `${channel}:${status === 'sending' ? 'pending' : status}${/^[\w.-]{1,64}$/.test(reason) ? `:${reason}` : ''}`;
-const summaryOf = (notification: Notification) => notification.deliveries.map(stateOf).join(' ');
+const summaryOf = (notification: Notification) => notification.deliveries.map(describe).join(' ');
 
 /** Counts and logs what a stored write did to a notification. */
-export function noteTransitions(before: Notification | undefined, notification: Notification): void {
+export function observeWrite(before: Notification | undefined, notification: Notification): void {
   const tenant = tenantOf(notification);
   for (const [index, delivery] of notification.deliveries.entries()) {
     const earlier = before?.deliveries[index];

@@ -35,6 +35,8 @@ export interface Services {
 
 export type Needs<K extends keyof Services> = Pick<Services, K>;
 
+export type Tables = Needs<'main' | 'inbox'>;
+
 const OPENERS = {
   MAIN_TABLE: ['main', openTable],
   INBOX_TABLE: ['inbox', openTable],

@@ -11,14 +11,12 @@ import { describeRefusal, type Refusal, refusalPartitions } from '../intake/refu
 import { ledgerOf, type Notice, noticePartition } from '../notices/notice.ts';
 import { describeRecipient } from '../notices/recipients.ts';
 import { contentOf } from '../notifications/content.ts';
-import { ERASED, inboxPartition, isAnnouncementId, type Notification } from '../notifications/notification.ts';
+import { inboxPartition, isAnnouncementId, isErased, type Notification } from '../notifications/notification.ts';
 import { type Paging, readCursor, writeCursor } from '../platform/paging.ts';
-import type { Needs } from '../platform/services.ts';
+import type { Tables } from '../platform/services.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { iso, lapsed, SECOND } from '../platform/time.ts';
 import { divideEvent } from './refusals.ts';
-
-type Tables = Needs<'main' | 'inbox'>;
 
 /** A partition that can hold records of a user. */
 interface Source {
@@ -48,7 +46,7 @@ export async function choicesOf(main: Table, tenant: string, user: User) {
 }
 
 async function recordOfNotification(tables: Tables, notification: Notification): Promise<UserRecord | undefined> {
-  if (!notification.deliveries || notification.reason === ERASED) return undefined;
+  if (!notification.deliveries || isErased(notification)) return undefined;
   if (isAnnouncementId(notification.sk)) {
     const { readAt, dismissedAt, acknowledgedAt } = notification.audit ?? {};
     const times = { readAt: iso(readAt), dismissedAt: iso(dismissedAt), acknowledgedAt: iso(acknowledgedAt) };

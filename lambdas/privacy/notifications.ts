@@ -6,9 +6,9 @@ import { hideSuppressed } from '../directory/suppressions.ts';
 import { factsOf } from '../inbox/audit.ts';
 import { post } from '../inbox/ledger.ts';
 import { releaseContent } from '../notifications/content.ts';
-import { retainedUntil } from '../notifications/lifecycle.ts';
-import { ERASED, inboxPartition, isAnnouncementId, type Notification } from '../notifications/notification.ts';
-import { keyOf, type Table } from '../platform/table.ts';
+import { inboxPartition, isAnnouncementId, isErased, type Notification } from '../notifications/notification.ts';
+import { storeErased } from '../notifications/store.ts';
+import type { Table } from '../platform/table.ts';
 import type { Running } from '../tasks/task.ts';
 import type { Erasure } from './erasure.ts';
 import { type JobStep, nextPage } from './steps.ts';
@@ -23,7 +23,7 @@ export const hideAddresses = (main: Table, tenant: string, addresses: Addresses)
 
 export const eraseNotifications: JobStep<Erasure> = async (services, { tenant, sk }, cursor) => {
   const { items, ...page } = await nextPage<Notification>(services.inbox, [inboxPartition(tenant, sk)], cursor);
-  const notifications = items.filter(({ reason }) => reason !== ERASED);
+  const notifications = items.filter((each) => !isErased(each));
   await pMap(notifications, (notification) => eraseNotification(services, tenant, notification), { concurrency: 16 });
   // A notification is up to four write units, all on the one partition.
   return { ...page, cleared: notifications.length, cost: page.cost + 4 * notifications.length };
@@ -43,10 +43,5 @@ async function eraseNotification(
 
   // Neither the read marks nor a notification for an announcement keeps a replay out.
   if (!notification.deliveries || isAnnouncementId(notification.sk)) return void (await inbox.delete(notification));
-  // Made afresh, so that a field added to notifications later is erased too. It is in no index.
-  const tombstone = ({ createdAt, ttl = retainedUntil(retention) }: Notification): Notification => ({
-    ...keyOf(notification),
-    ...{ scene: '', lane: 'system', category: '', ended: 'cancelled', reason: ERASED, deliveries: [], createdAt, ttl },
-  });
-  await inbox.change<Notification>(notification, (now) => now && tombstone(now), { item: notification });
+  await storeErased(inbox, notification, retention);
 }

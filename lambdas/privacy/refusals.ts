@@ -1,11 +1,11 @@
 import { loadSettings, type Settings } from '../directory/tenants.ts';
 import { type Refusal, refusalPartitions } from '../intake/refusals.ts';
-import { valueAt } from '../intake/route.ts';
 import type { BusEvent } from '../platform/jobs.ts';
 import { parseJson } from '../platform/json.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
 import { catalogOf, loadScene } from '../scenes/catalog.ts';
+import { valueAt } from '../scenes/data-path.ts';
 import type { Erasure } from './erasure.ts';
 import { type JobStep, nextPage } from './steps.ts';
 

@@ -16,6 +16,12 @@ export interface Scene extends SceneDefinition {
   version: string;
 }
 
+/** A scene, in the tenant that sends it. */
+export interface SceneContext {
+  settings: Settings;
+  scene: Scene;
+}
+
 /** Says which version of a scene is current, and just enough to route an event without loading it. */
 export interface SceneEntry extends Item {
   code: string;

@@ -1,7 +1,5 @@
 import pMap from 'p-map';
 import { LANES, type Lane } from '../contract/vocabulary.ts';
-import type { Notification } from '../notifications/notification.ts';
-import { queueDue } from '../notifications/writer.ts';
 import { expr } from '../platform/expression.ts';
 import type { Job } from '../platform/jobs.ts';
 import { log, logError } from '../platform/log.ts';
@@ -26,11 +24,15 @@ import { forgetPause, liftedPauses } from './pauses.ts';
 type Sweeping = Needs<'main' | 'inbox' | 'queues' | 'catchUpPerMinute'>;
 type Shard = Query & { to: number };
 
+/** Queues the steps of those items of the inbox table that are due by `horizon`, and moves their due time on. */
+type QueueDue = (keys: Key[], horizon: number) => Promise<void>;
+
 /** One run of the sweeper. */
 interface Sweep extends Sweeping {
+  queueDue: QueueDue;
   deadline: number;
   /** How many notifications of a backlog each lane's workers have been given, and from when. */
-  booked: Record<Lane, { rows: number; from?: number }>;
+  booked: Record<Lane, { count: number; from?: number }>;
 }
 
 const PAGE = 100;
@@ -43,16 +45,14 @@ const SPREAD = 50 * SECOND;
 /** Each run lists again what is left, so workers that are behind drop old pages and do not fall further behind. */
 const PAGE_LIFETIME = 5 * MINUTE;
 
-/** Queues everything that falls due before the next run, and moves its due time on. */
-export async function sweep(services: Sweeping): Promise<void> {
+/** Sees to everything that falls due before the next run: it queues the latest itself, and passes a backlog on. */
+export async function sweep(services: Sweeping, queueDue: QueueDue): Promise<void> {
   const started = performance.now();
-  const booked = Object.fromEntries(LANES.map((lane) => [lane, { rows: 0 }])) as Sweep['booked'];
-  const until = (budget: number): Sweep => ({ ...services, booked, deadline: started + budget });
+  const booked = Object.fromEntries(LANES.map((lane) => [lane, { count: 0 }])) as Sweep['booked'];
+  const until = (budget: number): Sweep => ({ ...services, queueDue, booked, deadline: started + budget });
   const first = await sweepPartition(until(BUDGET_MS.transactional), 'transactional');
   const rest = await Promise.all([
-    ...PARTITIONS.filter((clock) => clock !== 'transactional').map((clock) =>
-      sweepPartition(until(BUDGET_MS.all), clock),
-    ),
+    ...PARTITIONS.filter((each) => each !== 'transactional').map((each) => sweepPartition(until(BUDGET_MS.all), each)),
     sweepResumed(until(BUDGET_MS.all)),
   ]);
   const counts = [first, rest].flat(2);
@@ -72,16 +72,16 @@ async function sweepResumed(run: Sweep): Promise<(number | undefined)[]> {
 }
 
 /** How many entries of the index each shard gave, or undefined for one that failed. */
-function sweepPartition(run: Sweep, clock: SchedulePartition): Promise<(number | undefined)[]> {
+function sweepPartition(run: Sweep, schedule: SchedulePartition): Promise<(number | undefined)[]> {
   const to = Date.now() + HORIZON;
   const each = (partitions: string[], sweepShard: typeof sweepNotifications) =>
     partitions.map((partition) =>
-      sweepShard(run, { index: 'due', partition, to, limit: PAGE }, laneOf(clock)).catch((error) => {
+      sweepShard(run, { index: 'due', partition, to, limit: PAGE }, laneOf(schedule)).catch((error) => {
         logError('sweep_failed', error, { partition });
         return undefined;
       }),
     );
-  const { inbox, main } = shardsOf(clock);
+  const { inbox, main } = shardsOf(schedule);
   return Promise.all([...each(inbox, sweepNotifications), ...each(main, sweepItems)]);
 }
 
@@ -92,7 +92,7 @@ function sweepPartition(run: Sweep, clock: SchedulePartition): Promise<(number |
 async function sweepNotifications(run: Sweep, shard: Shard, lane: Lane): Promise<number> {
   const { inbox, queues } = run;
   const { items: latest, next } = await inbox.query<Key>({ ...shard, descending: true, limit: OWN_SHARE });
-  await queueDue(run, await inbox.getAll<Notification>(latest.toReversed()), shard.to);
+  await run.queueDue(latest.toReversed(), shard.to);
   if (!next) return latest.length;
 
   const listed = new Set(latest.map(nameOf));
@@ -110,10 +110,10 @@ async function sweepNotifications(run: Sweep, shard: Shard, lane: Lane): Promise
 }
 
 /** When a worker should take so many more notifications of its lane's backlog, or undefined once this minute is full. */
-function book({ booked, catchUpPerMinute }: Sweep, lane: Lane, rows: number): number | undefined {
-  const { rows: before, from = Date.now() } = booked[lane];
+function book({ booked, catchUpPerMinute }: Sweep, lane: Lane, count: number): number | undefined {
+  const { count: before, from = Date.now() } = booked[lane];
   if (before >= catchUpPerMinute) return undefined;
-  booked[lane] = { rows: before + rows, from };
+  booked[lane] = { count: before + count, from };
   return Math.round(from + (before / catchUpPerMinute) * SPREAD);
 }
 

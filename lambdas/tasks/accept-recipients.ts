@@ -1,92 +1,71 @@
-import pMap from 'p-map';
 import { marketingWait } from '../delivery/lanes.ts';
 import { matches } from '../directory/audiences.ts';
 import { handleOf, type User, userKey } from '../directory/users.ts';
-import { storeNotification } from '../intake/accept.ts';
-import { renderer } from '../intake/prepare.ts';
-import { cancelOthers, wasCancelled } from '../notifications/cancel.ts';
-import { type Content, shareContent } from '../notifications/content.ts';
-import { retainedUntil } from '../notifications/lifecycle.ts';
-import type { Notification } from '../notifications/notification.ts';
-import { cache } from '../platform/cache.ts';
-import { fingerprint } from '../platform/ids.ts';
-import { DAY, HOUR } from '../platform/time.ts';
+import { accept } from '../intake/accept.ts';
+import type { Prepared, Send } from '../intake/prepare.ts';
+import { prepare } from '../intake/prepare.ts';
+import type { DirectWriter } from '../notifications/writer.ts';
+import { Problem } from '../platform/problem.ts';
 import { columnReader } from '../scenes/columns.ts';
 import { failed, isUnwritten, type RecipientResult, skipped } from './batch.ts';
-import { type BatchEntry, type BatchRun, forEachEntry, keyFor, resultOf } from './batch-run.ts';
+import { type BatchEntry, type BatchRun, forEachEntry, resultOf } from './batch-run.ts';
 import { followNotifications } from './follow-notifications.ts';
 
 /** With this many users side by side in a shard, one query costs far fewer read units than their keys would. */
 const QUERY_FROM = 50;
-/** Content that fewer notifications of a batch have in common is personal, and stays in the notifications. */
-const SHARE_FROM = 10;
 
-const refs = cache<string>({ max: 500, ttl: HOUR });
-
-/** Gives each of these recipients a notification, by the same rules as a single notification. */
-export async function acceptRecipients(run: BatchRun, entries: BatchEntry[]): Promise<void> {
+/** Gives each of these recipients a notification, by the same steps as a single send. */
+export async function acceptRecipients(run: BatchRun, writer: DirectWriter, entries: BatchEntry[]): Promise<void> {
   const { services, task, spec, settings, scene, batch } = run;
-  const part = { settings, scene, message: spec.message, key: spec.key, users: [] };
-  const users = await readUsers(run, entries);
-  const reachable = entries.flatMap((entry) => {
-    const user = users.get(entry.recipient.user);
-    // An erased user leaves a place with no id.
-    entry.next = entry.recipient.user ? whyUnreachable(run, user) : skipped('removed');
-    return user && !entry.next ? [{ entry, user: { ...user, ...entry.recipient.addresses } }] : [];
-  });
-  const candidates = await Promise.all(
-    reachable.slice(0, await acquirePermits(run, reachable.length)).map(async (each) => {
-      const key = keyFor(run, each.user.id);
-      return {
-        ...each,
-        key,
-        cancelled: await wasCancelled(services.main, { ...spec.message, ...key, scene: scene.code }),
-      };
-    }),
-  );
+  const origin = { id: task.id, batch: batch.number, createdAt: task.createdAt };
+  const send: Send = { settings, scene, message: spec.message, key: spec.key, task: origin };
+  const recipients = await prepareRecipients(run, send, entries);
+  const accepted = await accept(services, writer, send, recipients, (all, work) => forEachEntry(run, all, work));
 
-  const common = renderer(services, part);
-  const dataOf = spec.columns?.length ? columnReader(scene, spec.columns) : undefined;
-  const rendered: { entry: BatchEntry; user: User; notification: Notification }[] = [];
-  await forEachEntry(run, candidates, ({ entry, user, key, cancelled }) => {
-    const { cells = [], addresses } = entry.recipient;
-    const render = dataOf ? renderer(services, part, { ...spec.message.data, ...dataOf(cells) }) : common;
-    const own = {
-      bulk: true,
-      task: { id: task.id, batch: batch.number },
-      addresses: cancelled ? undefined : addresses,
-    };
-    rendered.push({ entry, user, notification: Object.assign(render(key, user, cancelled), own) });
-  });
-  if (!rendered.length) return;
-
-  const skips = await run.hooks.beforeAccept?.(run, rendered);
-  const recipients = rendered.filter(({ entry }, index) => {
-    if (skips?.[index]) entry.next = skipped(skips[index]);
-    return !entry.next;
-  });
-  if (!scene.digest)
-    await shareAcrossTask(
-      run,
-      recipients.map(({ notification }) => notification),
-    );
-  await cancelOthers(
-    services,
-    part,
-    spec.message,
-    recipients.map(({ user }) => user.id),
-  );
-  const taken: BatchEntry[] = [];
-  await forEachEntry(run, recipients, async ({ entry, user, notification }) => {
-    const written = await storeNotification(services, part, user, notification, 'writer');
-    if (!written) return taken.push(entry);
-    run.writes.push(written);
-    run.created.push(written.notification);
-    return Object.assign(entry, { notification: written.notification, next: resultOf(written.notification) });
-  });
-  await followNotifications(run, taken);
+  for (const { entry, notification } of accepted.filter(({ duplicate }) => !duplicate)) {
+    run.created.push(notification);
+    entry.notification = notification;
+    entry.next = resultOf(notification);
+  }
+  const taken = accepted.filter(({ duplicate }) => duplicate).map(({ entry }) => entry);
+  await followNotifications(run, writer, taken);
   // Only a notification that its retention has just removed can be gone again.
   for (const entry of taken) if (!entry.notification && isUnwritten(entry.result)) entry.result = skipped('duplicate');
+}
+
+/** Gives those who can have their notification now, and notes on the others why they get none. */
+async function prepareRecipients(run: BatchRun, send: Send, entries: BatchEntry[]) {
+  const { services, spec, scene, hooks } = run;
+  const users = await readUsers(run, entries);
+  for (const entry of entries) {
+    // An erased user leaves a place with no id.
+    entry.next = entry.recipient.user ? whyUnreachable(run, users.get(entry.recipient.user)) : skipped('removed');
+  }
+  const reachable = entries.filter(({ next }) => !next);
+  const admitted = reachable.slice(0, await acquirePermits(run, reachable.length));
+
+  const dataOf = spec.columns?.length ? columnReader(scene, spec.columns) : undefined;
+  const addressees = admitted.map(({ recipient: { user, addresses, cells = [] } }) => ({
+    user,
+    addresses,
+    data: dataOf?.(cells),
+    sortKey: hooks.sortKey?.(run),
+  }));
+  const results = await prepare(services, send, addressees, users);
+  const prepared = admitted.flatMap((entry, index) => {
+    const result = results[index] as Prepared | Problem;
+    if (!(result instanceof Problem)) return { ...result, entry };
+    entry.next = failed(result.code, result.message);
+    return [];
+  });
+
+  const amended = prepared.length ? await hooks.beforeAccept?.(run, prepared) : undefined;
+  return prepared.flatMap((recipient, index) => {
+    const notification = amended?.[index] ?? recipient.notification;
+    if (!('skip' in notification)) return { ...recipient, notification };
+    recipient.entry.next = skipped(notification.skip);
+    return [];
+  });
 }
 
 /** Users are read when their turn comes, which can be hours after the expansion, so that a late opt-out counts. */
@@ -118,28 +97,4 @@ async function acquirePermits(run: BatchRun, wanted: number): Promise<number> {
     if (run.slot) return taken;
   }
   return wanted;
-}
-
-/** Stores once what many notifications have in common: all their content, or else just their data. */
-async function shareAcrossTask({ services, task }: BatchRun, notifications: Notification[]): Promise<void> {
-  // It must outlast the notifications that are written for as long as this instance remembers it.
-  const ttl = retainedUntil(services.retention + DAY);
-  const share = async (among: Notification[], pick: (notification: Notification) => Content, clear: Content) => {
-    const candidates = among.filter(
-      (notification) => !notification.ref && (pick(notification).view ?? pick(notification).data) !== undefined,
-    );
-    const groups = [
-      ...Map.groupBy(candidates, (notification) => `${pick(notification).view}\0${pick(notification).data}`),
-    ];
-    await pMap(groups, async ([text, group]) => {
-      if (group.length < SHARE_FROM) return;
-      const content = { ...pick(group[0] as Notification), ttl };
-      const ref = await refs(fingerprint(task.pk, task.createdAt, text), () =>
-        shareContent(services.main, task.tenant, task.id, content),
-      );
-      for (const notification of group) Object.assign(notification, clear, { ref });
-    });
-  };
-  await share(notifications, ({ view, data }) => ({ view, data }), { view: undefined, data: undefined });
-  await share(notifications, ({ data }) => ({ data }), { data: undefined });
 }

@@ -1,11 +1,8 @@
 import pMap from 'p-map';
 import type { Settings } from '../directory/tenants.ts';
-import { handleOf } from '../directory/users.ts';
-import { type Notification, notificationKey, type RateLimitSlot, statusOf } from '../notifications/notification.ts';
-import type { Written } from '../notifications/store.ts';
+import { type Notification, type RateLimitSlot, statusOf } from '../notifications/notification.ts';
 import { bulkWrites } from '../platform/bulk-writes.ts';
 import { Problem } from '../platform/problem.ts';
-import type { Key } from '../platform/table.ts';
 import type { Scene } from '../scenes/catalog.ts';
 import { type Batch, failed, type RecipientResult, skipped } from './batch.ts';
 import type { TaskContext, TaskHooks } from './hooks.ts';
@@ -28,8 +25,7 @@ export interface BatchRun extends TaskContext {
   dense?: boolean;
   entries: BatchEntry[];
   created: Notification[];
-  /** What must be queued or announced. */
-  writes: (Written | undefined)[];
+
   faults: unknown[];
   /** The marketing throttle stopped it until then. */
   slot?: RateLimitSlot;
@@ -55,12 +51,6 @@ export async function forEachEntry<T extends { entry: BatchEntry }>(
   };
   const all = () => pMap(items, attempt, { concurrency: AT_ONCE });
   await (items.length <= AT_ONCE ? all() : bulkWrites(all));
-}
-
-export function keyFor(run: BatchRun, user: string): Key {
-  const { task, spec } = run;
-  const key = notificationKey(task.tenant, handleOf(task.tenant, user), task.scene, spec.key);
-  return { ...key, sk: run.hooks.sortKey?.(run) ?? key.sk };
 }
 
 export function resultOf(notification: Notification): RecipientResult {

@@ -1,4 +1,4 @@
-import { retryDelay } from '../notifications/delivery-state/chain.ts';
+import { retryDelay } from '../notifications/retry-delay.ts';
 import { shards } from '../platform/ids.ts';
 import { logError } from '../platform/log.ts';
 import { Problem } from '../platform/problem.ts';

@@ -1,65 +1,48 @@
-import { TASK_PAUSED } from '../delivery/task-state.ts';
-import { takeBack } from '../notifications/cancel.ts';
-import { cancelDeliveries, restart } from '../notifications/delivery-state/attempts.ts';
-import { waitUntil } from '../notifications/delivery-state/chain.ts';
-import { type Notification, statusOf } from '../notifications/notification.ts';
-import { stepsOf } from '../notifications/steps.ts';
-import { changeNotification } from '../notifications/store.ts';
-import { HORIZON } from '../scheduler/due.ts';
+import { keyFor } from '../intake/prepare.ts';
+import { deliveryStateOf } from '../notifications/delivery-state/state.ts';
+import type { Transition } from '../notifications/lifecycle.ts';
+import type { Notification } from '../notifications/notification.ts';
+import type { DirectWriter } from '../notifications/writer.ts';
 import { isFinal, isUnwritten, skipped } from './batch.ts';
-import { type BatchEntry, type BatchRun, forEachEntry, keyFor, resultOf } from './batch-run.ts';
-
+import type { BatchEntry, BatchRun } from './batch-run.ts';
+import { forEachEntry, resultOf } from './batch-run.ts';
+import type { Task } from './task.ts';
 /** Reads the notifications that these recipients may already have, and carries out the task's commands on them. */
-export async function followNotifications(run: BatchRun, entries: BatchEntry[]): Promise<void> {
-  const { services, task, batch } = run;
-  const found = await Promise.all(
-    entries.map(async (entry) => ({
-      entry,
-      notification: await services.inbox.get<Notification>(keyFor(run, entry.recipient.user)),
-    })),
-  );
-  await forEachEntry(run, found, async ({ entry, notification }) => {
-    if (notification?.task?.id === task.id && notification.task.batch === batch.number)
-      await follow(run, entry, notification);
-    else if (notification && !isFinal(entry.result))
-      entry.result = skipped(notification.ended === 'cancelled' ? notification.ended : 'duplicate');
-    else if (entry.result.state === 'sending') entry.result = skipped('removed');
+export async function followNotifications(run: BatchRun, writer: DirectWriter, entries: BatchEntry[]): Promise<void> {
+  const { services, task, spec, batch, hooks } = run;
+  const read = async (entry: BatchEntry) => {
+    const key = keyFor(task.tenant, task.scene, spec.key, {
+      user: entry.recipient.user,
+      sortKey: hooks.sortKey?.(run),
+    });
+    return { entry, notification: await services.inbox.get<Notification>(key) };
+  };
+  await forEachEntry(run, await Promise.all(entries.map(read)), async ({ entry, notification }) => {
+    const isOwn = notification?.task?.id === task.id && notification.task.batch === batch.number;
+    if (isOwn) await follow(task, writer, entry, notification);
+    else if (notification && !isFinal(entry.result)) {
+      entry.result = skipped(notification.ended === 'cancelled' ? 'cancelled' : 'duplicate');
+    } else if (entry.result.state === 'sending') entry.result = skipped('removed');
   });
 }
 
-async function follow(run: BatchRun, entry: BatchEntry, found: Notification): Promise<void> {
+async function follow(task: Task, writer: DirectWriter, entry: BatchEntry, found: Notification): Promise<void> {
   const { result } = entry;
   entry.notification = found;
-  const written = await changeNotification(
-    run.services.inbox,
-    found,
-    (notification) => carryOutCommand(run, entry, notification),
-    { by: 'writer' },
-  );
-  entry.notification = written?.notification ?? found;
+  const written = await writer.change(found, (current) => commandFor(task, entry, current));
+  entry.notification = written ?? found;
   if (!isFinal(result)) entry.next = resultOf(entry.notification);
-  if (written) run.writes.push(written);
-  // The run that wrote it may have ended before it could queue its deliveries.
-  else if (isUnwritten(result))
-    run.writes.push({ notification: found, signal: pendingSignal(found, result.state === 'waiting') });
+  if (!written && isUnwritten(result)) writer.redispatch(found, result.state === 'waiting');
 }
 
-/** Gives false if the notification needs no change. */
-function carryOutCommand({ task }: BatchRun, { result }: BatchEntry, notification: Notification): boolean {
-  if (task.halt === 'recalled') return takeBack(notification);
-  if (task.halt === 'cancelled') {
-    if (statusOf(notification) !== 'pending') return false;
-    cancelDeliveries(notification);
-    return true;
-  }
-  if (result.state === 'again' && restart(notification)) return true;
-  const held = notification.deliveries.filter(({ status, reason }) => status === 'pending' && reason === TASK_PAUSED);
-  if (task.halt || !held.length) return false;
-  for (const delivery of held) waitUntil(delivery, Date.now());
-  return true;
-}
-
-function pendingSignal(notification: Notification, alert: boolean): string {
-  const steps = stepsOf(notification).filter(({ at }) => at <= Date.now() + HORIZON);
-  return [...(alert && notification.inbox ? ['changed'] : []), ...steps.map(({ name }) => name)].join(' ');
+function commandFor(
+  { halt }: Task,
+  { result }: BatchEntry,
+  { deliveries, failedAt }: Notification,
+): Transition | undefined {
+  if (halt === 'recalled') return { type: 'cancel' };
+  if (halt === 'cancelled') return { type: 'delivery', event: { type: 'cancelled' } };
+  if (result.state === 'again' && failedAt) return { type: 'delivery', event: { type: 'retried' } };
+  const wasPaused = !halt && deliveries.some((delivery) => deliveryStateOf(delivery) === 'task_paused');
+  return wasPaused ? { type: 'delivery', event: { type: 'started' } } : undefined;
 }

@@ -1,6 +1,6 @@
 import type { TaskTypeName } from '../contract/tasks.ts';
 import type { Settings } from '../directory/tenants.ts';
-import type { User } from '../directory/users.ts';
+import type { Prepared } from '../intake/prepare.ts';
 import type { TaskSpec } from '../intake/start-task.ts';
 import type { Notification } from '../notifications/notification.ts';
 import type { Running, Task } from './task.ts';
@@ -15,14 +15,11 @@ export interface TaskContext {
 export interface TaskHooks {
   /** The sort key of each recipient's notification, in place of one made from the scene and the key. */
   sortKey?(context: TaskContext): string;
-  /**
-   * Runs before a batch writes these notifications, and may edit them. Each has its content, and none has been opened.
-   * A notification whose key turns out to be taken is not written, nor one for which it gives a reason to skip it.
-   */
+  /** Gives each notification as the batch is to store it, or a reason to skip it. None of them has started. */
   beforeAccept?(
     context: TaskContext & { settings: Settings },
-    recipients: { user: User; notification: Notification }[],
-  ): Promise<(string | undefined)[]>;
+    recipients: Prepared[],
+  ): Promise<(Notification | { skip: string })[]>;
   /** Runs with the notifications that a batch has written, or has found written after a crash, before it counts them. */
   afterAccept?(context: TaskContext, notifications: Notification[]): Promise<void>;
   /** Runs first when the batch's last run broke off, even if the task has been stopped since. */

@@ -1,8 +1,9 @@
 import { taskKey } from '../delivery/task-state.ts';
 import { loadSettings } from '../directory/tenants.ts';
-import { retryDelay } from '../notifications/delivery-state/chain.ts';
-import { dispatch } from '../notifications/dispatch.ts';
 import { isOutside } from '../notifications/notification.ts';
+import { retryDelay } from '../notifications/retry-delay.ts';
+import type { DirectWriter } from '../notifications/writer.ts';
+import { withWriter } from '../notifications/writer.ts';
 import { logError } from '../platform/log.ts';
 import { earliest, HOUR, hasExpired, MINUTE, SECOND } from '../platform/time.ts';
 import { loadScene } from '../scenes/catalog.ts';
@@ -55,23 +56,24 @@ async function loadRun(services: Running, task: Task, batch: Batch, hooks: TaskH
     const result = results[position] ?? (repeated ? skipped('duplicate') : { state: 'waiting' });
     return { recipient, result: retrying && result.state === 'failed' ? { state: 'again' } : result };
   });
-  return { services, hooks, task, spec, settings, scene, batch, dense, entries, created: [], writes: [], faults: [] };
+  return { services, hooks, task, spec, settings, scene, batch, dense, entries, created: [], faults: [] };
 }
 
 /** `unsure` says that a notification may have been written without the batch knowing. */
 async function advance(run: BatchRun, unsure: boolean, hops: number): Promise<void> {
   const { services, task, entries } = run;
   const recalling = task.halt === 'recalled';
-  const mayHaveRow = ({ result }: BatchEntry) => (result.state === 'waiting' ? unsure : recalling || !isFinal(result));
+  const mayBeStored = ({ result }: BatchEntry) => (result.state === 'waiting' ? unsure : recalling || !isFinal(result));
   if (unsure) await run.hooks.afterFault?.(run);
-  await followNotifications(run, entries.filter(mayHaveRow));
+  const write = async (writer: DirectWriter) => {
+    await followNotifications(run, writer, entries.filter(mayBeStored));
+    const unwritten = entries.filter(({ result, notification }) => !notification && isUnwritten(result));
+    const ended = isStopped(task) ? task.halt : hasExpired(task) && 'expired';
+    if (ended) for (const entry of unwritten) entry.result = skipped(ended);
+    else if (!task.halt && unwritten.length) await acceptRecipients(run, writer, unwritten);
+  };
+  await withWriter(services, write, hops + 1);
 
-  const unwritten = entries.filter(({ result, notification }) => !notification && isUnwritten(result));
-  const ended = isStopped(task) ? task.halt : hasExpired(task) && 'expired';
-  if (ended) for (const entry of unwritten) entry.result = skipped(ended);
-  else if (!task.halt && unwritten.length) await acceptRecipients(run, unwritten);
-
-  await dispatch(services, run.writes, hops + 1);
   const fresh = entries.flatMap(({ result, notification }) =>
     notification && isUnwritten(result) ? notification : [],
   );

@@ -1,6 +1,6 @@
 import { loadSettings } from '../directory/tenants.ts';
 import { specKey, startTask } from '../intake/start-task.ts';
-import { retainedUntil } from '../notifications/lifecycle.ts';
+import { retainedUntil } from '../notifications/create.ts';
 import { fingerprint } from '../platform/ids.ts';
 import { nextCronTime } from '../platform/local-time.ts';
 import { invalid, orProblem, Problem } from '../platform/problem.ts';

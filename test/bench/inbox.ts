@@ -2,7 +2,7 @@ import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { DynamoDBDocumentClient } from '@aws-sdk/lib-dynamodb';
 import pMap from 'p-map';
 import { keyOfId } from '../../lambdas/notifications/notification.ts';
-import { createNotification } from '../../lambdas/notifications/store.ts';
+import { insert } from '../../lambdas/notifications/store.ts';
 import { fingerprint } from '../../lambdas/platform/ids.ts';
 import { Table } from '../../lambdas/platform/table.ts';
 import { sdkOptions } from '../../local/client.ts';
@@ -46,7 +46,7 @@ export const inbox = () =>
           category: CATEGORIES[n % CATEGORIES.length],
           inbox: state,
         };
-        return createNotification(table, row, { by: 'sweeper' });
+        return insert(table, row, { steps: 'none' });
       };
       await pMap(range(size - UNREAD - 1), copy, { concurrency: 16 });
       users.push(await shop.asUser(userId(index)));

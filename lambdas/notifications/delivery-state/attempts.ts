@@ -1,164 +1,78 @@
-import type { Outcome } from '../../channels/providers/provider.ts';
-import type { ChannelRoute } from '../../contract/scenes.ts';
+// One member's round: an attempt for each account and address, and what their outcomes add up to.
+
 import { SECOND } from '../../platform/time.ts';
-import type { Attempt, Delivery, Notification } from '../notification.ts';
-import {
-  ALREADY_READ,
-  AWAITING_RECEIPT,
-  advance,
-  chainOf,
-  fallbackOf,
-  retryDelay,
-  satisfy,
-  settle,
-  waitUntil,
-} from './chain.ts';
+import type { Attempt, ProviderCall } from '../notification.ts';
+import type { Chain } from './chain.ts';
+import { closeChain, endTurn, inState, isInbox, nextRetryDelay, passTurn, waitUntil } from './chain.ts';
+import type { AttemptResult } from './events.ts';
+import type { ChainMember } from './state.ts';
+import { pairOf } from './state.ts';
 
 const ATTEMPTS_KEPT = 60;
+/** After these, no other account is tried for the same address. */
+const FINAL_FOR_ADDRESS: Attempt['outcome'][] = ['sent', 'bad_message', 'dead_address', 'no_consent'];
 
-export type AttemptResult = Outcome | { kind: 'provider_down' };
-type ProviderCall = Pick<Attempt, 'at' | 'account' | 'provider' | 'to'>;
+/** Notes one attempt. The member stays pending until `endRound`. */
+export function noteAttempt(chain: Chain, member: ChainMember, call: ProviderCall, result: AttemptResult): void {
+  const { at, account, provider, to } = call;
+  const { kind: outcome, code, messageId, perMessage } = result;
+  const attempts = [...(member.attempts ?? []), { at, account, provider, to, outcome, code, messageId }];
+  if (attempts.length > ATTEMPTS_KEPT) member.forgotten = (member.forgotten ?? 0) + 1;
+  member.attempts = attempts.slice(-ATTEMPTS_KEPT);
+  member.state = 'pending';
+  member.claim = undefined;
+  if (outcome === 'sent') member.reached = true;
+  member.reason = member.reached ? undefined : outcome;
 
-export const pairOf = ({ account, to }: Pick<Attempt, 'account' | 'to'>) => `${account}:${to}`;
-export const attemptCount = ({ attempts = [], forgotten = 0 }: Delivery) => attempts.length + forgotten;
-export const attemptNumbered = ({ attempts, forgotten = 0 }: Delivery, number: number) =>
-  attempts?.[number - forgotten];
-
-export const planDeliveries = (chains: ChannelRoute[][]): Delivery[] =>
-  chains.flatMap((routes, chain) => routes.map((route) => ({ ...route, chain, status: 'standby' })));
-
-/** Sets every chain going. `obstacle` says why a channel cannot be used, if that is known already. */
-export function start(notification: Notification, ineligible: (delivery: Delivery) => string | undefined): void {
-  for (const delivery of notification.deliveries) {
-    const reason = ineligible(delivery);
-    if (reason) settle(delivery, 'skipped', reason);
-    else if (delivery.channel === 'in_app') notification.inbox ??= { state: 'unread' };
-  }
-  const firsts = notification.deliveries.filter(
-    (each, index) => each.chain !== notification.deliveries[index - 1]?.chain,
-  );
-  for (const first of firsts) advance(notification, first);
+  const inDoubt = outcome === 'unknown' && chain.lane === 'marketing';
+  if (FINAL_FOR_ADDRESS.includes(outcome) || inDoubt) addSettled(member, to);
+  else if (perMessage) addSettled(member, pairOf(call));
+  else member.tried = [...(member.tried ?? []), pairOf(call)];
 }
 
-/** Starts the chains that failed for good again, with all their retries. Gives false if there are none. */
-export function restart(notification: Notification): boolean {
-  const failed = notification.deliveries.filter(
-    ({ status, channel }) => status === 'final_failed' && channel !== 'in_app',
-  );
-  if (notification.ended || !failed.length) return false;
-  for (const each of chainsWith(notification, failed)) each.round = undefined;
-  for (const each of failed) {
-    Object.assign(each, { transient: undefined, afterSeconds: undefined, tickets: undefined });
-    settle(each, 'standby');
-  }
-  for (const each of failed) advance(notification, each);
-  return true;
+export function addSettled(member: ChainMember, entry: string): void {
+  member.settled = [...new Set([...(member.settled ?? []), entry])];
 }
 
-const chainsWith = (notification: Notification, members: Delivery[]) =>
-  members.flatMap((member) => chainOf(notification, member));
-
-/** Stops whatever has not reached a provider. */
-export function cancelDeliveries(notification: Notification): void {
-  for (const each of notification.deliveries) {
-    if (each.status === 'standby' || each.status === 'pending') settle(each, each.reached ? 'sent' : 'cancelled');
-  }
-}
-
-/** The channel cannot be used for this notification, so the chain moves on. */
-export function giveUp(
-  notification: Notification,
-  delivery: Delivery,
-  as: 'skipped' | 'failed',
-  reason: string,
-  retries?: number,
-): void {
-  delivery.transient = undefined;
-  if (delivery.reached || isInDoubt(notification, delivery)) {
-    conclude(notification, Object.assign(delivery, { tried: undefined }), retries);
-    return;
-  }
-  settle(delivery, as, reason);
-  if (reason === ALREADY_READ) satisfy(notification, delivery, reason);
-  else advance(notification, delivery, retries);
-}
-
-/** Notes one attempt. The delivery stays pending: `conclude` follows once nothing is left to try in this round. */
-export function record(
-  notification: Notification,
-  delivery: Delivery,
-  { at, account, provider, to }: ProviderCall,
-  result: AttemptResult,
-): void {
-  const {
-    kind: outcome,
-    code,
-    messageId,
-    perMessage,
-  } = { code: undefined, messageId: undefined, perMessage: false, ...result };
-  const attempts = [...(delivery.attempts ?? []), { at, account, provider, to, outcome, code, messageId }];
-  if (attempts.length > ATTEMPTS_KEPT) delivery.forgotten = (delivery.forgotten ?? 0) + 1;
-  Object.assign(delivery, {
-    attempts: attempts.slice(-ATTEMPTS_KEPT),
-    status: 'pending',
-    claim: undefined,
-    reason: outcome,
-  });
-  if (outcome === 'sent') delivery.reached = true;
-
-  const pair = pairOf({ account, to });
-  const lastForAddress =
-    ['sent', 'bad_message', 'dead_address', 'no_consent'].includes(outcome) ||
-    (outcome === 'unknown' && notification.lane === 'marketing');
-  if (lastForAddress) addSettled(delivery, to);
-  else if (perMessage) addSettled(delivery, pair);
-  else delivery.tried = [...(delivery.tried ?? []), pair];
-}
-
-export function addSettled(delivery: Delivery, entry: string): void {
-  delivery.settled = [...new Set([...(delivery.settled ?? []), entry])];
-}
-
-/** False once the notification has ended, or a receipt has shown that another channel of the chain got through. */
-export const isStillWanted = (notification: Notification, delivery: Delivery) =>
-  !notification.ended &&
-  !chainOf(notification, delivery).some((each) => each !== delivery && each.status === 'delivered');
+/** False once the notification has ended, or a receipt has shown that another member got through. */
+export const isStillWanted = (chain: Chain, member: ChainMember) =>
+  !chain.ended && inState(chain, 'delivered').every((each) => each === member);
 
 /** Marketing may have been sent and is never repeated, on this channel or the next. */
-export const isInDoubt = (notification: Notification, { attempts = [] }: Delivery) =>
-  notification.lane === 'marketing' && attempts.some(({ outcome, receipt }) => outcome === 'unknown' && !receipt);
+export const isInDoubt = ({ lane }: Chain, { attempts = [] }: ChainMember) =>
+  lane === 'marketing' && attempts.some(({ outcome, receipt }) => outcome === 'unknown' && !receipt);
 
-/** Ends a delivery's round. `notBefore` is the last provider's own word on when to come back. */
-export function conclude(notification: Notification, delivery: Delivery, retries?: number, notBefore = 0): void {
-  const { tried = [], settled = [], attempts } = delivery;
-  const reason = attempts?.at(-1)?.outcome;
+/** `notBefore` is the last provider's own word on when to come back. */
+export function endRound(chain: Chain, member: ChainMember, notBefore = 0): void {
+  const { tried = [], settled = [], attempts } = member;
+  const outcome = attempts?.at(-1)?.outcome;
   const worthRepeating = tried.filter((pair) => !settled.some((to) => pair.endsWith(`:${to}`)));
-  delivery.transient = (worthRepeating.length > 0 && isStillWanted(notification, delivery)) || undefined;
+  member.transient = (worthRepeating.length > 0 && isStillWanted(chain, member)) || undefined;
 
-  if (delivery.reached) {
-    concludeReached(notification, delivery, retries);
-  } else if (isInDoubt(notification, delivery)) {
-    settle(delivery, 'unknown');
-    satisfy(notification, delivery);
+  if (member.reached) {
+    endSuccessfulRound(chain, member);
+  } else if (isInDoubt(chain, member)) {
+    endTurn(member, 'unknown');
+    closeChain(chain, member);
   } else {
-    const refused = reason === 'no_consent' && !delivery.transient;
-    settle(delivery, notification.ended ? 'cancelled' : refused ? 'skipped' : 'failed', reason);
-    advance(notification, delivery, retries, worthRepeating.length === 1 ? notBefore : 0);
+    const refused = outcome === 'no_consent' && !member.transient;
+    endTurn(member, chain.ended ? 'cancelled' : refused ? 'skipped' : 'failed', outcome);
+    passTurn(chain, member, worthRepeating.length === 1 ? notBefore : 0);
   }
 }
 
-function concludeReached(notification: Notification, delivery: Delivery, retries?: number): void {
-  const { round = 0, receiptSeconds, receiptAt } = delivery;
-  const fallback = fallbackOf(notification, delivery);
-  settle(delivery, receiptAt ? 'delivered' : 'sent');
+function endSuccessfulRound(chain: Chain, member: ChainMember): void {
+  const { round = 0, receiptSeconds, receiptAt } = member;
+  const fallback = inState(chain, 'standby').find((each) => !isInbox(each));
+  endTurn(member, receiptAt ? 'delivered' : 'sent');
   if (receiptSeconds && fallback && !receiptAt) {
-    waitUntil(fallback, Date.now() + receiptSeconds * SECOND, AWAITING_RECEIPT);
+    waitUntil(fallback, chain.now + receiptSeconds * SECOND, 'awaiting_receipt');
     return;
   }
-  satisfy(notification, delivery);
+  closeChain(chain, member);
   // One device has it, and another could not be reached yet.
-  const delay = delivery.transient && retryDelay(notification.lane, round, retries);
+  const delay = member.transient && nextRetryDelay(chain, round);
   if (!delay) return;
-  delivery.round = round + 1;
-  waitUntil(delivery, Date.now() + delay);
+  member.round = round + 1;
+  waitUntil(member, chain.now + delay);
 }

@@ -1,76 +1,69 @@
-// What a provider's receipt does to a delivery. Like policy.ts, this edits a notification in memory and does nothing else.
-
-import type { Receipt } from '../../channels/providers/provider.ts';
+// What a provider's receipt does to a chain.
 import type { ReceiptKind } from '../../contract/notifications.ts';
 import { descriptorOf, isOutsideChannel } from '../../contract/vocabulary.ts';
-import type { Attempt, Delivery, Notification } from '../notification.ts';
-import { addSettled, attemptCount, attemptNumbered, conclude, isInDoubt, record } from './attempts.ts';
-import { advance, chainOf, reopen, satisfy, settle, succeeded } from './chain.ts';
+import type { Attempt } from '../notification.ts';
+import { addSettled, endRound, isInDoubt, noteAttempt } from './attempts.ts';
+import type { Chain } from './chain.ts';
+import { closeChain, endTurn, isInbox, passTurn, reopenChain, succeeded } from './chain.ts';
+import type { EventOf } from './events.ts';
+import type { ChainMember } from './state.ts';
+import { attemptCount, attemptNumbered } from './state.ts';
 
 /** Of two receipts for one attempt the later in this list stands, so their order does not matter. */
 const RECEIPT_RANKS: ReceiptKind[] = ['failed', 'no_consent', 'dead_address', 'delivered', 'unsubscribed', 'complaint'];
 
-/** A mail server can take a message and bounce it afterwards. */
-const rankOf = ({ channel }: Delivery, kind: ReceiptKind | undefined) =>
-  kind === 'dead_address' && isOutsideChannel(channel) && descriptorOf(channel).lateBounces
-    ? RECEIPT_RANKS.length
-    : RECEIPT_RANKS.indexOf(kind as ReceiptKind);
+/** Where a message can be taken and then bounce, the bounce outranks everything. */
+function rankOf({ channel }: ChainMember, kind: ReceiptKind | undefined): number {
+  const isLateBounce = kind === 'dead_address' && isOutsideChannel(channel) && descriptorOf(channel).lateBounces;
+  return isLateBounce ? RECEIPT_RANKS.length : RECEIPT_RANKS.indexOf(kind as ReceiptKind);
+}
 
 const isConfirmed = ({ receipt }: Attempt) =>
   receipt === 'delivered' || receipt === 'unsubscribed' || receipt === 'complaint';
 
 /** Receipts come in any order and more than once. Gives false if this one changes nothing. */
-export function applyReceipt(
-  notification: Notification,
-  delivery: Delivery,
-  number: number,
-  receipt: Receipt,
-  retries?: number,
-): boolean {
+export function onReceipt(chain: Chain, member: ChainMember, receipt: EventOf<'receipt'>): boolean {
+  const { attempt: number, kind, code = 'undelivered', messageId } = receipt;
   // The receipt overtook the sender's own record of the send.
-  if (delivery.claim && number === attemptCount(delivery)) {
-    record(notification, delivery, delivery.claim, { kind: 'sent', messageId: receipt.messageId });
-    conclude(notification, delivery, retries);
+  if (member.claim && number === attemptCount(member)) {
+    noteAttempt(chain, member, member.claim, { kind: 'sent', messageId });
+    endRound(chain, member);
   }
-  const attempt = attemptNumbered(delivery, number);
-  if (!attempt || rankOf(delivery, receipt.kind) <= rankOf(delivery, attempt.receipt)) return false;
-  attempt.receipt = receipt.kind;
-  if (isConfirmed(attempt)) confirm(notification, delivery, attempt);
-  else
-    withdraw(
-      notification,
-      delivery,
-      receipt.kind === 'failed' ? (receipt.code ?? 'undelivered') : receipt.kind,
-      retries,
-    );
+  const before = attemptNumbered(member, number);
+  if (!before || rankOf(member, kind) <= rankOf(member, before.receipt)) return false;
+  const attempt = { ...before, receipt: kind };
+  member.attempts = member.attempts?.map((each) => (each === before ? attempt : each));
+  if (isConfirmed(attempt)) confirm(chain, member, attempt);
+  else withdraw(chain, member, kind === 'failed' ? code : kind);
   return true;
 }
 
-function confirm(notification: Notification, delivery: Delivery, { to }: Attempt): void {
-  Object.assign(delivery, { reached: true, transient: undefined, receiptAt: delivery.receiptAt ?? Date.now() });
-  if (delivery.claim) addSettled(delivery, to);
-  else settle(delivery, 'delivered');
-  satisfy(notification, delivery);
+function confirm(chain: Chain, member: ChainMember, { to }: Attempt): void {
+  member.reached = true;
+  member.transient = undefined;
+  member.receiptAt ??= chain.now;
+  if (member.claim) addSettled(member, to);
+  else endTurn(member, 'delivered');
+  closeChain(chain, member);
 }
 
-/** An attempt has turned out to have failed. That matters only if the delivery's success rested on it alone. */
-function withdraw(notification: Notification, delivery: Delivery, reason: string, retries?: number): void {
-  const { attempts = [], reached, status } = delivery;
+/** An attempt has turned out to have failed. That matters only if the member's success rested on it alone. */
+function withdraw(chain: Chain, member: ChainMember, reason: string): void {
+  const { attempts = [], reached, state } = member;
   const stands = (each: Attempt) => isConfirmed(each) || (each.outcome === 'sent' && !each.receipt);
-  if (!(reached || status === 'unknown') || attempts.some(stands)) return;
-  Object.assign(delivery, { reached: undefined, receiptAt: undefined });
-  if (!delivery.claim && isInDoubt(notification, delivery)) {
-    settle(delivery, 'unknown');
+  if (!(reached || state === 'unknown') || attempts.some(stands)) return;
+  member.reached = member.receiptAt = undefined;
+  if (!member.claim && isInDoubt(chain, member)) {
+    endTurn(member, 'unknown');
     return;
   }
-  const chain = chainOf(notification, delivery).filter(({ channel }) => channel !== 'in_app');
-  const others = chain.filter((each) => each !== delivery);
-  const later = chain.slice(chain.indexOf(delivery) + 1);
-  const superseded = later.some(succeeded) || others.some((each) => each.status === 'delivered');
-  if (!superseded) reopen(notification, delivery);
+  const outside = chain.members.filter((each) => !isInbox(each));
+  const later = outside.slice(outside.indexOf(member) + 1);
+  const superseded = later.some(succeeded) || outside.some((each) => each !== member && each.state === 'delivered');
+  if (!superseded) reopenChain(chain);
   // Another attempt is under way, and its end will move the chain on.
-  if (delivery.claim) return;
-  delivery.transient = undefined;
-  settle(delivery, 'failed', reason);
-  if (!superseded) advance(notification, delivery, retries);
+  if (member.claim) return;
+  member.transient = undefined;
+  endTurn(member, 'failed', reason);
+  if (!superseded) passTurn(chain, member);
 }

@@ -1,0 +1,73 @@
+// A delivery's state, and how it is stored. Callers see fewer statuses than there are states.
+import type { DeliveryStatus } from '../../contract/notifications.ts';
+import { SECOND } from '../../platform/time.ts';
+import type { Delivery, TargetId } from '../notification.ts';
+
+/** Each of these states is stored as a status, with the state's own name as the reason. */
+const NAMED_BY_REASON = {
+  /** The member before it has been sent, and has `receiptSeconds` to be confirmed. */
+  awaiting_receipt: 'pending',
+  task_paused: 'pending',
+  /** Another member got through. A failed receipt brings it back. */
+  not_needed: 'skipped',
+  already_read: 'skipped',
+} as const satisfies Record<string, DeliveryStatus>;
+type NamedState = keyof typeof NAMED_BY_REASON;
+
+export type DeliveryState = DeliveryStatus | NamedState;
+
+/** A delivery while an event is applied to it. Its `reason` is only ever text for people. */
+export type ChainMember = { -readonly [K in keyof Delivery as Exclude<K, 'status'>]: Delivery[K] } & {
+  state: DeliveryState;
+};
+
+export const WAITING_STATES: readonly DeliveryState[] = ['pending', 'awaiting_receipt', 'task_paused'];
+export const ACTIVE_STATES: readonly DeliveryState[] = [...WAITING_STATES, 'sending'];
+
+const isNamedState = (name: string): name is NamedState => Object.hasOwn(NAMED_BY_REASON, name);
+
+export function deliveryStateOf({ status, reason = '', nextAt, claim }: Delivery): DeliveryState {
+  // It shows as sent once one address has the message, even while another is still being tried.
+  const goesOn = (status === 'sent' || status === 'delivered') && nextAt !== undefined;
+  const state = goesOn ? (claim ? 'sending' : 'pending') : status;
+  return isNamedState(reason) && NAMED_BY_REASON[reason] === state ? reason : state;
+}
+
+/** It has a time at which a sender must look at it. */
+export const isActive = (delivery: Delivery) => ACTIVE_STATES.includes(deliveryStateOf(delivery));
+
+export function toMember(delivery: Delivery): ChainMember {
+  const { status: _, reason, ...rest } = delivery;
+  const state = deliveryStateOf(delivery);
+  return { ...rest, state, reason: isNamedState(state) ? undefined : reason };
+}
+
+export function toDelivery({ state, ...member }: ChainMember): Delivery {
+  const reason = isNamedState(state) ? state : member.reason;
+  if (member.reached && ACTIVE_STATES.includes(state)) {
+    return { ...member, reason, status: member.receiptAt ? 'delivered' : 'sent' };
+  }
+  return { ...member, reason, status: isNamedState(state) ? NAMED_BY_REASON[state] : state };
+}
+
+/** How long a member waits once its turn has come. A retry has served that wait already. */
+export const delayOf = ({ round, afterSeconds = 0 }: Pick<Delivery, 'round' | 'afterSeconds'>) =>
+  round ? 0 : afterSeconds * SECOND;
+
+type Attempts = Pick<Delivery, 'attempts' | 'forgotten'>;
+
+export const attemptCount = ({ attempts = [], forgotten = 0 }: Attempts) => attempts.length + forgotten;
+export const attemptNumbered = ({ attempts, forgotten = 0 }: Attempts, number: number) =>
+  attempts?.[number - forgotten];
+
+/** Names one address through one account. */
+export const pairOf = ({ account, to }: TargetId) => `${account}:${to}`;
+
+/** Whether a target is still to be tried in this round. */
+export function isUntried(
+  { tried = [], settled = [] }: Pick<Delivery, 'tried' | 'settled'>,
+  target: TargetId,
+): boolean {
+  const pair = pairOf(target);
+  return !settled.includes(target.to) && !settled.includes(pair) && !tried.includes(pair);
+}
