@@ -1,41 +1,57 @@
-/** @jsxImportSource #inbox */
 import type { ComponentChildren } from 'preact';
-import { type IconName, icon } from './icons.tsx';
-import type { View } from './view.ts';
+import { useInbox } from './context.ts';
+import { Icon, type InboxIconName } from './icons.tsx';
 
-type Press = (event: MouseEvent) => unknown;
+interface TextButtonProps {
+  kind?: 'primary' | 'danger' | 'more';
+  onClick(event: MouseEvent): unknown;
+  children: string;
+}
 
-export const button = (label: string, onClick: Press, kind = '') => (
-  <button type="button" part="button" class={`button ${kind}`} onClick={onClick}>
-    {label}
+export const TextButton = ({ kind, onClick, children }: TextButtonProps) => (
+  <button type="button" part="button" class={`button ${kind ?? ''}`} onClick={onClick}>
+    {children}
   </button>
 );
 
-export const tool = ({ t }: View, name: Exclude<IconName, 'bell'>, onClick: Press, expanded?: boolean) => (
-  <button
-    type="button"
-    class={`tool ${name}`}
-    title={t[name]}
-    aria-label={t[name]}
-    aria-expanded={expanded}
-    onClick={onClick}
-  >
-    {icon(name)}
-  </button>
-);
+interface ToolButtonProps {
+  /** Names both its icon and its label. */
+  name: Exclude<InboxIconName, 'bell'>;
+  expanded?: boolean;
+  onClick(): unknown;
+}
 
-export const problem = (text: ComponentChildren, remedy?: ComponentChildren) =>
-  text && (
+export function ToolButton({ name, expanded, onClick }: ToolButtonProps) {
+  const { t } = useInbox();
+  return (
+    <button
+      type="button"
+      class={`tool ${name}`}
+      title={t[name]}
+      aria-label={t[name]}
+      aria-expanded={expanded}
+      onClick={onClick}
+    >
+      <Icon name={name} />
+    </button>
+  );
+}
+
+export const Problem = ({ text, children }: { text: string; children?: ComponentChildren }) =>
+  text ? (
     <div class="problem row" role="alert">
       <span class="grow">{text}</span>
-      {remedy}
+      {children}
     </div>
-  );
+  ) : null;
 
 /** Stands in for a list that is empty or has not come yet. */
-export const placeholder = ({ state, t }: View, loaded: unknown) => (
-  <div class="empty" part="empty" role="status">
-    {icon('bell')}
-    {!state.error && (state.user || state.signingIn ? (loaded ? t.empty : t.loading) : t.signedOut)}
-  </div>
-);
+export function Placeholder({ loaded }: { loaded: boolean }) {
+  const { state, t } = useInbox();
+  return (
+    <div class="empty" part="empty" role="status">
+      <Icon name="bell" />
+      {!state.error && (state.user || state.signingIn ? (loaded ? t.empty : t.loading) : t.signedOut)}
+    </div>
+  );
+}

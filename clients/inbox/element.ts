@@ -1,7 +1,8 @@
+import { h, render } from 'preact';
 import type { ApiOptions } from './api.ts';
+import { InboxApp } from './app.tsx';
 import { createInbox, type Inbox } from './client.ts';
 import css from './inbox.css';
-import { mount } from './mount.ts';
 import type { Labels } from './words.ts';
 
 const NAME = 'belfry-inbox';
@@ -33,10 +34,8 @@ if (globalThis.customElements && !customElements.get(NAME)) {
       inbox?: Inbox;
       #root = this.attachShadow({ mode: 'open' });
       #given: Pick<BelfryInbox, (typeof PROPERTIES)[number]> = {};
-      #life?: AbortController;
       #connection?: string;
       #token?: string;
-      #draw?: () => void;
 
       constructor() {
         super();
@@ -81,15 +80,20 @@ if (globalThis.customElements && !customElements.get(NAME)) {
         const connection = JSON.stringify([this.isConnected, apiUrl, tokenUrl, this.getAttribute('user'), !getToken]);
         if (connection !== this.#connection) {
           this.#connection = connection;
-          this.#life?.abort();
+          this.inbox?.close();
+          render(null, this.#root);
           this.inbox = undefined;
           if (!this.isConnected) return;
-          this.#life = new AbortController();
           this.inbox = createInbox({ apiUrl, token, tokenUrl, getToken: getToken && (() => this.#given.getToken?.()) });
-          this.#draw = mount(this, this.#root, this.inbox, this.#life.signal);
         } else if (token !== this.#token) this.inbox?.setToken(token);
         this.#token = token;
-        this.#draw?.();
+        if (this.inbox) this.#render(this.inbox);
+      }
+
+      #render(inbox: Inbox) {
+        const isOn = (name: string, byDefault: string) => (this.getAttribute(name) ?? byDefault) !== 'false';
+        const shown = { toasts: isOn('toasts', 'false'), banners: isOn('banners', ''), notices: isOn('notices', '') };
+        render(h(InboxApp, { inbox, root: this.#root, labels: this.#given.labels, ...shown }), this.#root);
       }
     },
   );

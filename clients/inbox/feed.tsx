@@ -1,10 +1,8 @@
-/** @jsxImportSource #inbox */
-import { button, placeholder } from './controls.tsx';
-import { feedItem } from './item.tsx';
-import type { View } from './view.ts';
-
-/** As high as the badge and the tabs count. */
-export const capped = (count: number) => (count > 99 ? '99+' : count);
+import { capped } from './bell.tsx';
+import { useInbox } from './context.ts';
+import { Placeholder, TextButton } from './controls.tsx';
+import { useFocusRecovery, useResettingState } from './hooks.ts';
+import { FeedItem, type ItemQuestion } from './item.tsx';
 
 function moveBetweenTabs({ key, currentTarget, target }: KeyboardEvent) {
   const tabs = [...(currentTarget as Element).children] as HTMLElement[];
@@ -15,26 +13,19 @@ function moveBetweenTabs({ key, currentTarget, target }: KeyboardEvent) {
   tabs.at(to)?.click();
 }
 
-export function feed(view: View) {
-  const { inbox, state, t } = view;
-  const { filter = {}, items, count, cursor, categories = [] } = state;
+function CategoryTabs({ seen }: { seen: Iterable<string> }) {
+  const { inbox, state, t } = useInbox();
+  const { filter = {}, count, categories = [] } = state;
   const unread = new Map(Object.entries(count.categories));
   const listed = categories.filter(({ inbox: shown }) => shown).map(({ id }) => id);
-  const names = new Set([undefined, ...listed, ...view.local.met]);
-
-  function loadNearEnd({ currentTarget }: Event) {
-    const { scrollTop, scrollHeight, clientHeight } = currentTarget as Element;
-    if (cursor && scrollHeight - scrollTop < 2 * clientHeight) inbox.loadMore();
-  }
-
-  return [
+  return (
     <div class="tabs row" role="tablist" aria-label={t.inbox} onKeyDown={moveBetweenTabs}>
-      {[...names].map((category) => {
+      {[...new Set([undefined, ...listed, ...seen])].map((category) => {
         const selected = category === filter.category;
         const waiting = category ? unread.get(category) : count.unread;
         return (
           <button
-            key={category}
+            key={category ?? ''}
             type="button"
             role="tab"
             part="tab"
@@ -46,16 +37,52 @@ export function feed(view: View) {
           </button>
         );
       })}
-    </div>,
-    <div
-      class="scroll"
-      role="tabpanel"
-      tabIndex={-1}
-      aria-label={filter.category ? t.category(filter.category) : t.all}
-      onScroll={loadNearEnd}
-    >
-      {items?.length ? <ul>{items.map((item) => feedItem(view, item))}</ul> : placeholder(view, items)}
-      {cursor && button(t.more, inbox.loadMore, 'more')}
-    </div>,
-  ];
+    </div>
+  );
+}
+
+export function Feed({ seenCategories }: { seenCategories: Iterable<string> }) {
+  const { inbox, state, t, root } = useInbox();
+  const { user, filter = {}, items, cursor } = state;
+  // One item at a time shows its snooze times or its delete button.
+  const [asking, setAsking] = useResettingState<{ id: string; question?: ItemQuestion } | null>(null, [user]);
+  useFocusRecovery(root);
+
+  function loadNearEnd({ currentTarget }: Event) {
+    const { scrollTop, scrollHeight, clientHeight } = currentTarget as Element;
+    if (cursor && scrollHeight - scrollTop < 2 * clientHeight) inbox.loadMore();
+  }
+
+  return (
+    <>
+      <CategoryTabs seen={seenCategories} />
+      <div
+        class="scroll"
+        role="tabpanel"
+        tabIndex={-1}
+        aria-label={filter.category ? t.category(filter.category) : t.all}
+        onScroll={loadNearEnd}
+      >
+        {items?.length ? (
+          <ul>
+            {items.map((item) => (
+              <FeedItem
+                key={item.id}
+                item={item}
+                question={asking?.id === item.id ? asking.question : undefined}
+                onAsk={(question) => setAsking({ id: item.id, question })}
+              />
+            ))}
+          </ul>
+        ) : (
+          <Placeholder loaded={!!items} />
+        )}
+        {cursor && (
+          <TextButton kind="more" onClick={inbox.loadMore}>
+            {t.more}
+          </TextButton>
+        )}
+      </div>
+    </>
+  );
 }

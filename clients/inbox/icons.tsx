@@ -1,4 +1,3 @@
-/** @jsxImportSource #inbox */
 const ICONS = {
   bell: 'M6 10a6 6 0 0 1 12 0c0 5 2 7 2 7H4s2-2 2-7m4 10a3 3 0 0 0 4 0',
   markAllRead: 'm2 13 4 4L16 7m-4 9 1 1 9-10',
@@ -12,9 +11,9 @@ const ICONS = {
   close: 'm6 6 12 12M6 18 18 6',
   back: 'm14 6-6 6 6 6',
 };
-export type IconName = keyof typeof ICONS;
+export type InboxIconName = keyof typeof ICONS;
 
-export const icon = (name: IconName) => (
+export const Icon = ({ name }: { name: InboxIconName }) => (
   <svg viewBox="0 0 24 24" aria-hidden="true">
     <path d={ICONS[name]} />
   </svg>

@@ -1,9 +1,8 @@
-/** @jsxImportSource #inbox */
 import type { InboxItem } from '../../lambdas/contract/inbox.ts';
-import { button, tool } from './controls.tsx';
-import { body, deadline, title } from './message.tsx';
+import { useInbox } from './context.ts';
+import { TextButton, ToolButton } from './controls.tsx';
+import { Deadline, ItemBody, ItemTitle } from './message.tsx';
 import { awaitsAck } from './state.ts';
-import type { View } from './view.ts';
 
 function morningIn(days: number): Date {
   const date = new Date();
@@ -17,30 +16,39 @@ const SNOOZES = [
   ['week', () => morningIn(7 - ((new Date().getDay() + 6) % 7))],
 ] as const;
 
-export function feedItem(view: View, item: InboxItem) {
-  const { inbox, local, t, attempt, update } = view;
+/** The actions that take a second press: until when, and whether for good. */
+export type ItemQuestion = 'snooze' | 'remove';
+
+interface FeedItemProps {
+  item: InboxItem;
+  question?: ItemQuestion;
+  onAsk(question?: ItemQuestion): void;
+}
+
+export function FeedItem({ item, question, onAsk }: FeedItemProps) {
+  const { inbox, t, attempt } = useInbox();
   const { id, read, sender } = item;
-  const asking = local.asking?.[0] === id && local.asking[1];
   const waiting = awaitsAck(item);
   const [reading, shelving] = [read ? 'markUnread' : 'markRead', item.archived ? 'unarchive' : 'archive'] as const;
   const from = typeof sender === 'string' ? sender : sender?.name;
 
-  const question = (name: 'snooze' | 'remove') =>
-    tool(view, name, () => update({ asking: asking === name ? undefined : [id, name] }), asking === name);
+  const toggle = (name: ItemQuestion) => onAsk(question === name ? undefined : name);
   function answer(change: Promise<unknown>) {
-    update({ asking: undefined });
+    onAsk(undefined);
     return attempt(change);
   }
 
   return (
-    <li key={id} class={`item ${item.priority}`} part={read ? 'item' : 'item unread'}>
+    <li class={`item ${item.priority}`} part={read ? 'item' : 'item unread'}>
       {!read && <span class="dot" role="img" aria-label={t.unread} />}
-      {title(view, item)}
-      {body(view, item)}
+      <ItemTitle item={item} />
+      <ItemBody item={item} />
       {waiting && (
         <div class="actions row">
-          {button(t.acknowledge, () => attempt(inbox.acknowledge(id)), 'primary')}
-          {deadline(view, item)}
+          <TextButton kind="primary" onClick={() => attempt(inbox.acknowledge(id))}>
+            {t.acknowledge}
+          </TextButton>
+          <Deadline item={item} />
         </div>
       )}
       <div class="meta row">
@@ -50,18 +58,30 @@ export function feedItem(view: View, item: InboxItem) {
           </time>
           {` · ${item.acknowledgedAt ? t.acknowledged : from || t.category(item.category)}`}
         </small>
-        {!waiting && [
-          tool(view, reading, () => attempt(inbox[reading](id))),
-          !item.archived && question('snooze'),
-          tool(view, shelving, () => attempt(inbox[shelving](id))),
-          question('remove'),
-        ]}
+        {!waiting && (
+          <>
+            <ToolButton name={reading} onClick={() => attempt(inbox[reading](id))} />
+            {!item.archived && (
+              <ToolButton name="snooze" expanded={question === 'snooze'} onClick={() => toggle('snooze')} />
+            )}
+            <ToolButton name={shelving} onClick={() => attempt(inbox[shelving](id))} />
+            <ToolButton name="remove" expanded={question === 'remove'} onClick={() => toggle('remove')} />
+          </>
+        )}
       </div>
-      {asking && (
+      {question && (
         <div class="actions choices row">
-          {asking === 'snooze'
-            ? SNOOZES.map(([name, until]) => button(t[name], () => answer(inbox.snooze(id, until()))))
-            : button(t.confirm, () => answer(inbox.remove(id)), 'danger')}
+          {question === 'snooze' ? (
+            SNOOZES.map(([name, until]) => (
+              <TextButton key={name} onClick={() => answer(inbox.snooze(id, until()))}>
+                {t[name]}
+              </TextButton>
+            ))
+          ) : (
+            <TextButton kind="danger" onClick={() => answer(inbox.remove(id))}>
+              {t.confirm}
+            </TextButton>
+          )}
         </div>
       )}
     </li>

@@ -1,4 +1,3 @@
-/** @jsxImportSource #inbox */
 import type { ComponentChildren } from 'preact';
 import { anchorFor } from './links.ts';
 
@@ -31,7 +30,7 @@ const entries = (list: string) =>
     .map((line) => <li>{spans(line.replace(/^ *\S+ /, ''))}</li>);
 
 /** The common part of Markdown, as elements. HTML stays text, and an image is a link, so nothing is ever loaded. */
-export const markdown = (text: string) =>
+export const Markdown = ({ text }: { text: string }) =>
   [...text.replaceAll('\r', '').matchAll(BLOCK)].map(([all, code, heading, bullets, numbered, quote]) => {
     if (code !== undefined) return <pre>{code}</pre>;
     if (bullets) return <ul>{entries(bullets)}</ul>;

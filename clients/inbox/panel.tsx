@@ -1,83 +1,113 @@
-/** @jsxImportSource #inbox */
-import { button, problem, tool } from './controls.tsx';
-import { capped, feed } from './feed.tsx';
-import { icon } from './icons.tsx';
-import { preferences } from './preferences.tsx';
-import type { Filter } from './state.ts';
-import type { View } from './view.ts';
+import type { RefObject } from 'preact';
+import { useLayoutEffect, useMemo } from 'preact/hooks';
+import { useInbox } from './context.ts';
+import { Problem, TextButton, ToolButton } from './controls.tsx';
+import { Feed } from './feed.tsx';
+import { useFocusRecovery, useModal, useResettingState } from './hooks.ts';
+import { PreferencesForm, useUnsavedPreferences } from './preferences.tsx';
+import type { Filter, InboxState } from './state.ts';
 
-export function bell({ inbox, state: { count, filter }, t }: View) {
-  const unread = count.unread ? t.unreadCount.replace('#', `${capped(count.unread)}`) : '';
-  return [
-    <button
-      type="button"
-      class="tool bell"
-      part="bell"
-      aria-label={unread ? `${t.inbox}, ${unread}` : t.inbox}
-      aria-haspopup="dialog"
-      aria-expanded={!!filter}
-      onClick={() => inbox.show({})}
-    >
-      <slot>{icon('bell')}</slot>
-      {unread && <span part="badge">{capped(count.unread)}</span>}
-    </button>,
-    <span class="spoken" role="status">
-      {unread}
-    </span>,
-  ];
+const GAP = 8;
+
+/** Under the bell, or over it when it is low on the screen, and never off either side. */
+function place(dialog: HTMLElement, bell: HTMLElement) {
+  const { top, bottom, left, right } = bell.getBoundingClientRect();
+  const { clientWidth } = document.documentElement;
+  const { offsetWidth, style } = dialog;
+  const low = top > innerHeight / 2;
+  const x = left < clientWidth / 2 ? left : right - offsetWidth;
+  style.setProperty('--x', `${Math.max(GAP, Math.min(x, clientWidth - offsetWidth - GAP))}px`);
+  style.setProperty('--y', `${Math.max(0, low ? innerHeight - top : bottom) + GAP}px`);
+  dialog.classList.toggle('low', low);
 }
 
-export function panel(view: View) {
-  const { inbox, state, local, t, update, attempt } = view;
+/** The categories that the user has had items in, whose tabs stay when their last item goes. */
+function useSeenCategories({ user, count, items = [] }: InboxState) {
+  const seen = useMemo(() => new Set<string>(), [user]);
+  for (const name of [...Object.keys(count.categories), ...items.map((item) => item.category)]) seen.add(name);
+  return seen;
+}
+
+function FeedTools({ filter }: { filter: Filter }) {
+  const { inbox, t, attempt } = useInbox();
+  return (
+    <>
+      <select
+        aria-label={t.show}
+        value={filter.state ?? ''}
+        onChange={({ currentTarget: { value } }) =>
+          inbox.show({ ...filter, state: (value || undefined) as Filter['state'] })
+        }
+      >
+        <option value="">{t.all}</option>
+        <option value="unread">{t.unread}</option>
+        <option value="archived">{t.archived}</option>
+      </select>
+      <ToolButton name="markAllRead" onClick={() => attempt(inbox.markAllRead(filter.category))} />
+    </>
+  );
+}
+
+/** The feed or the preferences, beside `anchor`. It is open while the client shows a feed. */
+export function Panel({ anchor }: { anchor: RefObject<HTMLElement | null> }) {
+  const { inbox, state, t, root, failed, clearFailure } = useInbox();
   const { filter, error } = state;
-  const { settings } = local;
+  const [inPreferences, setInPreferences] = useResettingState(false, [state.user]);
+  // These two outlast the views that use them.
+  const seenCategories = useSeenCategories(state);
+  const unsaved = useUnsavedPreferences();
+  const dialog = useModal(!!filter);
+  useFocusRecovery(root);
+
+  useLayoutEffect(() => {
+    if (!filter) return;
+    const follow = () => dialog.current && anchor.current && place(dialog.current, anchor.current);
+    follow();
+    addEventListener('resize', follow);
+    return () => removeEventListener('resize', follow);
+  });
 
   function close() {
     inbox.show();
-    update({ settings: false, asking: undefined, failed: false });
+    setInPreferences(false);
+    clearFailure();
   }
-  function turn() {
-    if (!settings) inbox.loadPreferences();
-    update({ settings: !settings, failed: false });
+  function switchView() {
+    if (!inPreferences) inbox.loadPreferences();
+    setInPreferences(!inPreferences);
+    clearFailure();
   }
 
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: this is the click on the backdrop, and Escape does the same
     <dialog
+      ref={dialog}
       class="panel"
       part="panel"
       aria-label={t.inbox}
       onClose={close}
       onClick={({ target, currentTarget }) => target === currentTarget && close()}
     >
-      {filter && [
-        <div class="header row" part="header">
-          <h2 class="grow" tabIndex={-1} autofocus>
-            {settings ? t.preferences : t.inbox}
-          </h2>
-          {!settings && [
-            <select
-              aria-label={t.show}
-              onChange={({ currentTarget: { value } }) =>
-                inbox.show({ ...filter, state: (value || undefined) as Filter['state'] })
-              }
-            >
-              {([undefined, 'unread', 'archived'] as const).map((each) => (
-                <option value={each ?? ''} selected={each === filter.state}>
-                  {t[each ?? 'all']}
-                </option>
-              ))}
-            </select>,
-            tool(view, 'markAllRead', () => attempt(inbox.markAllRead(filter.category))),
-          ]}
-          {tool(view, settings ? 'back' : 'preferences', turn)}
-          {tool(view, 'close', close)}
-        </div>,
-        error
-          ? problem(error === 'unauthorized' ? t.signedOut : t.unreachable, button(t.retry, inbox.refresh))
-          : problem(local.failed && t.failed),
-        settings ? preferences(view) : feed(view),
-      ]}
+      {filter && (
+        <>
+          <div class="header row" part="header">
+            <h2 class="grow" tabIndex={-1} autofocus>
+              {inPreferences ? t.preferences : t.inbox}
+            </h2>
+            {!inPreferences && <FeedTools filter={filter} />}
+            <ToolButton name={inPreferences ? 'back' : 'preferences'} onClick={switchView} />
+            <ToolButton name="close" onClick={close} />
+          </div>
+          {error ? (
+            <Problem text={error === 'unauthorized' ? t.signedOut : t.unreachable}>
+              <TextButton onClick={inbox.refresh}>{t.retry}</TextButton>
+            </Problem>
+          ) : (
+            failed && <Problem text={t.failed} />
+          )}
+          {inPreferences ? <PreferencesForm unsaved={unsaved} /> : <Feed seenCategories={seenCategories} />}
+        </>
+      )}
     </dialog>
   );
 }

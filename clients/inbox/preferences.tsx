@@ -1,24 +1,52 @@
-/** @jsxImportSource #inbox */
 import type { PreferenceChange } from '../../lambdas/contract/preferences.ts';
-import { placeholder } from './controls.tsx';
-import type { View } from './view.ts';
+import { useInbox } from './context.ts';
+import { Placeholder } from './controls.tsx';
+import { useResettingState } from './hooks.ts';
 
 const NIGHT = { from: '22:00', to: '08:00' };
 
-export function preferences(view: View) {
-  const { inbox, state, local, t, update } = view;
+/** Holds the values that are on their way to the server, by the name of their control, so that they show at once. */
+export function useUnsavedPreferences() {
+  const { inbox, state, attempt } = useInbox();
+  const [values, setValues] = useResettingState(new Map<string, unknown>(), [state.user]);
+  return {
+    shown: <T,>(name: string, stored: T) => (values.has(name) ? (values.get(name) as T) : stored),
+    async save(name: string, value: unknown, change: PreferenceChange) {
+      setValues((all) => new Map(all).set(name, value));
+      await attempt(inbox.changePreferences(change));
+      // A later value of the same control stays until its own answer.
+      setValues((all) => new Map([...all].filter(([other, latest]) => other !== name || latest !== value)));
+    },
+  };
+}
+
+const Switch = ({ label, on, onChange }: { label: string; on: boolean; onChange(on: boolean): void }) => (
+  <label class="row">
+    <span class="grow">{label}</span>
+    <input type="checkbox" role="switch" aria-checked={on} checked={on} onChange={() => onChange(!on)} />
+  </label>
+);
+
+/** Uncontrolled, because a half-typed time has no value, and any render would overwrite it. */
+const TimeField = ({ label, time, onChange }: { label: string; time: string; onChange(time: string): void }) => (
+  <label class="row">
+    {label}
+    <input
+      class="button"
+      type="time"
+      required
+      defaultValue={time}
+      onChange={({ currentTarget: { value } }) => value && onChange(value)}
+    />
+  </label>
+);
+
+export function PreferencesForm({ unsaved: { shown, save } }: { unsaved: ReturnType<typeof useUnsavedPreferences> }) {
+  const { state, t } = useInbox();
   const { preferences: chosen, categories } = state;
-  if (!chosen || !categories) return placeholder(view, false);
+  if (!chosen || !categories) return <Placeholder loaded={false} />;
+
   const channels = [...new Set(categories.flatMap((each) => each.channels))];
-  const shown = <T,>(name: string, stored: T) => (local.unsaved.has(name) ? (local.unsaved.get(name) as T) : stored);
-
-  async function save(name: string, value: unknown, change: PreferenceChange) {
-    local.unsaved.set(name, value);
-    await view.attempt(inbox.changePreferences(change));
-    if (local.unsaved.get(name) === value) local.unsaved.delete(name);
-    update();
-  }
-
   const isOn = (channel: (typeof channels)[number]) => shown(channel, chosen.channels[channel] !== false);
   const hours = shown<typeof NIGHT | null | undefined>('hours', chosen.quietHours);
   // The times are meant on the clock of the device where they were chosen.
@@ -27,21 +55,19 @@ export function preferences(view: View) {
       quietHours: times && { ...times, timezone: Intl.DateTimeFormat().resolvedOptions().timeZone },
     });
 
-  const toggle = (label: string, on: boolean, turn: (on: boolean) => unknown) => (
-    <label class="row">
-      <span class="grow">{label}</span>
-      <input type="checkbox" role="switch" aria-checked={on} checked={on} onChange={() => turn(!on)} />
-    </label>
-  );
-
   return (
     <div class="scroll" part="preferences">
       <fieldset>
         <legend>{t.channels}</legend>
-        {channels.map((channel) =>
-          // Not `true`, which would also opt the user in wherever a channel is off by default.
-          toggle(t[channel], isOn(channel), (on) => save(channel, on, { channels: { [channel]: on && null } })),
-        )}
+        {channels.map((channel) => (
+          <Switch
+            key={channel}
+            label={t[channel]}
+            on={isOn(channel)}
+            // Not `true`, which would also opt the user in wherever a channel is off by default.
+            onChange={(on) => save(channel, on, { channels: { [channel]: on && null } })}
+          />
+        ))}
       </fieldset>
       {categories.map(({ id, channels: offered, optIn, critical }) => (
         <fieldset key={id}>
@@ -52,7 +78,7 @@ export function preferences(view: View) {
               const stored = chosen.categories[id]?.[channel] ?? chosen.channels[channel] ?? !optIn.includes(channel);
               const on = isOn(channel) && shown(name, stored);
               return (
-                <label class="button row">
+                <label key={channel} class="button row">
                   <input
                     type="checkbox"
                     checked={on}
@@ -69,21 +95,11 @@ export function preferences(view: View) {
       ))}
       <fieldset>
         <legend>{t.quietHours}</legend>
-        {toggle(t.quietNote, !!hours, (on) => saveHours(on ? NIGHT : null))}
+        <Switch label={t.quietNote} on={!!hours} onChange={(on) => saveHours(on ? NIGHT : null)} />
         {hours && (
           <div class="actions row">
-            {(['from', 'to'] as const).map((end) => (
-              <label class="row">
-                {t[end]}
-                <input
-                  class="button"
-                  type="time"
-                  required
-                  value={hours[end]}
-                  onChange={({ currentTarget: { value } }) => value && saveHours({ ...hours, [end]: value })}
-                />
-              </label>
-            ))}
+            <TimeField label={t.from} time={hours.from} onChange={(from) => saveHours({ ...hours, from })} />
+            <TimeField label={t.to} time={hours.to} onChange={(to) => saveHours({ ...hours, to })} />
           </div>
         )}
       </fieldset>

@@ -131,4 +131,4 @@ export function wordingFor(tag: string, labels?: Labels) {
     },
   };
 }
-export type Wording = ReturnType<typeof wordingFor>;
+export type InboxWording = ReturnType<typeof wordingFor>;

@@ -15,8 +15,8 @@ async function runApp(page, contents: string) {
   await page.evaluate(outputFiles[0].text);
 }
 
-test('the element is one file of at most 15,000 bytes gzipped, and loads nothing else', async () => {
-  expect(gzipSync(await source('/inbox.js')).length).toBeLessThanOrEqual(15_000);
+test('the element is one file of at most 21,000 bytes gzipped, and loads nothing else', async () => {
+  expect(gzipSync(await source('/inbox.js')).length).toBeLessThanOrEqual(21_000);
   const [ann, context, loaded] = [await user(), await browser.context(), []];
   context.on('request', (request) => request.resourceType() === 'fetch' || loaded.push(request.resourceType()));
   const tab = await visit(`token="${ann.token}"`, { context });

@@ -43,6 +43,20 @@ test('the inbox can be imported while a server renders', () => {
   assert.equal(typeof createInbox, 'function');
 });
 
+test('neither the inbox nor its types import Preact', () => {
+  const dist = new URL('.', import.meta.resolve('belfry/inbox'));
+  const files = new Set(['inbox.js', 'types/clients/inbox/index.d.ts'].map((path) => new URL(path, dist).href));
+  const packages = [];
+  for (const file of files) {
+    const code = readFileSync(new URL(file), 'utf8');
+    for (const [, path = ''] of code.matchAll(/(?<!["'.])\b(?:from|import)[ (]?["']([\w@./-]+)["']/g)) {
+      if (path.startsWith('.')) files.add(new URL(path.replace(/\.tsx?$/, '.d.ts'), file).href);
+      else packages.push(path);
+    }
+  }
+  assert.deepEqual([...new Set(packages)], ['zod']);
+});
+
 test('the client loads nothing but Node until the bus is used', () => {
   const code = readFileSync(new URL(import.meta.resolve('belfry/client')), 'utf8');
   assert.deepEqual(code.match(/(?<=from |import\()"(?!node:)[^"]+"/g), ['"@aws-sdk/client-eventbridge"']);

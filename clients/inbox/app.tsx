@@ -1,0 +1,96 @@
+import { useLayoutEffect, useReducer, useRef } from 'preact/hooks';
+import { Bell } from './bell.tsx';
+import type { Inbox } from './client.ts';
+import { InboxContext, type InboxContextValue } from './context.ts';
+import { useFocusRecovery, useResettingState } from './hooks.ts';
+import { NoticeDialog } from './notice-dialog.tsx';
+import { Overlay } from './overlay.tsx';
+import { Panel } from './panel.tsx';
+import { type InboxState, NOBODY } from './state.ts';
+import { type Labels, wordingFor } from './words.ts';
+
+interface InboxAppProps {
+  inbox: Inbox;
+  root: ShadowRoot;
+  labels?: Labels;
+  toasts: boolean;
+  banners: boolean;
+  notices: boolean;
+}
+
+const useRerender = () => useReducer<number, void>((renders) => renders + 1, 0)[1];
+
+function useInboxState(inbox: Inbox) {
+  const rerender = useRerender();
+  useLayoutEffect(() => inbox.subscribe(() => rerender()), [inbox]);
+  return inbox.getState();
+}
+
+/** Follows the page's language, and renders each minute to keep "5 minutes ago" true. */
+function useWording(host: Element, labels?: Labels) {
+  const rerender = useRerender();
+  useLayoutEffect(() => {
+    const language = new MutationObserver(() => rerender());
+    language.observe(document.documentElement, { attributeFilter: ['lang'], subtree: true });
+    const clock = setInterval(rerender, 60_000);
+    return () => {
+      language.disconnect();
+      clearInterval(clock);
+    };
+  }, []);
+  const { lang } = host.closest<HTMLElement>('[lang]') ?? document.documentElement;
+  return wordingFor(lang || navigator.language, labels);
+}
+
+const emit = (host: Element, name: string, detail: unknown) =>
+  host.dispatchEvent(new CustomEvent(`belfry-${name}`, { detail, bubbles: true, composed: true, cancelable: true }));
+
+/** Tells the page of the count and of errors. An inbox that goes leaves a count of none. */
+function useStateEvents(host: Element, { count, error }: InboxState) {
+  const reported = useRef(0);
+  function report(next: InboxState['count']) {
+    if (next.unread === reported.current) return;
+    reported.current = next.unread;
+    emit(host, 'count', next);
+  }
+  useLayoutEffect(() => report(count), [count]);
+  useLayoutEffect(() => () => report(NOBODY.count), []);
+  useLayoutEffect(() => {
+    if (error) emit(host, 'error', { error });
+  }, [error]);
+}
+
+/** All that is inside the element's shadow root. */
+export function InboxApp({ inbox, root, labels, toasts, banners, notices }: InboxAppProps) {
+  const state = useInboxState(inbox);
+  const t = useWording(root.host, labels);
+  const [failed, setFailed] = useResettingState(false, [state.user]);
+  const bell = useRef<HTMLButtonElement>(null);
+  useFocusRecovery(root);
+  useStateEvents(root.host, state);
+
+  async function attempt(change: Promise<unknown>) {
+    setFailed(false);
+    try {
+      await change;
+    } catch {
+      if (inbox.getState().user === state.user) setFailed(true);
+    }
+  }
+
+  const open: InboxContextValue['open'] = (event, item, link) => {
+    if (!item.read) void attempt(inbox.markRead(item.id));
+    if (emit(root.host, 'open', { item, link })) return;
+    event.preventDefault();
+    inbox.show();
+  };
+
+  return (
+    <InboxContext value={{ inbox, state, t, root, failed, clearFailure: () => setFailed(false), attempt, open }}>
+      <Bell buttonRef={bell} />
+      <Panel anchor={bell} />
+      <Overlay toasts={toasts} banners={banners ? state.banners : []} />
+      <NoticeDialog pending={notices ? state.pending : []} />
+    </InboxContext>
+  );
+}
