@@ -1,3 +1,4 @@
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { PreferenceChange } from '../../lambdas/contract/preferences.ts';
 import { useInbox } from './context.ts';
 import { Placeholder } from './controls.tsx';
@@ -27,19 +28,25 @@ const Switch = ({ label, on, onChange }: { label: string; on: boolean; onChange(
   </label>
 );
 
-/** Uncontrolled, because a half-typed time has no value, and any render would overwrite it. */
-const TimeField = ({ label, time, onChange }: { label: string; time: string; onChange(time: string): void }) => (
-  <label class="row">
-    {label}
-    <input
-      class="button"
-      type="time"
-      required
-      defaultValue={time}
-      onChange={({ currentTarget: { value } }) => value && onChange(value)}
-    />
-  </label>
-);
+function TimeField({ label, time, onChange }: { label: string; time: string; onChange(time: string): void }) {
+  const input = useRef<HTMLInputElement>(null);
+  // Not through `value`, with which any render would overwrite a half-typed time.
+  useLayoutEffect(() => {
+    if (input.current && input.current.value !== time) input.current.value = time;
+  }, [time]);
+  return (
+    <label class="row">
+      {label}
+      <input
+        ref={input}
+        class="button"
+        type="time"
+        required
+        onChange={({ currentTarget: { value } }) => value && onChange(value)}
+      />
+    </label>
+  );
+}
 
 export function PreferencesForm({ unsaved: { shown, save } }: { unsaved: ReturnType<typeof useUnsavedPreferences> }) {
   const { state, t } = useInbox();

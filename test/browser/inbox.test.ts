@@ -179,6 +179,8 @@ test('preferences are stored as they are switched, and a refused change is shown
   await orders('短信').click();
   await tab.panel.getByText('保存失败').waitFor();
   await expect.poll(() => orders('短信').isChecked()).toBe(true);
+  await tab.panel.getByLabel('开始').fill('21:15');
+  await expect.poll(() => tab.panel.getByLabel('开始').inputValue()).toBe('23:30');
   await expectAccessible(tab.page);
   expect(await tab.panel.boundingBox()).toEqual({ x: 0, y: 0, ...PHONE.viewport });
 });
