@@ -25,7 +25,10 @@ export const backOff = (failures: number, onNudge: OnNudge, signal: AbortSignal)
     if (signal.aborted) end();
   });
 
-/** Gives a function that has `run` succeed once more. Runs never overlap, and requests made during one share the next. */
+/**
+ * Gives a function that has `run` succeed once more. Runs never overlap, and requests made during one share the next.
+ * p-retry does not fit here: a nudge could not cut its wait short, and it gives up at most TypeErrors.
+ */
 export function persistently(run: () => Promise<unknown>, onNudge: OnNudge, signal: AbortSignal) {
   let wanted = false;
   let running = false;

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Page } from '../../lambdas/contract/fields.ts';
 import type { Category, Frame, Highlights, InboxCount, InboxItem } from '../../lambdas/contract/inbox.ts';
 import type { PreferenceChange, Preferences } from '../../lambdas/contract/preferences.ts';
@@ -43,12 +44,13 @@ export function openSession(name: string, call: Call, signal: AbortSignal, aroun
   let wanted = PAGE;
   let staleFeed = true;
   let highlightsKnown = false;
-  let saved = Promise.resolve();
+  /** Preferences travel one call at a time, so that the last switch pressed is the last to be stored. */
+  const inTurn = pLimit(1);
 
   const list = (query: object) =>
     call<Page<InboxItem>>('GET', `inbox?${new URLSearchParams(Object.entries(query).filter(([, value]) => value))}`);
-  const fetchPreferences = async (method: string, change?: PreferenceChange) =>
-    set({ preferences: await call<Preferences>(method, 'preferences', change) });
+  const fetchPreferences = (method: string, change?: PreferenceChange) =>
+    inTurn(async () => set({ preferences: await call<Preferences>(method, 'preferences', change) }));
   const job = (run: (isCurrent: () => boolean) => Promise<unknown>) =>
     persistently(
       async () => {
@@ -159,13 +161,8 @@ export function openSession(name: string, call: Call, signal: AbortSignal, aroun
       onNudge,
       signal,
     ),
-    loadPreferences: persistently(() => watch(saved.then(() => fetchPreferences('GET'))), onNudge, signal),
-    /** One at a time, so that the last switch pressed is the last to be stored. */
-    changePreferences(change: PreferenceChange) {
-      const saving = saved.then(() => fetchPreferences('PATCH', change));
-      saved = saving.catch(() => {});
-      return saving;
-    },
+    loadPreferences: persistently(() => watch(fetchPreferences('GET')), onNudge, signal),
+    changePreferences: (change: PreferenceChange) => fetchPreferences('PATCH', change),
     show(filter?: Filter) {
       const opening = !get().filter;
       wanted = PAGE;
