@@ -4,7 +4,7 @@ import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } f
 import { isBuiltin } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
-import { build, type Plugin } from 'esbuild';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
 import { runApp } from '../local/assembly.ts';
 import { buildFiles } from '../local/shop/files.ts';
 import manifest from '../package.json' with { type: 'json' };
@@ -27,13 +27,17 @@ const prebuilt: Plugin = {
 };
 
 /** Every file lies directly in dist/, so the paths that lib/ and local/ build from their own hold there too. */
-async function bundleForNode(entryPoints: Record<string, string>, target: string): Promise<void> {
+async function bundleForNode(
+  entryPoints: Record<string, string>,
+  target: string,
+  imported: Pick<BuildOptions, 'packages' | 'external'> = { packages: 'external' },
+): Promise<void> {
   const { metafile } = await build({
     absWorkingDir: root,
     entryPoints,
     outdir: dist,
     bundle: true,
-    packages: 'external',
+    ...imported,
     format: 'esm',
     platform: 'node',
     target,
@@ -63,13 +67,9 @@ function buildAssembly(): void {
 
 rmSync(dist, { recursive: true, force: true });
 buildAssembly();
-const entries = {
-  index: 'lib/index.ts',
-  client: 'clients/sdk/index.ts',
-  testing: 'local/testing.ts',
-  cli: 'bin/belfry.ts',
-};
-await bundleForNode(entries, 'node20');
+await bundleForNode({ index: 'lib/index.ts', testing: 'local/testing.ts', cli: 'bin/belfry.ts' }, 'node20');
+// The client goes into producers' functions, so it carries its two small libraries and is one file to load.
+await bundleForNode({ client: 'clients/sdk/index.ts' }, 'node20', { external: ['@aws-sdk/client-eventbridge'] });
 await bundleForNode({ start: 'local/start.ts', 'testing-host': 'local/testing-host.ts' }, 'node24');
 cpSync(join(root, 'local/aws/instance.mjs'), join(dist, 'instance.mjs'));
 await build({

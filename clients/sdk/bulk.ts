@@ -1,13 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import pRetry from 'p-retry';
 import type * as audiences from '../../lambdas/contract/audiences.ts';
 import type { InboxItem } from '../../lambdas/contract/inbox.ts';
 import type * as lists from '../../lambdas/contract/lists.ts';
 import type * as notices from '../../lambdas/contract/notices.ts';
 import type * as tasks from '../../lambdas/contract/tasks.ts';
+import { backOff } from './back-off.ts';
 import { endpoints, type Paging } from './endpoints.ts';
 import { BelfryError } from './error.ts';
-import type { CallOptions, ClientOptions, Request } from './http.ts';
-import { backOff, DEFAULT_RETRIES, type Input, type Json } from './wire.ts';
+import { type CallOptions, type ClientOptions, isLost, type Request } from './http.ts';
+import type { Input, Json } from './wire.ts';
 
 export type Audience = Json<typeof audiences.Audience>;
 export type Task = tasks.TaskView;
@@ -24,22 +26,17 @@ type Subscribed = Json<typeof audiences.SubscriptionResult>;
 const POSTED_BYTES = 1024 * 1024;
 
 /** The calls that reach many users: tasks, lists, topics and notices. */
-export function bulkCalls(request: Request, { fetch: send = fetch, retries = DEFAULT_RETRIES }: ClientOptions) {
+export function bulkCalls(request: Request, { fetch: send = fetch, retries }: ClientOptions) {
   const { taking, bare, listing } = endpoints(request);
   const getList = bare<Id, List>('GET /v1/lists/{id}');
   const control = (action: tasks.TaskAction) => bare<Id, Task>(`POST /v1/tasks/{id}/${action}`);
 
   async function putFile(url: string, body: BodyInit, signal?: AbortSignal): Promise<void> {
-    for (let repeat = 1; ; repeat++) {
-      const response = await send(url, { method: 'PUT', body, signal }).catch(() => signal?.throwIfAborted());
-      await response?.body?.cancel();
-      if (response?.ok) return;
-      if (repeat > retries || (response && response.status < 500)) {
-        const facts = { code: response ? 'unexpected_answer' : 'unreachable', status: response?.status };
-        throw new BelfryError(`S3 did not take the file (${response?.status ?? 'no answer'})`, facts);
-      }
-      await backOff(repeat, signal);
-    }
+    const response = await send(url, { method: 'PUT', body, signal }).catch(() => undefined);
+    await response?.body?.cancel();
+    if (response?.ok) return;
+    const facts = { code: response ? 'unexpected_answer' : 'unreachable', status: response?.status };
+    throw new BelfryError(`S3 did not take the file (${response?.status ?? 'no answer'})`, facts);
   }
 
   /** Resolves once the file has been read. A large one goes straight to S3. */
@@ -54,7 +51,11 @@ export function bulkCalls(request: Request, { fetch: send = fetch, retries = DEF
       ...call,
       body: about,
     });
-    await putFile(uploadUrl, body, call.signal);
+    await pRetry(() => putFile(uploadUrl, body, call.signal), {
+      ...backOff(retries),
+      signal: call.signal,
+      shouldRetry: ({ error }) => error instanceof BelfryError && isLost(error.status),
+    });
     let list = await request<List>('POST', `/v1/lists/${id}/complete`, call);
     while (list.status === 'processing') {
       await sleep(500);

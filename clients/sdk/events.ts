@@ -1,9 +1,12 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import type { EventBridgeClient } from '@aws-sdk/client-eventbridge';
+import pMap from 'p-map';
+import pRetry from 'p-retry';
 import { inBatches } from '../../lambdas/contract/batches.ts';
 import { MAX_EVENT_BYTES, OUTBOX_PARTITIONS, type OutboxItem } from '../../lambdas/contract/bus.ts';
 import type { EventDetail } from '../../lambdas/contract/messages.ts';
-import { backOff, DEFAULT_RETRIES, type Input, toJson } from './wire.ts';
+import { backOff } from './back-off.ts';
+import { type Input, toJson } from './wire.ts';
 
 /** A message for the bus. Its `tenant` may be left to the client's. */
 export type BelfryEvent = Omit<Input<typeof EventDetail>, 'tenant'> & { scene: string; tenant?: string };
@@ -59,36 +62,45 @@ function required(values: Record<string, unknown>): void {
 }
 
 /** Sends through EventBridge, with the caller's IAM role as the credential. */
-export function createBusClient({ bus, tenant, source = tenant, retries = DEFAULT_RETRIES, eventBridge }: BusOptions) {
+export function createBusClient({ bus, tenant, source = tenant, retries, eventBridge }: BusOptions) {
   required({ bus, tenant, source });
   let client = eventBridge;
 
-  /** Gives the entries that failed for good. The SDK itself repeats a call that fails as a whole. */
-  async function put(batch: Prepared[]) {
+  /** Gives the entries that failed. The SDK itself repeats a call that fails as a whole. */
+  async function putOnce(batch: Prepared[]) {
     const { EventBridgeClient, PutEventsCommand } = await import('@aws-sdk/client-eventbridge');
     client ??= new EventBridgeClient({ requestHandler: { requestTimeout: 10_000, throwOnRequestTimeout: true } });
+    const Entries = batch.map(({ scene, detail }) => ({
+      EventBusName: bus,
+      Source: source,
+      DetailType: scene,
+      Detail: detail,
+    }));
+    const { output, error } = await client.send(new PutEventsCommand({ Entries })).then(
+      (output) => ({ output, error: undefined }),
+      (error: Error) => ({ output: undefined, error }),
+    );
+    return batch.flatMap((entry, index) => {
+      const { EventId, ErrorCode, ErrorMessage } = output?.Entries?.[index] ?? {};
+      const passing = PASSING.test(ErrorCode ?? '');
+      return EventId ? [] : { entry, passing, cause: error ?? new Error(`${ErrorCode}: ${ErrorMessage}`) };
+    });
+  }
+
+  /** Gives the events that failed for good. */
+  async function put(batch: Prepared[]) {
+    const options = backOff(retries);
     const unsent: { event: BelfryEvent; cause: Error }[] = [];
     let waiting = batch;
-    for (let repeat = 0; waiting.length; repeat++) {
-      if (repeat) await backOff(repeat);
-      const Entries = waiting.map(({ scene, detail }) => ({
-        EventBusName: bus,
-        Source: source,
-        DetailType: scene,
-        Detail: detail,
-      }));
-      const { output, error } = await client.send(new PutEventsCommand({ Entries })).then(
-        (output) => ({ output, error: undefined }),
-        (error: Error) => ({ output: undefined, error }),
-      );
-      waiting = waiting.filter(({ event }, index) => {
-        const { EventId, ErrorCode, ErrorMessage } = output?.Entries?.[index] ?? {};
-        if (EventId) return false;
-        if (PASSING.test(ErrorCode ?? '') && repeat < retries) return true;
-        unsent.push({ event, cause: error ?? new Error(`${ErrorCode}: ${ErrorMessage}`) });
-        return false;
-      });
-    }
+    await pRetry(async (attempt) => {
+      const failed = await putOnce(waiting);
+      waiting = [];
+      for (const { entry, passing, cause } of failed) {
+        if (passing && attempt <= options.retries) waiting.push(entry);
+        else unsent.push({ event: entry.event, cause });
+      }
+      if (waiting.length) throw new Error(`${waiting.length} of the entries must be sent again`);
+    }, options);
     return unsent;
   }
 
@@ -96,13 +108,8 @@ export function createBusClient({ bus, tenant, source = tenant, retries = DEFAUL
     /** Resolves once every event is on the bus. If one is malformed or too large, none is sent. */
     async send(events: BelfryEvent | BelfryEvent[]): Promise<void> {
       const prepared = [events].flat().map((event) => prepare(event, tenant));
-      const batches = inBatches(prepared, ({ detail }) => detail).values();
-      const workers = Array.from({ length: CALLS_AT_ONCE }, async () => {
-        const unsent = [];
-        for (const batch of batches) unsent.push(...(await put(batch)));
-        return unsent;
-      });
-      const unsent = (await Promise.all(workers)).flat();
+      const batches = inBatches(prepared, ({ detail }) => detail);
+      const unsent = (await pMap(batches, put, { concurrency: CALLS_AT_ONCE })).flat();
       if (unsent[0])
         throw new UnsentEventsError(
           unsent.map(({ event }) => event),

@@ -1,7 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pRetry from 'p-retry';
 import type { ProblemDetails } from '../../lambdas/contract/problems.ts';
+import { backOff } from './back-off.ts';
 import { BelfryError } from './error.ts';
-import { backOff, DEFAULT_RETRIES, toJson } from './wire.ts';
+import { toJson } from './wire.ts';
 
 export interface ClientOptions {
   /** The stack's `HttpUrl`. */
@@ -48,16 +51,19 @@ function parse(text: string): unknown {
   }
 }
 
+/** No answer, or one that leaves open whether the call took effect. */
+export const isLost = (status?: number) => status === undefined || status >= 500;
+
 /** Gives a function that makes one call. Every call can be repeated, because a POST always carries a key. */
 export function connect(options: ClientOptions): Request {
-  const { tenant, retries = DEFAULT_RETRIES, timeoutMs = 30_000 } = options;
+  const { tenant, retries, timeoutMs = 30_000 } = options;
   const [url, apiKey] = [String(options.url).trim().replace(/\/+$/, ''), options.apiKey?.trim()];
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url))
     throw new TypeError(`url: must be an http or https URL, not ${JSON.stringify(options.url)}`);
   // Checked here, because the error of a bad header would quote the key.
   if (!/^[!-~]+$/.test(apiKey ?? '')) throw new TypeError('apiKey: must be an API key or the operator key');
 
-  async function attempt(path: string, init: RequestInit, signal?: AbortSignal) {
+  async function exchange(path: string, init: RequestInit, signal?: AbortSignal) {
     const limit = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]);
     try {
       const response = await (options.fetch ?? fetch)(url + path, { ...init, redirect: 'manual', signal: limit });
@@ -80,13 +86,12 @@ export function connect(options: ClientOptions): Request {
       ...(body !== undefined && { 'content-type': call.contentType ?? 'application/json' }),
     });
 
+    const target = path + queryOf(call.query);
     let inDoubt = false;
-    for (let repeat = 1; ; repeat++) {
-      const {
-        response,
-        text = '',
-        cause,
-      } = await attempt(path + queryOf(call.query), { method, headers, body }, call.signal);
+    let retryAfterMs = 0;
+
+    async function attempt(): Promise<T> {
+      const { response, text = '', cause } = await exchange(target, { method, headers, body }, call.signal);
       const status = response?.status;
       const isJson = response?.headers.get('content-type')?.includes('json');
       const answer = isJson ? parse(text) : undefined;
@@ -95,13 +100,8 @@ export function connect(options: ClientOptions): Request {
       // The attempt whose answer was lost has deleted it.
       if (status === 404 && method === 'DELETE' && inDoubt) return undefined as T;
 
-      const lost = status === undefined || status >= 500;
-      inDoubt ||= lost;
-      if (repeat <= retries && (lost || status === 429)) {
-        const asked = Number(response?.headers.get('retry-after')) * 1000 || 0;
-        await backOff(repeat, call.signal, Math.min(asked, MAX_RETRY_AFTER_MS));
-        continue;
-      }
+      inDoubt ||= isLost(status);
+      retryAfterMs = Math.min(Number(response?.headers.get('retry-after')) * 1000 || 0, MAX_RETRY_AFTER_MS);
       const { code, detail, message } = (answer ?? {}) as Partial<ProblemDetails> & { message?: string };
       const why = cause
         ? `${url} did not answer (${cause.cause?.code ?? cause.cause?.message ?? cause.message})`
@@ -109,5 +109,16 @@ export function connect(options: ClientOptions): Request {
       const ownCode = cause ? 'unreachable' : status === 429 ? 'throttled' : 'unexpected_answer';
       throw new BelfryError(detail ?? why, { code: code ?? ownCode, status, idempotencyKey, ...(cause && { cause }) });
     }
+
+    return pRetry(attempt, {
+      ...backOff(retries),
+      signal: call.signal,
+      async shouldRetry({ error }) {
+        if (!(error instanceof BelfryError && (isLost(error.status) || error.status === 429))) return false;
+        // After an abort, p-retry throws the caller's reason in place of the timer's error.
+        if (retryAfterMs > 0) await sleep(retryAfterMs, undefined, { signal: call.signal }).catch(() => {});
+        return true;
+      },
+    });
   };
 }

@@ -95,6 +95,32 @@ test('an abort ends the repeats', async () => {
   expect(calls).toHaveLength(1);
 });
 
+test('no repeat comes before Retry-After, and an abort ends that wait with its own reason', async () => {
+  const { client, calls } = scripted([() => new Response(null, { status: 429, headers: { 'retry-after': '30' } })]);
+  // Longer than the first wait would be without the header.
+  const signal = AbortSignal.timeout(400);
+  await expect(client.tenant.get({ signal })).rejects.toMatchObject({ name: 'TimeoutError' });
+  expect(calls).toHaveLength(1);
+});
+
+test.each([
+  [0, 1],
+  [1.5, 2],
+  [-1, 1],
+  [Number.NaN, 1],
+])('with %d retries a call is made %d times', async (retries, times) => {
+  const { client, calls } = scripted([() => new Response(null, { status: 503 })], { retries });
+  await expect(client.tenant.get()).rejects.toMatchObject({ status: 503 });
+  expect(calls).toHaveLength(times);
+});
+
+test("a large list's upload is repeated after a 5xx from S3, and not after a refusal", async () => {
+  const fromS3 = [503, 403].map((status) => () => new Response(null, { status }));
+  const { client, calls } = scripted([() => Response.json({ id: 'l', uploadUrl: 'http://127.0.0.1/l' }), ...fromS3]);
+  await expect(client.lists.upload('\n'.repeat(1_100_000))).rejects.toMatchObject({ status: 403 });
+  expect(calls.map(({ method }) => method)).toEqual(['POST', 'PUT', 'PUT']);
+});
+
 test.each(['', '..', 'x/recall', 'x?y', undefined])(
   'the id %j is refused before it can name another route',
   async (id) => {
