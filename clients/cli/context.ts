@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
 import { type Client, createClient } from '../sdk/client.ts';
-import type { Listing } from '../sdk/endpoints.ts';
+import type { PagedListing } from '../sdk/endpoints.ts';
 import { count, unshield } from './inputs.ts';
 import { fields, printable, remark, table } from './output.ts';
-import { findTarget, type Target, type TargetOptions } from './target.ts';
+import { type CommandTarget, findTarget, type TargetOptions } from './target.ts';
 
 const ABOUT_THE_TARGET = {
   '--stack <name>': "a deployed stack; its URL and operator key are read with AWS's credentials",
@@ -31,27 +31,27 @@ function targetOptions(command: Command): TargetOptions {
   return typed('url') && !typed('stack') ? { ...options, stack: undefined } : options;
 }
 
-export interface Context {
+export interface CommandContext {
   client: Client;
-  target: Target;
+  target: CommandTarget;
   json: boolean;
   /** Prints `value` as JSON, or for people as `text`. */
   print(value: unknown, text?: string): void;
   /** Prints the first items of a list. */
-  printList<T>(list: Listing<T>, limit: number, names: (keyof T & string)[]): Promise<void>;
+  printList<T>(list: PagedListing<T>, limit: number, names: (keyof T & string)[]): Promise<void>;
 }
 
 /** Makes a command's action from a function of the connection, the arguments and the options. */
 export const connected =
-  <Args extends unknown[]>(run: (context: Context, ...args: Args) => Promise<unknown>) =>
+  <Args extends unknown[]>(run: (context: CommandContext, ...args: Args) => Promise<unknown>) =>
   async (...args: unknown[]): Promise<void> => {
     const command = args.pop() as Command;
     const target = await findTarget(unshield(targetOptions(command)));
     const json = Boolean(command.optsWithGlobals().json);
-    const print: Context['print'] = (value, text) =>
+    const print: CommandContext['print'] = (value, text) =>
       console.log(json ? JSON.stringify(value) : printable(text ?? fields(value as object)));
 
-    async function printList<T>(list: Listing<T>, limit: number, names: (keyof T & string)[]) {
+    async function printList<T>(list: PagedListing<T>, limit: number, names: (keyof T & string)[]) {
       const items: T[] = [];
       for await (const item of list) if (items.push(item) > limit) break;
       const more = items.splice(limit).length > 0;

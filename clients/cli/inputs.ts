@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Audience } from '../sdk/bulk.ts';
+import type { AudienceJson } from '../sdk/bulk.ts';
 import { usage } from './failure.ts';
 
 /** One id in 64 begins with a dash, and would be read as options. No argument can hold this mark of its own. */
@@ -109,5 +109,5 @@ export function splitAudience<T extends AudienceOptions>({ all, users, topic, wh
   const given = Object.entries({ all, users, topic, list, where: where && parseJson(textOrFile(where), '--where') });
   const chosen = given.filter(([, value]) => value !== undefined);
   if (chosen.length !== 1) throw usage('Say who gets it with exactly one of the audience options in --help.');
-  return { ...rest, audience: Object.fromEntries(chosen) as Audience };
+  return { ...rest, audience: Object.fromEntries(chosen) as AudienceJson };
 }

@@ -1,4 +1,4 @@
-import type { Target } from './target.ts';
+import type { CommandTarget } from './target.ts';
 
 export interface Check {
   name: string;
@@ -9,7 +9,7 @@ export interface Check {
 /** Room for the default lanes' queues at full tilt, with the APIs beside them. */
 const ENOUGH_CONCURRENCY = 100;
 
-async function lambdaConcurrency({ aws }: Target): Promise<Omit<Check, 'name'>> {
+async function lambdaConcurrency({ aws }: CommandTarget): Promise<Omit<Check, 'name'>> {
   const { Lambda } = await import('@aws-sdk/client-lambda');
   const { AccountLimit } = await new Lambda(aws).getAccountSettings({});
   const free = AccountLimit?.UnreservedConcurrentExecutions ?? 0;
@@ -18,7 +18,7 @@ async function lambdaConcurrency({ aws }: Target): Promise<Omit<Check, 'name'>> 
   return { result: 'warning', detail: `Only ${free} unreserved, so busy queues can starve the API. ${advice}` };
 }
 
-async function sesAccount({ aws }: Target): Promise<Omit<Check, 'name'>> {
+async function sesAccount({ aws }: CommandTarget): Promise<Omit<Check, 'name'>> {
   const { SESv2 } = await import('@aws-sdk/client-sesv2');
   const ses = new SESv2(aws);
   if ((await ses.config.region()).startsWith('cn-')) return { result: 'skipped', detail: 'China has no SES.' };
@@ -31,7 +31,7 @@ async function sesAccount({ aws }: Target): Promise<Omit<Check, 'name'>> {
 }
 
 /** The limits of a new AWS account that Belfry would soon meet. */
-export function checkQuotas(target: Target): Promise<Check[]> {
+export function checkQuotas(target: CommandTarget): Promise<Check[]> {
   const checks = Object.entries({ 'Lambda concurrency': lambdaConcurrency, SES: sesAccount });
   return Promise.all(
     checks.map(async ([name, read]): Promise<Check> => {

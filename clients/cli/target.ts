@@ -12,7 +12,7 @@ export interface TargetOptions {
 }
 
 /** The deployment that a command talks to. */
-export interface Target {
+export interface CommandTarget {
   url: string;
   apiKey: string;
   tenant?: string;
@@ -61,7 +61,7 @@ async function readStack(stack: string, { key, region }: TargetOptions) {
 }
 
 /** A key that was found goes only to the stack that it was found in. */
-export async function findTarget(options: TargetOptions): Promise<Target> {
+export async function findTarget(options: TargetOptions): Promise<CommandTarget> {
   const { url, key, tenant, stack, region, bus } = options;
   if (url && stack) throw usage('Give --url or --stack, not both.');
   if (stack) return { ...(await readStack(stack, options)), tenant, local: false, aws: { region } };

@@ -1,9 +1,9 @@
 import type { Page } from '../../lambdas/contract/fields.ts';
-import { endSession, type Session, session } from './session.ts';
+import { type ConsoleSession, endSession, session } from './session.ts';
 import { t } from './words/translate.ts';
 
 /** What the API said was wrong. */
-export class Refusal extends Error {
+export class ApiRefusal extends Error {
   readonly status: number;
   readonly code?: string;
 
@@ -14,10 +14,10 @@ export class Refusal extends Error {
   }
 }
 
-export type Query = Record<string, string | number | undefined>;
-type Credentials = Pick<Session, 'key'> & Partial<Session>;
+export type QueryParams = Record<string, string | number | undefined>;
+type Credentials = Pick<ConsoleSession, 'key'> & Partial<ConsoleSession>;
 
-export function withQuery(path: string, query: Query = {}): string {
+export function withQuery(path: string, query: QueryParams = {}): string {
   const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== '');
   const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
   return search ? `${path}?${search}` : path;
@@ -32,7 +32,7 @@ export async function reach(url: string, init: RequestInit): Promise<Response> {
     throw new Error(t('The server could not be reached. Check your connection and try again.'));
   });
   if (response.ok) return response;
-  throw new Refusal(response.status, await response.json().catch(() => ({})));
+  throw new ApiRefusal(response.status, await response.json().catch(() => ({})));
 }
 
 export async function request(
@@ -48,13 +48,14 @@ export async function request(
   try {
     return await reach(url, { ...init, headers });
   } catch (error) {
-    if (error instanceof Refusal && error.status === 401 && as === session)
+    if (error instanceof ApiRefusal && error.status === 401 && as === session)
       endSession(new Error(t('Your key has expired or was revoked. Sign in again.')));
     throw error;
   }
 }
 
-export const get = async <T>(url: string, query?: Query): Promise<T> => (await request(withQuery(url, query))).json();
+export const get = async <T>(url: string, query?: QueryParams): Promise<T> =>
+  (await request(withQuery(url, query))).json();
 
 export async function getAll<T>(url: string, cursor?: string): Promise<T[]> {
   const page = await get<Page<T>>(url, { limit: 100, cursor });
@@ -76,7 +77,7 @@ export async function send<T = void>(
   unsettled.set(call, key);
   const headers = { 'content-type': 'application/json', 'idempotency-key': key };
   const response = await request(url, { method, headers, body }, as).catch((error) => {
-    if (error instanceof Refusal && error.status === 400) unsettled.delete(call);
+    if (error instanceof ApiRefusal && error.status === 400) unsettled.delete(call);
     throw error;
   });
   const answer = response.status === 204 ? undefined : await response.json();

@@ -13,7 +13,7 @@ export function refresh(): void {
   for (const reload of watchers) reload();
 }
 
-interface Options<T> {
+interface LoadOptions<T> {
   /** Seconds until the next fetch, or false for none. A hidden tab does not fetch. */
   poll?(data: T): number | false;
   /** Waits for typing to pause, and shows the last answer meanwhile. */
@@ -23,7 +23,7 @@ interface Options<T> {
 }
 
 /** Runs `load` whenever `subject` changes. An answer that a later call has overtaken is dropped. */
-export function useLoad<T>(load: () => Promise<T>, subject: unknown = null, options: Options<T> = {}): Loading<T> {
+export function useLoad<T>(load: () => Promise<T>, subject: unknown = null, options: LoadOptions<T> = {}): Loading<T> {
   const key = JSON.stringify(subject);
   const [state, setState] = useState<{ key: string; data?: T; error?: Error }>({ key });
   const [round, setRound] = useState(0);

@@ -1,4 +1,4 @@
-import { type Query, withQuery } from './api.ts';
+import { type QueryParams, withQuery } from './api.ts';
 
 /** Views live in the fragment, so the user ids in a search reach no access log. */
 export function here(): { section: string; id?: string; query: Record<string, string | undefined> } {
@@ -11,7 +11,7 @@ export function here(): { section: string; id?: string; query: Record<string, st
   };
 }
 
-export const linkTo = (section: string, id?: string, query?: Query) =>
+export const linkTo = (section: string, id?: string, query?: QueryParams) =>
   withQuery(id === undefined ? `#/${section}` : `#/${section}/${encodeURIComponent(id)}`, query);
 
 export function go(...target: Parameters<typeof linkTo>): void {

@@ -1,6 +1,6 @@
 import { redraw } from './redraw.ts';
 
-export interface Session {
+export interface ConsoleSession {
   key: string;
   operator: boolean;
   /** The tenant acted for. The operator's may be `*`. */
@@ -10,12 +10,12 @@ export interface Session {
 // Session storage ends with the tab, and no other tab can read it.
 const STORED_AS = 'belfry.console.session';
 
-export let session: Session | undefined = JSON.parse(sessionStorage.getItem(STORED_AS) ?? 'null') ?? undefined;
+export let session: ConsoleSession | undefined = JSON.parse(sessionStorage.getItem(STORED_AS) ?? 'null') ?? undefined;
 
 /** Why the last sign-in failed or the last session ended, for the sign-in page to show. */
 export let signedOutBy: Error | undefined;
 
-export function startSession(next: Session): void {
+export function startSession(next: ConsoleSession): void {
   [session, signedOutBy] = [next, undefined];
   sessionStorage.setItem(STORED_AS, JSON.stringify(next));
   redraw();

@@ -15,14 +15,14 @@ import { Card, Page } from './parts/layout.tsx';
 import { Empty, Fault } from './parts/states.tsx';
 import { Toasts } from './parts/toasts.tsx';
 import { GROUPS, SECTIONS, type Section } from './sections.ts';
-import { actFor, endSession, type Session } from './session.ts';
+import { actFor, type ConsoleSession, endSession } from './session.ts';
 import { TenantTable } from './views/tenants.tsx';
 import { t } from './words/translate.ts';
 
-const isOpenTo = (session: Session, section: Section) => session.operator || !section.operatorOnly;
+const isOpenTo = (session: ConsoleSession, section: Section) => session.operator || !section.operatorOnly;
 
 /** Offers the first hundred tenants. The Tenants view pages through them all. */
-function TenantPicker({ tenant }: Session) {
+function TenantPicker({ tenant }: ConsoleSession) {
   const { data } = useLoad(() => get<PageOf<z.output<typeof TenantView>>>('/v1/tenants', { limit: 100 }));
   const ids = new Set([ALL_TENANTS, ...(data?.items.map(({ id }) => id).sort() ?? []), tenant]);
   function choose(id: string) {
@@ -34,7 +34,7 @@ function TenantPicker({ tenant }: Session) {
   return <SelectField unlabelled label={t('Tenant')} value={tenant} onChange={choose} options={options} />;
 }
 
-function View({ session, name }: { session: Session; name: string }) {
+function View({ session, name }: { session: ConsoleSession; name: string }) {
   const [error, reset] = useErrorBoundary();
   const { id, query } = here();
   const section = SECTIONS.get(name);
@@ -59,7 +59,7 @@ function View({ session, name }: { session: Session; name: string }) {
   return 'new' in query && section.create ? <section.create /> : <section.index />;
 }
 
-export function Shell({ session }: { session: Session }) {
+export function Shell({ session }: { session: ConsoleSession }) {
   const { section, id, query } = here();
   const name = section || 'overview';
   const place = JSON.stringify([name, id, 'new' in query]);

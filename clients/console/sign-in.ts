@@ -1,16 +1,16 @@
 import { ALL_TENANTS } from '../../lambdas/contract/vocabulary.ts';
-import { Refusal, request } from './api.ts';
-import { endSession, type Session, startSession } from './session.ts';
+import { ApiRefusal, request } from './api.ts';
+import { type ConsoleSession, endSession, startSession } from './session.ts';
 import { t } from './words/translate.ts';
 
-async function identify(key: string, tenant?: string): Promise<Session> {
+async function identify(key: string, tenant?: string): Promise<ConsoleSession> {
   const unknownKey = new Error(t('This is not a live API key or operator key.'));
   if (!/^[!-~]+$/.test(key)) throw unknownKey;
   try {
     const { id } = await (await request('/v1/tenant', {}, { key })).json();
     return { key, operator: false, tenant: id };
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof ApiRefusal)) throw error;
     // Only the operator key is asked which tenant it means.
     if (error.code === 'tenant_required') return { key, operator: true, tenant: tenant || ALL_TENANTS };
     throw error.status === 401 ? unknownKey : error;

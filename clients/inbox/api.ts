@@ -9,7 +9,7 @@ export interface ApiOptions {
 }
 
 /** Calls the API as one user. Once another has signed in it only rejects, so a late answer is never seen. */
-export type Call = <Answer>(method: string, path: string, body?: object) => Promise<Answer>;
+export type InboxCall = <Answer>(method: string, path: string, body?: object) => Promise<Answer>;
 
 /** `status` is absent when no answer came. */
 export type CallError = Error & { status?: number };
@@ -38,7 +38,7 @@ async function fetchToken(url: string): Promise<string | undefined> {
 /** Keeps the token. `onUser` runs whenever it comes to stand for someone else; `user` is empty for nobody. */
 export function createApi(
   { apiUrl, tokenUrl, getToken = tokenUrl ? () => fetchToken(tokenUrl) : undefined }: ApiOptions,
-  onUser: (user: string, call: Call, signal: AbortSignal) => void,
+  onUser: (user: string, call: InboxCall, signal: AbortSignal) => void,
 ) {
   let token = '';
   let user = '';
@@ -70,7 +70,7 @@ export function createApi(
 
   // Expiry is learnt from a 401 and not from the claims, because the browser's clock may be wrong.
   const callWithin =
-    (signal: AbortSignal): Call =>
+    (signal: AbortSignal): InboxCall =>
     async (method, path, body) => {
       for (let tries = 0; tries < 2; tries++) {
         if (token === refused && getToken) await renew();

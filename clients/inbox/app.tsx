@@ -1,16 +1,16 @@
 import { useLayoutEffect, useReducer, useRef } from 'preact/hooks';
 import { Bell } from './bell.tsx';
-import type { Inbox } from './client.ts';
+import type { InboxClient } from './client.ts';
 import { InboxContext, type InboxContextValue } from './context.ts';
 import { useFocusRecovery, useResettingState } from './hooks.ts';
 import { NoticeDialog } from './notice-dialog.tsx';
 import { Overlay } from './overlay.tsx';
 import { Panel } from './panel.tsx';
-import { type InboxState, NOBODY } from './state.ts';
+import { type InboxClientState, NOBODY } from './state.ts';
 import { type Labels, wordingFor } from './words.ts';
 
 interface InboxAppProps {
-  inbox: Inbox;
+  inbox: InboxClient;
   root: ShadowRoot;
   labels?: Labels;
   toasts: boolean;
@@ -20,7 +20,7 @@ interface InboxAppProps {
 
 const useRerender = () => useReducer<number, void>((renders) => renders + 1, 0)[1];
 
-function useInboxState(inbox: Inbox) {
+function useInboxState(inbox: InboxClient) {
   const rerender = useRerender();
   useLayoutEffect(() => inbox.subscribe(() => rerender()), [inbox]);
   return inbox.getState();
@@ -46,9 +46,9 @@ const emit = (host: Element, name: string, detail: unknown) =>
   host.dispatchEvent(new CustomEvent(`belfry-${name}`, { detail, bubbles: true, composed: true, cancelable: true }));
 
 /** Tells the page of the count and of errors. An inbox that goes leaves a count of none. */
-function useStateEvents(host: Element, { count, error }: InboxState) {
+function useStateEvents(host: Element, { count, error }: InboxClientState) {
   const reported = useRef(0);
-  function report(next: InboxState['count']) {
+  function report(next: InboxClientState['count']) {
     if (next.unread === reported.current) return;
     reported.current = next.unread;
     emit(host, 'count', next);

@@ -3,20 +3,23 @@ import type { PreferenceChange } from '../../lambdas/contract/preferences.ts';
 import { type ApiOptions, type CallError, createApi } from './api.ts';
 import { createNudges, persistently } from './retry.ts';
 import { type Alert, openSession } from './session.ts';
-import { type Filter, foresee, type InboxState, NOBODY } from './state.ts';
+import { type Filter, foresee, type InboxClientState, NOBODY } from './state.ts';
 
-export type Inbox = ReturnType<typeof createInbox>;
+export type InboxClient = ReturnType<typeof createInbox>;
+
+// Its name in the entry `belfry/inbox/client`.
+export type { InboxClient as Inbox };
 
 /** One user's inbox, kept up to date, with no user interface. It connects at once, and stays so until `close`. */
 export function createInbox(options: ApiOptions) {
   const life = new AbortController();
-  const listeners = new Set<(state: InboxState) => void>();
+  const listeners = new Set<(state: InboxClientState) => void>();
   const { nudge, onNudge } = createNudges();
   let state = NOBODY;
   let session: ReturnType<typeof openSession> | undefined;
   let alert: Alert | undefined;
 
-  function set(change: Partial<InboxState>, base = state) {
+  function set(change: Partial<InboxClientState>, base = state) {
     state = { ...base, ...change };
     // Later and apart, so that a listener can neither interrupt the client nor break it by throwing.
     for (const listener of listeners) queueMicrotask(() => listeners.has(listener) && listener(state));
@@ -85,7 +88,7 @@ export function createInbox(options: ApiOptions) {
     /** A new object after each change. */
     getState: () => state,
     /** Gives a function that unsubscribes. */
-    subscribe(listener: (state: InboxState) => void) {
+    subscribe(listener: (state: InboxClientState) => void) {
       listeners.add(listener);
       return () => void listeners.delete(listener);
     },

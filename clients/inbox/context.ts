@@ -1,14 +1,14 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { InboxItem } from '../../lambdas/contract/inbox.ts';
-import type { Inbox } from './client.ts';
-import type { InboxState } from './state.ts';
+import type { InboxClient } from './client.ts';
+import type { InboxClientState } from './state.ts';
 import type { InboxWording } from './words.ts';
 
 /** What the element's components share. */
 export interface InboxContextValue {
-  inbox: Inbox;
-  state: InboxState;
+  inbox: InboxClient;
+  state: InboxClientState;
   t: InboxWording;
   root: ShadowRoot;
   /** The user's last change was not stored. */

@@ -1,7 +1,7 @@
 import { h, render } from 'preact';
 import type { ApiOptions } from './api.ts';
 import { InboxApp } from './app.tsx';
-import { createInbox, type Inbox } from './client.ts';
+import { createInbox, type InboxClient } from './client.ts';
 import css from './inbox.css';
 import type { Labels } from './words.ts';
 
@@ -11,7 +11,7 @@ const PROPERTIES = ['token', 'getToken', 'labels'] as const;
 export interface BelfryInbox extends HTMLElement, Pick<ApiOptions, 'token' | 'getToken'> {
   labels?: Labels;
   /** The headless client behind the element, while that is in a page. */
-  readonly inbox?: Inbox;
+  readonly inbox?: InboxClient;
 }
 
 declare global {
@@ -31,7 +31,7 @@ if (globalThis.customElements && !customElements.get(NAME)) {
     NAME,
     class extends HTMLElement {
       static observedAttributes = ['api-url', 'token', 'token-url', 'user', 'labels', 'toasts', 'banners', 'notices'];
-      inbox?: Inbox;
+      inbox?: InboxClient;
       #root = this.attachShadow({ mode: 'open' });
       #given: Pick<BelfryInbox, (typeof PROPERTIES)[number]> = {};
       #connection?: string;
@@ -90,7 +90,7 @@ if (globalThis.customElements && !customElements.get(NAME)) {
         if (this.inbox) this.#render(this.inbox);
       }
 
-      #render(inbox: Inbox) {
+      #render(inbox: InboxClient) {
         const isOn = (name: string, byDefault: string) => (this.getAttribute(name) ?? byDefault) !== 'false';
         const shown = { toasts: isOn('toasts', 'false'), banners: isOn('banners', ''), notices: isOn('notices', '') };
         render(h(InboxApp, { inbox, root: this.#root, labels: this.#given.labels, ...shown }), this.#root);

@@ -3,7 +3,7 @@ import './element.ts';
 
 export type { InboxItem } from '../../lambdas/contract/inbox.ts';
 export type { ApiOptions } from './api.ts';
-export { createInbox, type Inbox } from './client.ts';
+export { createInbox, type InboxClient as Inbox } from './client.ts';
 export type { BelfryInbox } from './element.ts';
-export type { InboxState } from './state.ts';
+export type { InboxClientState as InboxState } from './state.ts';
 export type { Labels } from './words.ts';

@@ -5,7 +5,7 @@ import { Problem, TextButton, ToolButton } from './controls.tsx';
 import { Feed } from './feed.tsx';
 import { useFocusRecovery, useModal, useResettingState } from './hooks.ts';
 import { PreferencesForm, useUnsavedPreferences } from './preferences.tsx';
-import type { Filter, InboxState } from './state.ts';
+import type { Filter, InboxClientState } from './state.ts';
 
 const GAP = 8;
 
@@ -22,7 +22,7 @@ function place(dialog: HTMLElement, bell: HTMLElement) {
 }
 
 /** The categories that the user has had items in, whose tabs stay when their last item goes. */
-function useSeenCategories({ user, count, items = [] }: InboxState) {
+function useSeenCategories({ user, count, items = [] }: InboxClientState) {
   const seen = useMemo(() => new Set<string>(), [user]);
   for (const name of [...Object.keys(count.categories), ...items.map((item) => item.category)]) seen.add(name);
   return seen;

@@ -2,9 +2,9 @@ import pLimit from 'p-limit';
 import type { Page } from '../../lambdas/contract/fields.ts';
 import type { Category, Frame, Highlights, InboxCount, InboxItem } from '../../lambdas/contract/inbox.ts';
 import type { PreferenceChange, Preferences } from '../../lambdas/contract/preferences.ts';
-import type { Call } from './api.ts';
+import type { InboxCall } from './api.ts';
 import { type OnNudge, persistently } from './retry.ts';
-import type { Filter, InboxState, Summary } from './state.ts';
+import type { Filter, InboxClientState, Summary } from './state.ts';
 import { joinTabs, type News } from './tabs.ts';
 
 const PAGE = 20;
@@ -18,8 +18,8 @@ const FRAME_MS = 1500;
 export type Alert = (item: InboxItem, strength: NonNullable<Frame['alert']>) => void;
 
 export interface Surroundings {
-  get(): InboxState;
-  set(change: Partial<InboxState>): void;
+  get(): InboxClientState;
+  set(change: Partial<InboxClientState>): void;
   /** Notes how a fetch ended. */
   watch(fetching: Promise<unknown>): Promise<void>;
   address(): Promise<string>;
@@ -31,7 +31,7 @@ export interface Surroundings {
 const isHidden = () => !!globalThis.document?.hidden;
 
 /** Keeps one user's state equal to the server's. Frames only say when to fetch, so the count cannot drift. */
-export function openSession(name: string, call: Call, signal: AbortSignal, around: Surroundings) {
+export function openSession(name: string, call: InboxCall, signal: AbortSignal, around: Surroundings) {
   const { get, set, watch, onNudge } = around;
   const arrivals = new Map<string, Parameters<Alert>[1]>();
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -175,7 +175,7 @@ export function openSession(name: string, call: Call, signal: AbortSignal, aroun
       void syncFeed();
     },
     /** Shows a change at once, makes it, and then fetches the truth whether or not it worked. */
-    async change(foreseen: Partial<InboxState>, method: string, path: string, body?: object) {
+    async change(foreseen: Partial<InboxClientState>, method: string, path: string, body?: object) {
       const before = get();
       const began = ++edits;
       const lastFetch = fetchedAt;

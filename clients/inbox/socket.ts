@@ -6,12 +6,12 @@ const HEARTBEAT_MS = 240_000;
 const ANSWER_MS = 10_000;
 
 /** `live` says whether the socket is open. */
-export type Report = (live: boolean, frame?: Frame) => void;
+export type SocketListener = (live: boolean, frame?: Frame) => void;
 
 /** Keeps a socket open until `signal` aborts. `address` gives its URL, with a token that is still good. */
 export async function keepSocket(
   address: () => Promise<string>,
-  report: Report,
+  report: SocketListener,
   onNudge: OnNudge,
   signal: AbortSignal,
 ) {
@@ -28,7 +28,7 @@ export async function keepSocket(
   }
 }
 
-const listen = (socket: WebSocket, report: Report, onNudge: OnNudge, signal: AbortSignal) =>
+const listen = (socket: WebSocket, report: SocketListener, onNudge: OnNudge, signal: AbortSignal) =>
   new Promise<void>((resolve) => {
     const open = new AbortController();
     const heartbeat = setInterval(ping, HEARTBEAT_MS);

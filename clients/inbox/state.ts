@@ -8,7 +8,7 @@ export interface Summary extends Highlights {
   count: InboxCount;
 }
 
-export interface InboxState extends Summary {
+export interface InboxClientState extends Summary {
   /** Differs for each tenant and user, and is empty while nobody is signed in. */
   user: string;
   /** The first token has been asked for, and has not come yet. */
@@ -27,7 +27,7 @@ export interface InboxState extends Summary {
   preferences?: Preferences;
 }
 
-export const NOBODY: InboxState = {
+export const NOBODY: InboxClientState = {
   user: '',
   live: false,
   count: { unread: 0, more: false, categories: {} },
@@ -38,7 +38,7 @@ export const NOBODY: InboxState = {
 export const awaitsAck = (item: InboxItem) => !!item.needAck && !item.acknowledgedAt;
 
 /** The state as it should be once an item has changed, or with no `change` has gone. The next fetch replaces it. */
-export function foresee(state: InboxState, id: string, change?: Partial<InboxItem>): Partial<InboxState> {
+export function foresee(state: InboxClientState, id: string, change?: Partial<InboxItem>): Partial<InboxClientState> {
   const { items, banners, pending, count, filter } = state;
   const edit = (list: InboxItem[]) =>
     list.flatMap((item) => (item.id !== id ? item : change ? { ...item, ...change } : []));

@@ -44,9 +44,9 @@ const EN = {
   mini_program: 'WeChat',
 };
 
-export type Words = typeof EN;
+export type InboxWords = typeof EN;
 
-const ZH: Words = {
+const ZH: InboxWords = {
   inbox: '通知',
   unreadCount: '# 条未读',
   all: '全部',
@@ -93,7 +93,7 @@ const ZH: Words = {
 };
 
 /** Your own wording for any of the element's words, and the names of your categories by id. */
-export type Labels = Partial<Words> & { categories?: Record<string, string> };
+export type Labels = Partial<InboxWords> & { categories?: Record<string, string> };
 
 const UNITS = [
   ['day', 86_400_000],

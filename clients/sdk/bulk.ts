@@ -6,30 +6,29 @@ import type * as lists from '../../lambdas/contract/lists.ts';
 import type * as notices from '../../lambdas/contract/notices.ts';
 import type * as tasks from '../../lambdas/contract/tasks.ts';
 import { backOff } from './back-off.ts';
-import { endpoints, type Paging } from './endpoints.ts';
+import { endpoints, type IdArgs, type PagingQuery } from './endpoints.ts';
 import { BelfryError } from './error.ts';
-import { type CallOptions, type ClientOptions, isLost, type Request } from './http.ts';
-import type { Input, Json } from './wire.ts';
+import { type CallOptions, type ClientOptions, isLost, type Requester } from './http.ts';
+import type { Json, JsonInput } from './wire.ts';
 
-export type Audience = Json<typeof audiences.Audience>;
-export type Task = tasks.TaskView;
-export type Notice = Json<typeof notices.NoticeView>;
-export type List = lists.ListView;
+export type AudienceJson = Json<typeof audiences.Audience>;
+export type TaskJson = tasks.TaskView;
+export type NoticeJson = Json<typeof notices.NoticeView>;
+export type ListJson = lists.ListView;
 
-type Id = [id: string];
 type Started = { id: string; taskId: string };
-type Export = Json<typeof notices.NoticeExport>;
-type Subscription = [topic: string, who: Json<typeof audiences.Subscribers>];
+type NoticeExportJson = Json<typeof notices.NoticeExport>;
+type SubscriptionArgs = [topic: string, who: Json<typeof audiences.Subscribers>];
 type Subscribed = Json<typeof audiences.SubscriptionResult>;
 
 /** Up to this size a list is read within the call that posts it. */
 const POSTED_BYTES = 1024 * 1024;
 
 /** The calls that reach many users: tasks, lists, topics and notices. */
-export function bulkCalls(request: Request, { fetch: send = fetch, retries }: ClientOptions) {
+export function bulkCalls(request: Requester, { fetch: send = fetch, retries }: ClientOptions) {
   const { taking, bare, listing } = endpoints(request);
-  const getList = bare<Id, List>('GET /v1/lists/{id}');
-  const control = (action: tasks.TaskAction) => bare<Id, Task>(`POST /v1/tasks/{id}/${action}`);
+  const getList = bare<IdArgs, ListJson>('GET /v1/lists/{id}');
+  const control = (action: tasks.TaskAction) => bare<IdArgs, TaskJson>(`POST /v1/tasks/{id}/${action}`);
 
   async function putFile(url: string, body: BodyInit, signal?: AbortSignal): Promise<void> {
     const response = await send(url, { method: 'PUT', body, signal }).catch(() => undefined);
@@ -45,7 +44,7 @@ export function bulkCalls(request: Request, { fetch: send = fetch, retries }: Cl
     // As text/csv, API Gateway would decode it as UTF-8 whatever its encoding.
     const contentType = 'application/octet-stream';
     if (body.length <= POSTED_BYTES)
-      return request<List>('POST', '/v1/lists', { ...call, query: about, body, contentType });
+      return request<ListJson>('POST', '/v1/lists', { ...call, query: about, body, contentType });
 
     const { id, uploadUrl } = await request<Json<typeof lists.ListUpload>>('POST', '/v1/lists/uploads', {
       ...call,
@@ -56,7 +55,7 @@ export function bulkCalls(request: Request, { fetch: send = fetch, retries }: Cl
       signal: call.signal,
       shouldRetry: ({ error }) => error instanceof BelfryError && isLost(error.status),
     });
-    let list = await request<List>('POST', `/v1/lists/${id}/complete`, call);
+    let list = await request<ListJson>('POST', `/v1/lists/${id}/complete`, call);
     while (list.status === 'processing') {
       await sleep(500);
       list = await getList(id, call);
@@ -67,10 +66,10 @@ export function bulkCalls(request: Request, { fetch: send = fetch, retries }: Cl
 
   return {
     tasks: {
-      create: taking<[Input<typeof tasks.TaskRequest>], { id: string }>('POST /v1/tasks'),
-      get: bare<Id, Task>('GET /v1/tasks/{id}'),
-      list: listing<[query?: Paging & { type?: 'schedule'; subject?: string }], Task>('GET /v1/tasks'),
-      failures: listing<[...Id, query?: Paging & { state?: 'failed' | 'skipped' }], tasks.TaskFailure>(
+      create: taking<[JsonInput<typeof tasks.TaskRequest>], { id: string }>('POST /v1/tasks'),
+      get: bare<IdArgs, TaskJson>('GET /v1/tasks/{id}'),
+      list: listing<[query?: PagingQuery & { type?: 'schedule'; subject?: string }], TaskJson>('GET /v1/tasks'),
+      failures: listing<[...IdArgs, query?: PagingQuery & { state?: 'failed' | 'skipped' }], tasks.TaskFailure>(
         'GET /v1/tasks/{id}/failures',
       ),
       pause: control('pause'),
@@ -79,33 +78,35 @@ export function bulkCalls(request: Request, { fetch: send = fetch, retries }: Cl
       recall: control('recall'),
       retry: control('retry'),
     },
-    previewAudience: taking<[{ audience: Audience }], Json<typeof audiences.AudiencePreview>>(
+    previewAudience: taking<[{ audience: AudienceJson }], Json<typeof audiences.AudiencePreview>>(
       'POST /v1/audiences/preview',
     ),
     lists: {
       upload,
       get: getList,
-      rejections: listing<[...Id, query?: Paging], lists.Rejection>('GET /v1/lists/{id}/rejections'),
+      rejections: listing<[...IdArgs, query?: PagingQuery], lists.Rejection>('GET /v1/lists/{id}/rejections'),
     },
     topics: {
-      subscribe: taking<Subscription, Subscribed>('POST /v1/topics/{topic}/subscribe'),
-      unsubscribe: taking<Subscription, Subscribed>('POST /v1/topics/{topic}/unsubscribe'),
-      subscribers: listing<[topic: string, query?: Paging], { user: string }>('GET /v1/topics/{topic}/subscribers'),
+      subscribe: taking<SubscriptionArgs, Subscribed>('POST /v1/topics/{topic}/subscribe'),
+      unsubscribe: taking<SubscriptionArgs, Subscribed>('POST /v1/topics/{topic}/unsubscribe'),
+      subscribers: listing<[topic: string, query?: PagingQuery], { user: string }>(
+        'GET /v1/topics/{topic}/subscribers',
+      ),
     },
     notices: {
-      create: taking<[Input<typeof notices.NewNotice>], Started>('POST /v1/notices'),
-      get: bare<Id, Notice>('GET /v1/notices/{id}'),
-      list: listing<[query?: Paging], Notice>('GET /v1/notices'),
+      create: taking<[JsonInput<typeof notices.NewNotice>], Started>('POST /v1/notices'),
+      get: bare<IdArgs, NoticeJson>('GET /v1/notices/{id}'),
+      list: listing<[query?: PagingQuery], NoticeJson>('GET /v1/notices'),
       pending: listing<[query: { user: string | number }], InboxItem>('GET /v1/notices/pending', false),
-      recipients: listing<[...Id, query?: Partial<notices.RecipientQuery>], notices.Recipient>(
+      recipients: listing<[...IdArgs, query?: Partial<notices.RecipientQuery>], notices.Recipient>(
         'GET /v1/notices/{id}/recipients',
       ),
-      addRecipients: taking<[...Id, who: { audience: Audience }], Started>('POST /v1/notices/{id}/recipients'),
-      remind: taking<[...Id, how?: Json<typeof notices.Reminder>], Notice>('POST /v1/notices/{id}/remind'),
-      close: bare<Id, Notice>('POST /v1/notices/{id}/close'),
-      startExport: bare<Id, Export>('POST /v1/notices/{id}/exports'),
-      getExport: bare<[...Id, exportId: string], Export>('GET /v1/notices/{id}/exports/{export}'),
-      checkArchive: bare<Id, Json<typeof notices.ArchiveCheck>>('GET /v1/notices/{id}/archive'),
+      addRecipients: taking<[...IdArgs, who: { audience: AudienceJson }], Started>('POST /v1/notices/{id}/recipients'),
+      remind: taking<[...IdArgs, how?: Json<typeof notices.Reminder>], NoticeJson>('POST /v1/notices/{id}/remind'),
+      close: bare<IdArgs, NoticeJson>('POST /v1/notices/{id}/close'),
+      startExport: bare<IdArgs, NoticeExportJson>('POST /v1/notices/{id}/exports'),
+      getExport: bare<[...IdArgs, exportId: string], NoticeExportJson>('GET /v1/notices/{id}/exports/{export}'),
+      checkArchive: bare<IdArgs, Json<typeof notices.ArchiveCheck>>('GET /v1/notices/{id}/archive'),
     },
   };
 }

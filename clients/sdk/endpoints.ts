@@ -1,21 +1,23 @@
 import type { Page } from '../../lambdas/contract/fields.ts';
-import type { CallOptions, Request } from './http.ts';
+import type { CallOptions, Requester } from './http.ts';
 
-export interface Paging {
+export interface PagingQuery {
   /** The size of each page, up to 100. */
   limit?: number;
   cursor?: string;
 }
 
 /** Iterating gives every item, and fetches each page as it is reached. */
-export interface Listing<T> extends AsyncIterable<T> {
+export interface PagedListing<T> extends AsyncIterable<T> {
   /** The first page, or the one at `cursor`. */
   page(): Promise<Page<T>>;
   all(): Promise<T[]>;
 }
 
+export type IdArgs = [id: string];
+
 /** A method and a path. Each `{name}` takes one leading argument. */
-type Route = `${'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} /v1/${string}`;
+type RoutePattern = `${'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} /v1/${string}`;
 type Method<Args extends unknown[], Result> = (...args: [...Args, options?: CallOptions]) => Result;
 
 /** API Gateway decodes paths, so an id that needed escaping could lead to another route. */
@@ -24,7 +26,7 @@ function segment(name: string, value: unknown): string {
   throw new TypeError(`${name}: must be letters, digits, _, :, . or -, not ${JSON.stringify(value)}`);
 }
 
-function resolve(route: Route, args: unknown[]) {
+function resolve(route: RoutePattern, args: unknown[]) {
   const [method = '', template = ''] = route.split(' ');
   const rest = [...args];
   const path = template.replace(/\{(\w+)\}/g, (_, name) => segment(name, rest.shift()));
@@ -32,10 +34,10 @@ function resolve(route: Route, args: unknown[]) {
 }
 
 /** The three shapes that the client's methods have. */
-export function endpoints(request: Request) {
+export function endpoints(request: Requester) {
   /** The argument after the ids is the query of a GET, or else the body. */
   const taking =
-    <Args extends unknown[], Result = void>(route: Route): Method<Args, Promise<Result>> =>
+    <Args extends unknown[], Result = void>(route: RoutePattern): Method<Args, Promise<Result>> =>
     async (...args) => {
       const { method, path, rest } = resolve(route, args);
       return request<Result>(method, path, {
@@ -46,7 +48,7 @@ export function endpoints(request: Request) {
 
   /** Takes only ids. */
   const bare =
-    <Args extends string[], Result = void>(route: Route): Method<Args, Promise<Result>> =>
+    <Args extends string[], Result = void>(route: RoutePattern): Method<Args, Promise<Result>> =>
     async (...args) => {
       const { method, path, rest } = resolve(route, args);
       return request<Result>(method, path, rest[0]);
@@ -54,11 +56,14 @@ export function endpoints(request: Request) {
 
   /** `pageSize` is false for a list that is always short, and takes no `limit`. */
   const listing =
-    <Args extends unknown[], Item>(route: Route, pageSize: number | false = 100): Method<Args, Listing<Item>> =>
+    <Args extends unknown[], Item>(
+      route: RoutePattern,
+      pageSize: number | false = 100,
+    ): Method<Args, PagedListing<Item>> =>
     (...args) => {
-      async function page(more?: Paging) {
+      async function page(more?: PagingQuery) {
         const { path, rest } = resolve(route, args);
-        const query = { ...rest[0], ...more, limit: (rest[0] as Paging)?.limit ?? (pageSize || undefined) };
+        const query = { ...rest[0], ...more, limit: (rest[0] as PagingQuery)?.limit ?? (pageSize || undefined) };
         return request<Page<Item>>('GET', path, { ...rest[1], query });
       }
       async function* items() {

@@ -6,10 +6,10 @@ import { inBatches } from '../../lambdas/contract/batches.ts';
 import { MAX_EVENT_BYTES, OUTBOX_PARTITIONS, type OutboxItem } from '../../lambdas/contract/bus.ts';
 import type { EventDetail } from '../../lambdas/contract/messages.ts';
 import { backOff } from './back-off.ts';
-import { type Input, toJson } from './wire.ts';
+import { type JsonInput, toJson } from './wire.ts';
 
 /** A message for the bus. Its `tenant` may be left to the client's. */
-export type BelfryEvent = Omit<Input<typeof EventDetail>, 'tenant'> & { scene: string; tenant?: string };
+export type BelfryEvent = Omit<JsonInput<typeof EventDetail>, 'tenant'> & { scene: string; tenant?: string };
 
 export interface BusOptions {
   /** The name or ARN of Belfry's bus. */
@@ -52,7 +52,7 @@ function prepare(given: BelfryEvent, tenant: string) {
   if (Buffer.byteLength(detail) > room) throw new RangeError(`An event of ${scene} is larger than ${room} bytes`);
   return { event, scene, detail };
 }
-type Prepared = ReturnType<typeof prepare>;
+type PreparedEvent = ReturnType<typeof prepare>;
 
 /** An unset variable would otherwise send events to the default bus, where they vanish. */
 function required(values: Record<string, unknown>): void {
@@ -67,7 +67,7 @@ export function createBusClient({ bus, tenant, source = tenant, retries, eventBr
   let client = eventBridge;
 
   /** Gives the entries that failed. The SDK itself repeats a call that fails as a whole. */
-  async function putOnce(batch: Prepared[]) {
+  async function putOnce(batch: PreparedEvent[]) {
     const { EventBridgeClient, PutEventsCommand } = await import('@aws-sdk/client-eventbridge');
     client ??= new EventBridgeClient({ requestHandler: { requestTimeout: 10_000, throwOnRequestTimeout: true } });
     const Entries = batch.map(({ scene, detail }) => ({
@@ -88,7 +88,7 @@ export function createBusClient({ bus, tenant, source = tenant, retries, eventBr
   }
 
   /** Gives the events that failed for good. */
-  async function put(batch: Prepared[]) {
+  async function put(batch: PreparedEvent[]) {
     const options = backOff(retries);
     const unsent: { event: BelfryEvent; cause: Error }[] = [];
     let waiting = batch;

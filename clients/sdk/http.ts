@@ -33,7 +33,7 @@ export interface RequestOptions extends CallOptions {
   contentType?: string;
 }
 
-export type Request = <T = unknown>(method: string, path: string, options?: RequestOptions) => Promise<T>;
+export type Requester = <T = unknown>(method: string, path: string, options?: RequestOptions) => Promise<T>;
 
 const MAX_RETRY_AFTER_MS = 30_000;
 
@@ -55,7 +55,7 @@ function parse(text: string): unknown {
 export const isLost = (status?: number) => status === undefined || status >= 500;
 
 /** Gives a function that makes one call. Every call can be repeated, because a POST always carries a key. */
-export function connect(options: ClientOptions): Request {
+export function connect(options: ClientOptions): Requester {
   const { tenant, retries, timeoutMs = 30_000 } = options;
   const [url, apiKey] = [String(options.url).trim().replace(/\/+$/, ''), options.apiKey?.trim()];
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url))

@@ -1,8 +1,17 @@
 // The entry `belfry/client`. At run time it needs only Node, and the EventBridge client if the bus is used.
-export type { Audience, List, Notice, Task } from './bulk.ts';
-export type { Accepted, Announcement, Client, Message, Notification, Scene, Tenant, User } from './client.ts';
+export type { AudienceJson as Audience, ListJson as List, NoticeJson as Notice, TaskJson as Task } from './bulk.ts';
+export type {
+  Accepted,
+  AnnouncementJson as Announcement,
+  Client,
+  MessageInput as Message,
+  NotificationJson as Notification,
+  SceneJson as Scene,
+  TenantJson as Tenant,
+  UserJson as User,
+} from './client.ts';
 export { createClient } from './client.ts';
-export type { Listing, Paging } from './endpoints.ts';
+export type { PagedListing as Listing, PagingQuery as Paging } from './endpoints.ts';
 export { BelfryError } from './error.ts';
 export type { BelfryEvent, BusOptions } from './events.ts';
 export { createBusClient, createOutbox, UnsentEventsError } from './events.ts';

@@ -7,7 +7,7 @@ type OrDate<T> = T extends string ? T | Date : T extends string[] ? (string | Da
 type WithDates<T> = { [K in keyof T]: K extends `${string}At` | 'deadline' ? OrDate<T[K]> : T[K] };
 
 /** The same for a request, where a time may also be a `Date`. */
-export type Input<S extends z.ZodType> = WithDates<Json<S>>;
+export type JsonInput<S extends z.ZodType> = WithDates<Json<S>>;
 
 /** A `bigint`, such as an order number, travels as its digits. */
 export const toJson = (value: unknown): string =>

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { RecipientQuery } from '../../../lambdas/contract/notices.ts';
 import type { Channel } from '../../../lambdas/contract/vocabulary.ts';
-import type { Notice } from '../../sdk/bulk.ts';
+import type { NoticeJson } from '../../sdk/bulk.ts';
 import type { Client } from '../../sdk/client.ts';
 import { connected, type Limited, limitOption } from '../context.ts';
 import { Failure } from '../failure.ts';
@@ -14,8 +14,8 @@ import { type AudienceOptions, audienceOptions, splitAudience, textOrFile, time 
 import { fields } from '../output.ts';
 import { type ListOptions, listOptions, withAudience } from './tasks.ts';
 
-type Wording = { title: string; body: string };
-type Channels = { channels?: Channel[] };
+type WordingFlags = { title: string; body: string };
+type ChannelFlags = { channels?: Channel[] };
 
 const wordingOptions = (command: Command) =>
   command
@@ -37,7 +37,7 @@ export function addAnnouncements(program: Command): void {
     .option('--publish-at <time>', 'an RFC 3339 time, or a distance such as +2h', time)
     .option('--expires-at <time>', 'when it leaves the inbox', time)
     .action(
-      connected(async ({ client, print }, options: Wording & AudienceOptions) => {
+      connected(async ({ client, print }, options: WordingFlags & AudienceOptions) => {
         const body = splitAudience(options) as Parameters<Client['announcements']['create']>[0];
         print(await client.announcements.create(body));
       }),
@@ -63,7 +63,7 @@ export function addAnnouncements(program: Command): void {
   }
 }
 
-const describe = ({ history, totals, ...notice }: Notice) => fields({ ...notice, ...totals });
+const describe = ({ history, totals, ...notice }: NoticeJson) => fields({ ...notice, ...totals });
 
 async function download(client: Client, id: string, file: string): Promise<number> {
   let made = await client.notices.startExport(id);
@@ -85,7 +85,7 @@ export function addNotices(program: Command): void {
     .option('--deadline <time>', 'an RFC 3339 time, or a distance such as +7d', time)
     .option('--remind-at <times...>', 'when to remind those who have not acknowledged')
     .action(
-      connected(async ({ client, print }, options: Wording & ListOptions & { remindAt?: string[] }) =>
+      connected(async ({ client, print }, options: WordingFlags & ListOptions & { remindAt?: string[] }) =>
         print(
           await client.notices.create({
             ...(await withAudience(client, options)),
@@ -106,13 +106,13 @@ export function addNotices(program: Command): void {
   const onOne = (
     name: string,
     about: string,
-    call: (client: Client, id: string, options: Channels) => Promise<Notice>,
+    call: (client: Client, id: string, options: ChannelFlags) => Promise<NoticeJson>,
   ) =>
     notices
       .command(`${name} <id>`)
       .description(about)
       .action(
-        connected(async ({ client, print }, id: string, options: Channels) => {
+        connected(async ({ client, print }, id: string, options: ChannelFlags) => {
           const notice = await call(client, id, options);
           print(notice, describe(notice));
         }),

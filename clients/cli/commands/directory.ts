@@ -9,7 +9,7 @@ const SHOWN_ONCE = 'The API key is shown only now.';
 const USERS_PER_CALL = 1000;
 
 type Body<Method extends (...args: never[]) => unknown, At extends number = 0> = NonNullable<Parameters<Method>[At]>;
-type Settings = Body<Client['tenants']['change'], 1> & { phoneRegion?: string };
+type TenantFlags = Body<Client['tenants']['change'], 1> & { phoneRegion?: string };
 
 const tenantOptions = (command: Command) =>
   command
@@ -19,12 +19,12 @@ const tenantOptions = (command: Command) =>
     .option('--timezone <zone>', 'for users who have none')
     .option('--sources <sources...>', 'the EventBridge sources that may send as it; by default its id')
     .option('--identities <identities...>', 'the SES domains or addresses that it may send as, and "sns"');
-const settingsOf = ({ phoneRegion, ...rest }: Settings) => ({ ...rest, region: phoneRegion });
+const settingsOf = ({ phoneRegion, ...rest }: TenantFlags) => ({ ...rest, region: phoneRegion });
 
 export function addTenants(program: Command): void {
   const tenants = program.command('tenants').description('create, list, change and remove tenants (operator)');
   tenantOptions(tenants.command('create <id>').description('create a tenant and its first API key')).action(
-    connected(async ({ client, print, json }, id: string, options: Settings) => {
+    connected(async ({ client, print, json }, id: string, options: TenantFlags) => {
       print(await client.tenants.create({ id, ...settingsOf(options) }));
       if (!json) remark(SHOWN_ONCE);
     }),
@@ -43,7 +43,7 @@ export function addTenants(program: Command): void {
     .description("print a tenant's settings")
     .action(connected(async ({ client, print }, id: string) => print(await client.tenants.get(id))));
   tenantOptions(tenants.command('change <id>').description("change a tenant's settings")).action(
-    connected(async ({ client, print }, id: string, options: Settings) =>
+    connected(async ({ client, print }, id: string, options: TenantFlags) =>
       print(await client.tenants.change(id, settingsOf(options))),
     ),
   );
@@ -109,7 +109,7 @@ export function addKeys(program: Command): void {
 }
 
 export function addUsers(program: Command): void {
-  type Change = Body<Client['users']['save']>['users'][number];
+  type UserChangeBody = Body<Client['users']['save']>['users'][number];
   const users = program.command('users').description('save and list users, and issue inbox tokens');
   users
     .command('save [id]')
@@ -123,9 +123,9 @@ export function addUsers(program: Command): void {
       connected(async ({ client, print }, id: string | undefined, { file, ...user }: { file?: string }) => {
         if (!id === !file) throw usage("Give either a user's id or --file.");
         const given = file
-          ? parseJson<Change[] & { users?: Change[] }>(readText(file), file)
-          : [{ id, ...user } as Change];
-        const all = (given as { users?: Change[] } | null)?.users ?? given;
+          ? parseJson<UserChangeBody[] & { users?: UserChangeBody[] }>(readText(file), file)
+          : [{ id, ...user } as UserChangeBody];
+        const all = (given as { users?: UserChangeBody[] } | null)?.users ?? given;
         if (!Array.isArray(all)) throw usage(`${file}: must hold a list of users`);
         const total = { saved: 0, rejected: [] as { index: number; id: string; reason: string }[] };
         for (let start = 0; start < all.length; start += USERS_PER_CALL) {

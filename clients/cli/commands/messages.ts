@@ -1,19 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { type Client, createClient, type Message, type Notification } from '../../sdk/client.ts';
+import { type Client, createClient, type MessageInput, type NotificationJson } from '../../sdk/client.ts';
 import { BelfryError } from '../../sdk/error.ts';
-import { type Context, connected, type Limited, limitOption } from '../context.ts';
+import { type CommandContext, connected, type Limited, limitOption } from '../context.ts';
 import { EXIT, usage } from '../failure.ts';
 import { count, messageOptions } from '../inputs.ts';
 import { columns, fields, remark, table } from '../output.ts';
 
 const WAIT_MS = 60_000;
 
-const channelsOf = ({ deliveries }: Notification) =>
+const channelsOf = ({ deliveries }: NotificationJson) =>
   deliveries.map(({ channel, status, reason }) => `${channel} ${status}${reason ? ` (${reason})` : ''}`).join(', ');
-const lineOf = (each: Notification) => [each.createdAt, each.id, each.user, each.scene, each.status, channelsOf(each)];
+const lineOf = (each: NotificationJson) => [
+  each.createdAt,
+  each.id,
+  each.user,
+  each.scene,
+  each.status,
+  channelsOf(each),
+];
 
-function describe({ deliveries, ...rest }: Notification): string {
+function describe({ deliveries, ...rest }: NotificationJson): string {
   const rows = deliveries.flatMap(({ channel, status, reason, nextAttemptAt, attempts }) => [
     [channel, status, reason, nextAttemptAt && `next at ${nextAttemptAt}`],
     ...attempts.map(({ at, provider, outcome, code }) => ['', outcome, code, `${provider} at ${at}`]),
@@ -21,7 +28,7 @@ function describe({ deliveries, ...rest }: Notification): string {
   return `${fields(rest)}\n\n${columns(rows)}`;
 }
 
-async function outcomeOf(client: Client, id: string, deadline: number): Promise<Notification> {
+async function outcomeOf(client: Client, id: string, deadline: number): Promise<NotificationJson> {
   for (;;) {
     const notification = await client.notifications.get(id);
     if (notification.status !== 'pending' || Date.now() > deadline) return notification;
@@ -30,12 +37,12 @@ async function outcomeOf(client: Client, id: string, deadline: number): Promise<
 }
 
 export function addSend(program: Command): void {
-  type Options = Omit<Message, 'scene'> & { wait?: true };
+  type SendFlags = Omit<MessageInput, 'scene'> & { wait?: true };
   messageOptions(program.command('send <scene> [users...]').description('send a scene to up to 100 users'))
     .option('--priority <priority>', 'low, normal, high or urgent')
     .option('--wait', "wait up to a minute for each channel's outcome; fails unless it was sent or skipped")
     .action(
-      connected(async ({ client, print }, scene: string, users: string[], { wait, ...message }: Options) => {
+      connected(async ({ client, print }, scene: string, users: string[], { wait, ...message }: SendFlags) => {
         const accepted = await client.send({ ...message, scene, to: users.length ? users : undefined });
         if (!wait) return print(accepted, table(accepted.notifications, ['id', 'user', 'scene', 'duplicate']));
         const deadline = Date.now() + WAIT_MS;
@@ -54,7 +61,7 @@ export function addSend(program: Command): void {
     );
 }
 
-async function printLanes({ client, print }: Context): Promise<void> {
+async function printLanes({ client, print }: CommandContext): Promise<void> {
   const lanes = await client.lanes.get();
   const rows = lanes.items.map(({ lane, state, backlog }) => ({ lane, state, ...backlog }));
   print(
@@ -66,7 +73,7 @@ async function printLanes({ client, print }: Context): Promise<void> {
   );
 }
 
-interface Search {
+interface SearchFlags {
   user?: string;
   bizId?: string;
 }
@@ -79,7 +86,7 @@ export function addStatus(program: Command): void {
     .option('--biz-id <id>', 'list the notifications about this business id')
     .addOption(limitOption())
     .action(
-      connected(async (context, id: string | undefined, { limit, ...search }: Search & Limited) => {
+      connected(async (context, id: string | undefined, { limit, ...search }: SearchFlags & Limited) => {
         const { client, target, print, printList } = context;
         if (id) return client.notifications.get(id).then((found) => print(found, describe(found)));
         if (search.user ?? search.bizId) {
@@ -101,7 +108,7 @@ export function addStatus(program: Command): void {
 }
 
 /** The newest page of what is followed, each item with the line that stands for its present state. */
-async function newest(client: Client, search: Search) {
+async function newest(client: Client, search: SearchFlags) {
   const following = search.user ?? search.bizId;
   const [notifications, refused] = await Promise.all([
     (following ? client.notifications.list(search) : client.failures.list()).page(),
@@ -125,21 +132,23 @@ export function addTail(program: Command): void {
     .option('--biz-id <id>', 'follow this business id instead')
     .option('-n, --lines <n>', 'how many earlier ones to print first', count, 10)
     .action(
-      connected(async ({ client, print }, user: string | undefined, { bizId, lines }: Search & { lines: number }) => {
-        if (user && bizId) throw usage('Give a user or --biz-id, not both.');
-        let shown = await newest(client, { user, bizId });
-        for (const { item, line } of shown.slice(Math.max(0, shown.length - lines))) print(item, line);
-        remark('Following. Ctrl-C stops it.');
-        for (;;) {
-          await sleep(1000);
-          const known = new Set(shown.map(({ line }) => line));
-          shown = await newest(client, { user, bizId }).catch((error) => {
-            if (!(error instanceof BelfryError) || (error.status ?? 500) < 429) throw error;
-            remark(`${error.message}. Still trying.`);
-            return shown;
-          });
-          for (const { item, line } of shown) if (!known.has(line)) print(item, line);
-        }
-      }),
+      connected(
+        async ({ client, print }, user: string | undefined, { bizId, lines }: SearchFlags & { lines: number }) => {
+          if (user && bizId) throw usage('Give a user or --biz-id, not both.');
+          let shown = await newest(client, { user, bizId });
+          for (const { item, line } of shown.slice(Math.max(0, shown.length - lines))) print(item, line);
+          remark('Following. Ctrl-C stops it.');
+          for (;;) {
+            await sleep(1000);
+            const known = new Set(shown.map(({ line }) => line));
+            shown = await newest(client, { user, bizId }).catch((error) => {
+              if (!(error instanceof BelfryError) || (error.status ?? 500) < 429) throw error;
+              remark(`${error.message}. Still trying.`);
+              return shown;
+            });
+            for (const { item, line } of shown) if (!known.has(line)) print(item, line);
+          }
+        },
+      ),
     );
 }

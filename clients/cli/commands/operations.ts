@@ -2,13 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Argument, type Command } from 'commander';
 import { LANES, type Lane } from '../../../lambdas/contract/vocabulary.ts';
 import { BelfryError } from '../../sdk/error.ts';
-import { type Context, connected } from '../context.ts';
+import { type CommandContext, connected } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { textOrFile, time } from '../inputs.ts';
 import { table } from '../output.ts';
 
 /** Stops at the number that was there at first, since a letter that fails again comes back. */
-async function redriveLane({ client }: Context, lane: Lane, waiting: number, ids?: string[]) {
+async function redriveLane({ client }: CommandContext, lane: Lane, waiting: number, ids?: string[]) {
   const total = { lane, redriven: 0, discarded: 0 };
   for (;;) {
     const { redriven, discarded, more } = await client.deadLetters.redrive(lane, { ids });
@@ -18,7 +18,11 @@ async function redriveLane({ client }: Context, lane: Lane, waiting: number, ids
   }
 }
 
-async function redriveLetters(context: Context, only: Lane | undefined, options: { ids?: string[]; dryRun?: true }) {
+async function redriveLetters(
+  context: CommandContext,
+  only: Lane | undefined,
+  options: { ids?: string[]; dryRun?: true },
+) {
   const { client, print } = context;
   const lanes = (await client.deadLetters.count()).items.filter(({ lane }) => !only || lane === only);
   if (options.dryRun) {
@@ -33,7 +37,7 @@ async function redriveLetters(context: Context, only: Lane | undefined, options:
   print({ items }, table(items, ['lane', 'redriven', 'discarded']));
 }
 
-async function retryFailures({ client, print }: Context, period: { from?: string; to?: string }) {
+async function retryFailures({ client, print }: CommandContext, period: { from?: string; to?: string }) {
   let run = await client.failures.retry(period);
   while (!run.done) {
     await sleep(500);
@@ -42,7 +46,7 @@ async function retryFailures({ client, print }: Context, period: { from?: string
   print(run, `Started ${run.retried} again.`);
 }
 
-async function replayRefused({ client, print }: Context, ids: string[]) {
+async function replayRefused({ client, print }: CommandContext, ids: string[]) {
   const items = [];
   for (const id of ids.length ? ids : (await client.refusedEvents.list().all()).map(({ id }) => id)) {
     const reason = await client.refusedEvents.replay(id).catch((error) => {

@@ -4,7 +4,7 @@ import { structuredPatch } from 'diff';
 import pMap from 'p-map';
 import type { SceneDefinition } from '../../../lambdas/contract/scenes.ts';
 import { BelfryError } from '../../sdk/error.ts';
-import { type Context, connected } from '../context.ts';
+import { type CommandContext, connected } from '../context.ts';
 import { EXIT, usage } from '../failure.ts';
 import { dataOption } from '../inputs.ts';
 import { columns, table } from '../output.ts';
@@ -25,7 +25,7 @@ interface Difference {
 const AT_ONCE = { concurrency: 4 };
 
 /** Reads every file before it asks the API anything, so that one bad file stops the command with nothing changed. */
-async function compare({ client, target }: Context, { dir }: InFolder, codes: string[]): Promise<Difference[]> {
+async function compare({ client, target }: CommandContext, { dir }: InFolder, codes: string[]): Promise<Difference[]> {
   const wanted = (code: string) => !codes.length || codes.includes(code);
   const files = [...sceneFiles(dir)].filter(([code]) => wanted(code));
   const all = new Map<string, Difference>(files.map(([code, path]) => [code, { code, path, local: readScene(path) }]));
@@ -50,7 +50,7 @@ function requireFolder({ dir }: InFolder): void {
     throw usage(`There is no folder ${dir}. Name it with --dir, or make it with \`belfry scenes pull\`.`);
 }
 
-async function diff(context: Context, codes: string[], options: InFolder & { exitCode?: true }) {
+async function diff(context: CommandContext, codes: string[], options: InFolder & { exitCode?: true }) {
   requireFolder(options);
   const items = (await compare(context, options, codes)).map(({ code, local, saved }) => {
     const { hunks } = structuredPatch(code, code, flatten(saved), flatten(local), '', '', { context: 2 });
@@ -62,7 +62,7 @@ async function diff(context: Context, codes: string[], options: InFolder & { exi
   if (options.exitCode && items.length) process.exitCode = EXIT.differs;
 }
 
-async function push(context: Context, codes: string[], options: InFolder & { prune?: true }) {
+async function push(context: CommandContext, codes: string[], options: InFolder & { prune?: true }) {
   requireFolder(options);
   const { scenes } = context.client;
   if (options.prune && !sceneFiles(options.dir).size)
@@ -95,7 +95,7 @@ async function push(context: Context, codes: string[], options: InFolder & { pru
   );
 }
 
-async function pull(context: Context, codes: string[], options: InFolder) {
+async function pull(context: CommandContext, codes: string[], options: InFolder) {
   const items = (await compare(context, options, codes)).flatMap(({ code, path, saved }) =>
     saved ? [{ code, path: writeScene(options.dir, code, saved, path) }] : [],
   );
@@ -103,7 +103,7 @@ async function pull(context: Context, codes: string[], options: InFolder) {
 }
 
 async function preview(
-  { client, print }: Context,
+  { client, print }: CommandContext,
   code: string,
   { dir, html, ...given }: InFolder & { html?: string },
 ) {

@@ -8,7 +8,7 @@ import { createClient } from '../../sdk/client.ts';
 import type { BelfryError } from '../../sdk/error.ts';
 import { createBusClient } from '../../sdk/events.ts';
 import { connect } from '../../sdk/http.ts';
-import { type Context, connected } from '../context.ts';
+import { type CommandContext, connected } from '../context.ts';
 import { EXIT, usage } from '../failure.ts';
 import { count } from '../inputs.ts';
 import { printable } from '../output.ts';
@@ -25,7 +25,7 @@ const ignoring =
     if (!codes.includes(error.code)) throw error;
   };
 
-async function cleanUp({ target }: Context, id: string): Promise<string> {
+async function cleanUp({ target }: CommandContext, id: string): Promise<string> {
   const { notifications, scenes, users, keys } = createClient({ ...target, tenant: TENANT });
   const neverMade = ignoring('not_found', 'unknown_scene', 'unknown_user');
   for await (const key of keys.list()) await keys.revoke(key.id);
@@ -35,13 +35,13 @@ async function cleanUp({ target }: Context, id: string): Promise<string> {
   return `Recalled the message. ${TENANT} has no key, scene or active user.`;
 }
 
-type Step = (name: string, work: () => Promise<string>) => Promise<void>;
+type SmokeStep = (name: string, work: () => Promise<string>) => Promise<void>;
 
 /** One event's whole way, under the business id `id`. It uses only the inbox, so nobody is sent anything. */
 async function followAnEvent(
-  { client: operator, target }: Context,
+  { client: operator, target }: CommandContext,
   id: string,
-  step: Step,
+  step: SmokeStep,
   stop: AbortSignal,
   seconds: number,
 ) {
@@ -120,7 +120,7 @@ async function followAnEvent(
   }
 }
 
-async function smoke(context: Context, { timeout }: { timeout: number }): Promise<void> {
+async function smoke(context: CommandContext, { timeout }: { timeout: number }): Promise<void> {
   const { client, target, json, print } = context;
   if (!target.bus) throw usage("The check needs the bus: use --stack, or add --bus with the stack's BusName.");
   // Fails plainly, with nothing to clean up, if the stack cannot be reached or the key is not the operator's.
@@ -131,7 +131,7 @@ async function smoke(context: Context, { timeout }: { timeout: number }): Promis
     checks.push(check);
     if (!json) console.log(printable(`${check.result.padEnd(8)} ${check.name.padEnd(19)} ${check.detail}`));
   }
-  const step: Step = (name, work) =>
+  const step: SmokeStep = (name, work) =>
     work().then(
       (detail) => report({ name, result: 'ok', detail }),
       (error: Error) => {

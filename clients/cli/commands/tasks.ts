@@ -2,9 +2,9 @@ import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { TaskAction } from '../../../lambdas/contract/tasks.ts';
-import type { Task } from '../../sdk/bulk.ts';
+import type { TaskJson } from '../../sdk/bulk.ts';
 import type { Client } from '../../sdk/client.ts';
-import { type Context, connected, type Limited, limitOption } from '../context.ts';
+import { type CommandContext, connected, type Limited, limitOption } from '../context.ts';
 import { EXIT, Failure, usage } from '../failure.ts';
 import { type AudienceOptions, audienceOptions, count, messageOptions, readBytes, splitAudience } from '../inputs.ts';
 import { fields, progressBar, remark } from '../output.ts';
@@ -46,11 +46,11 @@ export async function withAudience<T extends ListOptions>(client: Client, { csv,
   return { ...chosen, audience: { list: id } };
 }
 
-const describe = ({ history, audience, message, ...task }: Task) => fields(task);
+const describe = ({ history, audience, message, ...task }: TaskJson) => fields(task);
 
-async function watch({ client, print, json }: Context, id: string): Promise<void> {
+async function watch({ client, print, json }: CommandContext, id: string): Promise<void> {
   const bar = json ? undefined : progressBar();
-  let task: Task;
+  let task: TaskJson;
   for (let pause = 200; ; pause = Math.min(2000, pause * 1.5)) {
     task = await client.tasks.get(id);
     const { succeeded, failed, skipped, total, nextRetryAt } = task;

@@ -2,24 +2,24 @@ import type { Audience, Condition } from '../../../lambdas/contract/audiences.ts
 import { readList } from '../words/format.ts';
 import { t } from '../words/translate.ts';
 
-export interface Rule {
+export interface AttributeRule {
   name: string;
   test: 'is' | 'not' | 'gte' | 'lte' | 'withinDays';
   value: string;
 }
 
 /** An audience as its fields hold it. What was typed for one kind survives a look at another. */
-export interface Choice {
+export interface AudienceChoice {
   kind: 'all' | 'where' | 'topic' | 'users' | 'list';
-  rules: Rule[];
+  rules: AttributeRule[];
   topic: string;
   users: string;
   /** The id of a list that is ready. */
   list?: string;
 }
 
-export const BLANK_RULE: Rule = { name: '', test: 'is', value: '' };
-export const EVERYONE: Choice = { kind: 'all', rules: [BLANK_RULE], topic: '', users: '' };
+export const BLANK_RULE: AttributeRule = { name: '', test: 'is', value: '' };
+export const EVERYONE: AudienceChoice = { kind: 'all', rules: [BLANK_RULE], topic: '', users: '' };
 
 /** A form cannot know whether an attribute holds 5 or "5", so both are matched. */
 function spellings(typed: string): (string | number | boolean)[] {
@@ -27,7 +27,7 @@ function spellings(typed: string): (string | number | boolean)[] {
   return String(Number(typed)) === typed && Number.isFinite(Number(typed)) ? [typed, Number(typed)] : [typed];
 }
 
-function conditionOf(name: string, rules: Rule[]): Condition {
+function conditionOf(name: string, rules: AttributeRule[]): Condition {
   const tests = new Map(rules.map(({ test, value }) => [test, value.trim()]));
   if (tests.size < rules.length || (tests.has('is') && tests.size > 1))
     throw new Error(t('The conditions on {name} overlap. Put its values in one, with commas between them.', { name }));
@@ -42,7 +42,7 @@ function conditionOf(name: string, rules: Rule[]): Condition {
   );
 }
 
-export function audienceOf({ kind, rules, topic, users, list }: Choice): Audience {
+export function audienceOf({ kind, rules, topic, users, list }: AudienceChoice): Audience {
   switch (kind) {
     case 'all':
       return { all: true };
@@ -78,7 +78,7 @@ export function describeAudience(given: object): string {
   const describe = ([name, condition]: [string, Condition]) =>
     Object.entries(typeof condition === 'object' && !Array.isArray(condition) ? condition : { is: condition }).map(
       ([test, value]) =>
-        `${name} ${t(TESTS[test as Rule['test']])} ${[...new Set([value].flat().map(String))].join(', ')}`,
+        `${name} ${t(TESTS[test as AttributeRule['test']])} ${[...new Set([value].flat().map(String))].join(', ')}`,
     );
   return Object.entries(audience.where).flatMap(describe).join('; ');
 }

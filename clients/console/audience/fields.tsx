@@ -1,18 +1,18 @@
 import { ALL_TENANTS } from '../../../lambdas/contract/vocabulary.ts';
-import { type Bound, type Options, Segments, SelectField, TextField } from '../parts/fields.tsx';
+import { type Bound, type FieldOptions, Segments, SelectField, TextField } from '../parts/fields.tsx';
 import { Repeated } from '../parts/repeated.tsx';
 import { session } from '../session.ts';
 import { t } from '../words/translate.ts';
-import { BLANK_RULE, type Choice, type Rule, TESTS } from './choice.ts';
+import { type AttributeRule, type AudienceChoice, BLANK_RULE, TESTS } from './choice.ts';
 import { ListUpload } from './list-upload.tsx';
 
 /** `rulesOnly` leaves out the audiences that cannot be decided from the user alone, as does a send to all tenants. */
-export function AudienceFields({ value, onChange, rulesOnly }: Bound<Choice> & { rulesOnly?: boolean }) {
-  const bind = <K extends keyof Choice>(name: K): Bound<Choice[K]> => ({
+export function AudienceFields({ value, onChange, rulesOnly }: Bound<AudienceChoice> & { rulesOnly?: boolean }) {
+  const bind = <K extends keyof AudienceChoice>(name: K): Bound<AudienceChoice[K]> => ({
     value: value[name],
     onChange: (next) => onChange({ ...value, [name]: next }),
   });
-  const kinds: Options<Choice['kind']> = [
+  const kinds: FieldOptions<AudienceChoice['kind']> = [
     ['all', t('Everyone')],
     ['where', t('By attribute')],
     ['topic', t('Topic')],
@@ -40,7 +40,7 @@ export function AudienceFields({ value, onChange, rulesOnly }: Bound<Choice> & {
               <TextField label={t('Attribute')} placeholder="tier" required code {...rule('name')} />
               <SelectField
                 label={t('Test')}
-                options={Object.entries(TESTS).map(([test, phrase]) => [test as Rule['test'], t(phrase)])}
+                options={Object.entries(TESTS).map(([test, phrase]) => [test as AttributeRule['test'], t(phrase)])}
                 {...rule('test')}
               />
               <TextField label={t('Value')} placeholder="gold, silver" required code {...rule('value')} />

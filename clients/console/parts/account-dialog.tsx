@@ -6,13 +6,13 @@ import { FormDialog } from './dialog.tsx';
 import { type Bound, CheckField, NumberField, SelectField, TextField } from './fields.tsx';
 import { Note } from './states.tsx';
 
-export type Provider = z.output<typeof ProviderView>;
-export type Accounts = z.output<typeof AccountsView>;
-export type Account = AccountList['accounts'][number];
-type Values = Record<string, unknown>;
+export type ProviderDescription = z.output<typeof ProviderView>;
+export type AccountsAnswer = z.output<typeof AccountsView>;
+export type AccountEntry = AccountList['accounts'][number];
+type FieldValues = Record<string, unknown>;
 
 /** As much of JSON Schema as providers use. */
-interface Schema {
+interface FieldSchema {
   properties: Record<string, { type?: string; enum?: string[]; default?: unknown; maxLength?: number }>;
   required?: string[];
 }
@@ -38,7 +38,7 @@ function SchemaFields({
   optional,
   value,
   onChange,
-}: Bound<Values> & { schema: Schema; secret?: boolean; optional?: boolean }) {
+}: Bound<FieldValues> & { schema: FieldSchema; secret?: boolean; optional?: boolean }) {
   return (
     <>
       {Object.entries(schema.properties).map(([name, property]) => {
@@ -75,18 +75,20 @@ function SchemaFields({
   );
 }
 
-interface Props {
-  providers: Provider[];
-  account?: Account;
+interface AccountDialogProps {
+  providers: ProviderDescription[];
+  account?: AccountEntry;
   warning?: string;
-  save(account: Account): Promise<unknown>;
+  save(account: AccountEntry): Promise<unknown>;
 }
 
-export function AccountDialog({ providers, account, warning, save }: Props) {
-  const [draft, setDraft] = useState<Account>(account ?? { id: '', provider: providers[0]?.name ?? '', settings: {} });
-  const change = (next: Partial<Account>) => setDraft({ ...draft, ...next });
+export function AccountDialog({ providers, account, warning, save }: AccountDialogProps) {
+  const [draft, setDraft] = useState<AccountEntry>(
+    account ?? { id: '', provider: providers[0]?.name ?? '', settings: {} },
+  );
+  const change = (next: Partial<AccountEntry>) => setDraft({ ...draft, ...next });
   const provider = providers.find(({ name }) => name === draft.provider);
-  const secrets = provider?.secrets as Schema;
+  const secrets = provider?.secrets as FieldSchema;
   const keepsSecrets = account && !Object.values(draft.secrets ?? {}).some(Boolean);
   return (
     <FormDialog
@@ -115,7 +117,7 @@ export function AccountDialog({ providers, account, warning, save }: Props) {
         </div>
       )}
       <SchemaFields
-        schema={provider?.settings as Schema}
+        schema={provider?.settings as FieldSchema}
         value={draft.settings}
         onChange={(settings) => change({ settings })}
       />

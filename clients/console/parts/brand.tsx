@@ -1,6 +1,6 @@
 import { appearance, changeAppearance, LANGUAGES, type Language } from '../appearance.ts';
 import { t } from '../words/translate.ts';
-import { type Options, SelectField } from './fields.tsx';
+import { type FieldOptions, SelectField } from './fields.tsx';
 import { Icon } from './icon.tsx';
 
 export const Brand = () => (
@@ -17,7 +17,7 @@ export const AppearanceFields = () => (
       label={t('Language')}
       value={appearance.language}
       onChange={(language) => changeAppearance({ language })}
-      options={Object.entries(LANGUAGES) as Options<Language>}
+      options={Object.entries(LANGUAGES) as FieldOptions<Language>}
     />
     <SelectField
       unlabelled

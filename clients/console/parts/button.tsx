@@ -5,7 +5,7 @@ import { t } from '../words/translate.ts';
 import { Icon, type IconName } from './icon.tsx';
 import { toast } from './toasts.tsx';
 
-interface Props {
+interface ButtonProps {
   /** While its promise is open the button is busy, and a rejection is shown. */
   onClick(): unknown;
   tone?: 'primary' | 'danger' | 'quiet';
@@ -16,7 +16,7 @@ interface Props {
   children?: ComponentChildren;
 }
 
-export function Button({ onClick, tone, icon, label, disabled, children }: Props) {
+export function Button({ onClick, tone, icon, label, disabled, children }: ButtonProps) {
   const [busy, setBusy] = useState(false);
   async function press() {
     if (busy) return;

@@ -11,7 +11,7 @@ export interface Line {
   values: number[];
 }
 
-interface Props {
+interface ChartProps {
   label: string;
   /** Epoch milliseconds. */
   times: number[];
@@ -24,7 +24,7 @@ const WHOLE_STEPS = [1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8].flatMap((step) =>
 const DAY: Intl.DateTimeFormatOptions = { month: 'short', day: 'numeric' };
 const HOUR: Intl.DateTimeFormatOptions = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' };
 
-function optionsFor(element: HTMLElement, { lines, daily }: Props): Plot.Options {
+function optionsFor(element: HTMLElement, { lines, daily }: ChartProps): Plot.Options {
   const style = getComputedStyle(element);
   const colour = (name: string) => style.getPropertyValue(name);
   const axis = { stroke: colour('--muted'), font: `12px ${style.fontFamily}`, ticks: { show: false } };
@@ -70,7 +70,7 @@ function optionsFor(element: HTMLElement, { lines, daily }: Props): Plot.Options
 }
 
 /** A picture only: whoever shows one gives the same numbers in a table. */
-export function Chart(props: Props) {
+export function Chart(props: ChartProps) {
   const holder = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const element = holder.current;

@@ -92,8 +92,8 @@ export const NumberField = ({ label, hint, value, onChange, min = 1, ...rest }: 
   </Field>
 );
 
-export type Options<T> = (readonly [value: T, label: string])[];
-type Choosing<T> = Labelled & Bound<T> & { options: Options<NoInfer<T>>; required?: boolean };
+export type FieldOptions<T> = (readonly [value: T, label: string])[];
+type Choosing<T> = Labelled & Bound<T> & { options: FieldOptions<NoInfer<T>>; required?: boolean };
 
 export const SelectField = <T extends string>({ value, onChange, options, required, ...labels }: Choosing<T>) => (
   <Field {...labels}>
@@ -149,7 +149,7 @@ export const CheckList = <T extends string>({
   value,
   onChange,
   options,
-}: Labelled & Bound<T[]> & { options: Options<T> }) => (
+}: Labelled & Bound<T[]> & { options: FieldOptions<T> }) => (
   <fieldset>
     <legend>{label}</legend>
     <div class="checks">

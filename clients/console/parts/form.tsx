@@ -3,7 +3,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { keepingTenant } from '../session.ts';
 import { Fault } from './states.tsx';
 
-interface Props {
+interface FormProps {
   /** What it throws is shown above the button, and everything typed stays. */
   onSubmit(): unknown;
   submit: string;
@@ -17,7 +17,7 @@ interface Props {
   children?: ComponentChildren;
 }
 
-export function Form({ onSubmit, submit, danger, disabled, secondary, inline, deliberate, children }: Props) {
+export function Form({ onSubmit, submit, danger, disabled, secondary, inline, deliberate, children }: FormProps) {
   const [state, setState] = useState<{ busy?: boolean; error?: Error }>({});
   const foot = useRef<HTMLDivElement>(null);
   useEffect(() => {

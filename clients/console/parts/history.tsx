@@ -6,9 +6,9 @@ import { session } from '../session.ts';
 import { type PlainPhrase, t } from '../words/translate.ts';
 import { Card, when } from './layout.tsx';
 
-type Entry = (NoticeView | TaskView)['history'][number];
+type HistoryRow = (NoticeView | TaskView)['history'][number];
 
-const DEEDS: Record<Entry['action'], PlainPhrase> = {
+const DEEDS: Record<HistoryRow['action'], PlainPhrase> = {
   create: 'Task created',
   pause: 'Paused',
   resume: 'Resumed',
@@ -26,7 +26,7 @@ export function describeActor(by: string): string {
   return by === 'schedule' ? t('The schedule') : by;
 }
 
-export const History = ({ entries }: { entries: Entry[] }) => (
+export const History = ({ entries }: { entries: HistoryRow[] }) => (
   <Card title={t('History')}>
     <ol class="timeline">
       {entries.map((entry, index) => (

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import type { NotificationView } from '../../../lambdas/contract/notifications.ts';
 import { ANNOUNCEMENT_SCENE, NOTICE_SCENE } from '../../../lambdas/contract/vocabulary.ts';
-import { path, type Query, send } from '../api.ts';
+import { path, type QueryParams, send } from '../api.ts';
 import { linkTo } from '../location.ts';
 import { explain, STATES, term } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
@@ -40,7 +40,7 @@ const Outcomes = ({ deliveries }: NotificationView) => (
   </ul>
 );
 
-export const NotificationTable = (source: { path: string; query: Query; empty: ComponentChildren }) => (
+export const NotificationTable = (source: { path: string; query: QueryParams; empty: ComponentChildren }) => (
   <PagedTable<NotificationView>
     {...source}
     label={t('Notifications')}

@@ -3,7 +3,7 @@ import { t } from '../words/translate.ts';
 import { Button } from './button.tsx';
 import type { Bound } from './fields.tsx';
 
-interface Props<T> extends Bound<T[]> {
+interface RepeatedProps<T> extends Bound<T[]> {
   label: string;
   add: string;
   blank: T;
@@ -12,7 +12,15 @@ interface Props<T> extends Bound<T[]> {
 }
 
 /** A group of fields that can be added any number of times. */
-export const Repeated = <T extends object>({ label, add, blank, max, value: rows, onChange, children }: Props<T>) => (
+export const Repeated = <T extends object>({
+  label,
+  add,
+  blank,
+  max,
+  value: rows,
+  onChange,
+  children,
+}: RepeatedProps<T>) => (
   <fieldset class="repeated">
     <legend>{label}</legend>
     {rows.map((row, index) => (

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { Refusal } from '../api.ts';
+import { ApiRefusal } from '../api.ts';
 import type { Loading } from '../loading.ts';
 import { t } from '../words/translate.ts';
 import { Button } from './button.tsx';
@@ -18,7 +18,7 @@ export const Note = ({ tone = 'info', children }: { tone?: 'info' | 'warn'; chil
 );
 
 /** The API words its details in English, so the kind of fault is said in the reader's language first. */
-function headline({ status }: Refusal): string {
+function headline({ status }: ApiRefusal): string {
   if (status === 403) return t('This key is not allowed to do that.');
   if (status === 404) return t('Not found.');
   return status >= 500 || status === 429 ? t('The server could not finish this.') : t('This was not accepted.');
@@ -28,7 +28,7 @@ export const Fault = ({ error, retry }: { error: Error; retry?(): void }) => (
   <div class="note bad" role="alert">
     <Icon name="alert" />
     <span>
-      {error instanceof Refusal && <strong>{headline(error)} </strong>}
+      {error instanceof ApiRefusal && <strong>{headline(error)} </strong>}
       {error.message}
     </span>
     {retry && <Button onClick={retry}>{t('Try again')}</Button>}

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Page } from '../../../lambdas/contract/fields.ts';
-import { get, type Query } from '../api.ts';
+import { get, type QueryParams } from '../api.ts';
 import { useChange, useLoad } from '../loading.ts';
 import { t } from '../words/translate.ts';
 import { Button } from './button.tsx';
@@ -59,27 +59,27 @@ const PAGE_SIZE = 25;
 const EMPTY_PAGES_SKIPPED = 10;
 
 /** A filtered list may answer with an empty page that is not its last. */
-async function fetchPage<T>(path: string, query: Query): Promise<Page<T>> {
+async function fetchPage<T>(path: string, query: QueryParams): Promise<Page<T>> {
   let page = await get<Page<T>>(path, query);
   for (let skipped = 0; !page.items.length && page.cursor && skipped < EMPTY_PAGES_SKIPPED; skipped++)
     page = await get(path, { ...query, cursor: page.cursor });
   return page;
 }
 
-interface Source<T> {
+interface TableSource<T> {
   path: string;
-  query?: Query;
+  query?: QueryParams;
   /** The page is fetched again every few seconds while this holds for any row. */
   changing?(row: T): boolean;
   /** The page is fetched again when this changes. */
   version?: unknown;
 }
 
-export function PagedTable<T>(props: Shape<T> & Source<T>) {
+export function PagedTable<T>(props: Shape<T> & TableSource<T>) {
   return <Pages key={JSON.stringify([props.path, props.query])} {...props} />;
 }
 
-function Pages<T>({ path, query, changing, version, empty, ...shape }: Shape<T> & Source<T>) {
+function Pages<T>({ path, query, changing, version, empty, ...shape }: Shape<T> & TableSource<T>) {
   const [cursors, setCursors] = useState<string[]>([]);
   const page = useLoad(() => fetchPage<T>(path, { ...query, limit: PAGE_SIZE, cursor: cursors.at(-1) }), cursors, {
     poll: ({ items }) => Boolean(changing && items.some(changing)) && 3,

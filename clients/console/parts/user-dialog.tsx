@@ -9,14 +9,14 @@ import { t } from '../words/translate.ts';
 import { FormDialog } from './dialog.tsx';
 import { readObject, TextField, useValues } from './fields.tsx';
 
-export type UserRecord = z.output<typeof UserView>;
+export type UserDetails = z.output<typeof UserView>;
 
-export const findUser = async (id: string) => (await get<Page<UserRecord>>('/v1/users', { id })).items[0];
+export const findUser = async (id: string) => (await get<Page<UserDetails>>('/v1/users', { id })).items[0];
 
 /** Devices are registered by their app. */
 const TYPED_ADDRESSES = ADDRESS_FIELDS.filter((address) => address.type === 'text');
 
-export function UserDialog({ user }: { user?: UserRecord }) {
+export function UserDialog({ user }: { user?: UserDetails }) {
   const { id = '', locale = '', timezone = '' } = user ?? {};
   const addresses = Object.fromEntries(TYPED_ADDRESSES.map(({ field }) => [field, user?.[field] ?? '']));
   const before = { ...(addresses as Record<(typeof TYPED_ADDRESSES)[number]['field'], string>), locale, timezone };

@@ -15,10 +15,10 @@ import { toast } from '../parts/toasts.tsx';
 import { readTime, typeTime } from '../words/format.ts';
 import { t } from '../words/translate.ts';
 
-type Range = { from?: string; to?: string };
+type FailurePeriod = { from?: string; to?: string };
 const PAGES_COUNTED = 10;
 
-async function countFailures(range: Range) {
+async function countFailures(range: FailurePeriod) {
   let [count, cursor]: [number, string | undefined] = [0, undefined];
   for (let pages = 0; pages < PAGES_COUNTED && (cursor || !pages); pages++) {
     const page: PageOf<unknown> = await get('/v1/failures', { ...range, cursor, limit: 100 });
@@ -27,7 +27,7 @@ async function countFailures(range: Range) {
   return { count, more: Boolean(cursor) };
 }
 
-function Filter({ from, to }: Range) {
+function Filter({ from, to }: FailurePeriod) {
   const [typed, bind] = useValues({ from: typeTime(from), to: typeTime(to) });
   return (
     <Form

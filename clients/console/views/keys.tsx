@@ -14,7 +14,7 @@ import { readTime } from '../words/format.ts';
 import { term, termOptions } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 
-type Key = z.output<typeof KeyView>;
+type KeyRow = z.output<typeof KeyView>;
 
 /** Importing the contract's list would bring zod into the bundle. */
 const SCOPES: Scope[] = ['send', 'read', 'admin'];
@@ -41,7 +41,7 @@ function NewKey() {
   );
 }
 
-const rotate = ({ id, name }: Key) =>
+const rotate = ({ id, name }: KeyRow) =>
   confirm({
     title: t('Rotate {name}?', { name: name || id }),
     text: t('You get a new key with the same scopes. The old one works for 24 hours more.'),
@@ -49,7 +49,7 @@ const rotate = ({ id, name }: Key) =>
     run: async () => revealKey(await send('POST', path`/v1/keys/${id}/rotate`, { graceSeconds: 86_400 })),
   });
 
-const revoke = ({ id, name }: Key) =>
+const revoke = ({ id, name }: KeyRow) =>
   confirm({
     title: t('Revoke {name}?', { name: name || id }),
     text: t('Every server and console that uses this key stops working. This cannot be undone.'),
@@ -60,7 +60,7 @@ const revoke = ({ id, name }: Key) =>
   });
 
 export function Keys() {
-  const keys = useLoad(() => get<PageOf<Key>>('/v1/keys'));
+  const keys = useLoad(() => get<PageOf<KeyRow>>('/v1/keys'));
   return (
     <Page
       title={t('API keys')}

@@ -14,9 +14,9 @@ import { readTime } from '../words/format.ts';
 import { term } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 
-type Scene = z.output<typeof SceneSummary>;
+type SceneOption = z.output<typeof SceneSummary>;
 
-function TaskForm({ scenes }: { scenes: Scene[] }) {
+function TaskForm({ scenes }: { scenes: SceneOption[] }) {
   const [values, bind] = useValues({
     ...{ scene: '', name: '', data: '{}', audience: EVERYONE, sendAt: '', expiresAt: '', cron: '' },
     perMinute: undefined as number | undefined,
@@ -93,7 +93,7 @@ function TaskForm({ scenes }: { scenes: Scene[] }) {
 }
 
 export function NewTask() {
-  const scenes = useLoad(() => getAll<Scene>('/v1/scenes'));
+  const scenes = useLoad(() => getAll<SceneOption>('/v1/scenes'));
   return (
     <Page title={t('New task')} back={[linkTo('tasks'), t('Tasks')]}>
       <Loaded from={scenes}>

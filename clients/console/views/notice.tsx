@@ -22,10 +22,10 @@ import { toast } from '../parts/toasts.tsx';
 import { session } from '../session.ts';
 import { t } from '../words/translate.ts';
 
-type Export = z.output<typeof NoticeExport>;
+type NoticeDownload = z.output<typeof NoticeExport>;
 
 function Download({ url, id }: { url: string; id: string }) {
-  const file = useLoad(() => get<Export>(`${url}/exports/${id}`), id, {
+  const file = useLoad(() => get<NoticeDownload>(`${url}/exports/${id}`), id, {
     poll: ({ status }) => status === 'preparing' && 2,
   });
   return (
@@ -82,7 +82,7 @@ function Actions({ notice: { status, totals }, url }: { notice: NoticeView; url:
       run: () => send('POST', `${url}/close`),
     });
   async function startExport() {
-    const { id } = await send<Export>('POST', `${url}/exports`);
+    const { id } = await send<NoticeDownload>('POST', `${url}/exports`);
     inform(t('Export CSV'), <Download url={url} id={id} />);
   }
   async function verify() {

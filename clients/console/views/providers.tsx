@@ -2,7 +2,12 @@ import type { Page as PageOf } from '../../../lambdas/contract/fields.ts';
 import { ALL_TENANTS, OUTSIDE_CHANNELS, type OutsideChannel } from '../../../lambdas/contract/vocabulary.ts';
 import { get, send } from '../api.ts';
 import { useLoad } from '../loading.ts';
-import { type Account, AccountDialog, type Accounts, type Provider } from '../parts/account-dialog.tsx';
+import {
+  AccountDialog,
+  type AccountEntry,
+  type AccountsAnswer,
+  type ProviderDescription,
+} from '../parts/account-dialog.tsx';
 import { StateBadge } from '../parts/badge.tsx';
 import { Button, Copyable } from '../parts/button.tsx';
 import { act, confirm, inform, openDialog } from '../parts/dialog.tsx';
@@ -15,8 +20,8 @@ import { term } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 
 const urlOf = (channel: OutsideChannel) => `/v1/channels/${channel}/accounts`;
-export const loadAccounts = (channel: OutsideChannel) => get<Accounts>(urlOf(channel));
-const isInherited = ({ shared }: Accounts) => shared && session?.tenant !== ALL_TENANTS;
+export const loadAccounts = (channel: OutsideChannel) => get<AccountsAnswer>(urlOf(channel));
+const isInherited = ({ shared }: AccountsAnswer) => shared && session?.tenant !== ALL_TENANTS;
 
 const showReceiptUrl = (url: string) =>
   inform(
@@ -27,18 +32,18 @@ const showReceiptUrl = (url: string) =>
     </>,
   );
 
-function ChannelAccounts({ channel, providers }: { channel: OutsideChannel; providers: Provider[] }) {
+function ChannelAccounts({ channel, providers }: { channel: OutsideChannel; providers: ProviderDescription[] }) {
   const loading = useLoad(() => loadAccounts(channel));
   const inherited = loading.data && isInherited(loading.data) && loading.data.accounts.length > 0;
 
   /** A rate that is the provider's default stays unset, and so follows that default. */
-  const asInput = ({ id, provider, settings = {}, perMinute }: Accounts['accounts'][number]): Account => ({
+  const asInput = ({ id, provider, settings = {}, perMinute }: AccountsAnswer['accounts'][number]): AccountEntry => ({
     ...{ id, provider, settings },
     perMinute: perMinute === providers.find(({ name }) => name === provider)?.perMinute ? undefined : perMinute,
   });
 
   /** The API takes the whole list, so it is read again first, lest a colleague's change be undone. */
-  async function change(edit: (accounts: Account[]) => Account[]) {
+  async function change(edit: (accounts: AccountEntry[]) => AccountEntry[]) {
     const current = await loadAccounts(channel);
     const accounts = edit(isInherited(current) ? [] : current.accounts.map(asInput));
     return accounts.length ? send('PUT', urlOf(channel), { accounts }) : send('DELETE', urlOf(channel));
@@ -52,7 +57,7 @@ function ChannelAccounts({ channel, providers }: { channel: OutsideChannel; prov
         save={(added) => change((list) => [...list, added])}
       />,
     );
-  const edit = (account: Account) =>
+  const edit = (account: AccountEntry) =>
     openDialog(
       <AccountDialog
         providers={providers}
@@ -75,7 +80,7 @@ function ChannelAccounts({ channel, providers }: { channel: OutsideChannel; prov
       done: t('Removed'),
     });
 
-  const actions = (account: Accounts['accounts'][number]) => (
+  const actions = (account: AccountsAnswer['accounts'][number]) => (
     <>
       {account !== loading.data?.accounts[0] && <Button onClick={() => promote(account.id)}>{t('Try first')}</Button>}
       {account.receiptUrl && (
@@ -121,7 +126,7 @@ function ChannelAccounts({ channel, providers }: { channel: OutsideChannel; prov
 }
 
 export function Providers() {
-  const providers = useLoad(() => get<PageOf<Provider>>('/v1/providers'));
+  const providers = useLoad(() => get<PageOf<ProviderDescription>>('/v1/providers'));
   return (
     <Page title={t('Providers')} hint={t('Accounts are tried from the top. When one fails, the next takes over.')}>
       <Loaded from={providers}>

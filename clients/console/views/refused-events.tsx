@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import type { RefusedEvent } from '../../../lambdas/contract/notifications.ts';
-import { get, path, type Query, send } from '../api.ts';
+import { get, path, type QueryParams, send } from '../api.ts';
 import { Button } from '../parts/button.tsx';
 import { act, confirm, inform } from '../parts/dialog.tsx';
 import { Card, Json, Page, when } from '../parts/layout.tsx';
@@ -36,7 +36,7 @@ function Actions({ id, detailType }: Refused) {
   );
 }
 
-export const RefusedTable = ({ query }: { query?: Query }) => (
+export const RefusedTable = ({ query }: { query?: QueryParams }) => (
   <PagedTable<Refused>
     label={t('Refused events')}
     path="/v1/refused-events"

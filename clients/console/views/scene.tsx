@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import { ALL_TENANTS, type Channel } from '../../../lambdas/contract/vocabulary.ts';
-import { get, path, Refusal, send } from '../api.ts';
+import { ApiRefusal, get, path, send } from '../api.ts';
 import { useLoad } from '../loading.ts';
 import { go, linkTo } from '../location.ts';
 import { Badge } from '../parts/badge.tsx';
@@ -35,7 +35,7 @@ const isInherited = (scene?: SavedScene) => Boolean(scene?.shared) && session?.t
 /** A PUT replaces whatever has the code, so the scene must still be the one that the edit began from. */
 async function refuseOverwrite(code: string, began?: string) {
   const current = await get<SavedScene>(urlOf(code)).catch((error) => {
-    if (!(error instanceof Refusal && error.status === 404)) throw error;
+    if (!(error instanceof ApiRefusal && error.status === 404)) throw error;
   });
   if (!current || current.version === began) return;
   throw new Error(

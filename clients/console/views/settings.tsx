@@ -11,9 +11,9 @@ import { session } from '../session.ts';
 import { readList } from '../words/format.ts';
 import { t } from '../words/translate.ts';
 
-type Tenant = z.output<typeof TenantView>;
+type EditedTenant = z.output<typeof TenantView>;
 
-function SettingsForm({ tenant }: { tenant: Tenant }) {
+function SettingsForm({ tenant }: { tenant: EditedTenant }) {
   const { name = '', region = '', locale = '', timezone = '', statusEvents = false } = tenant;
   const [values, bind] = useValues({
     ...{ name, region, locale, timezone, statusEvents },
@@ -91,7 +91,7 @@ function SettingsForm({ tenant }: { tenant: Tenant }) {
 }
 
 export function Settings() {
-  const tenant = useLoad(() => get<Tenant>('/v1/tenant'));
+  const tenant = useLoad(() => get<EditedTenant>('/v1/tenant'));
   return (
     <Page title={t('Settings')}>
       <Loaded from={tenant}>{(data) => <SettingsForm tenant={data} />}</Loaded>

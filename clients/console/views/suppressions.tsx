@@ -11,7 +11,7 @@ import { PagedTable } from '../parts/table.tsx';
 import { explain, term, termOptions } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 
-type Suppressed = z.output<typeof Suppression>;
+type SuppressionRow = z.output<typeof Suppression>;
 
 /** Lifting by address spares paging through a long list. */
 function AddressDialog({ lifting }: { lifting?: boolean }) {
@@ -34,7 +34,7 @@ function AddressDialog({ lifting }: { lifting?: boolean }) {
   );
 }
 
-const lift = ({ channel, address = '' }: Suppressed) =>
+const lift = ({ channel, address = '' }: SuppressionRow) =>
   confirm({
     title: t('Send to {address} again?', { address }),
     text: t('Sending to an address that bounced or complained can harm your reputation with providers.'),
@@ -57,7 +57,7 @@ export const Suppressions = () => (
     }
   >
     <Card>
-      <PagedTable<Suppressed>
+      <PagedTable<SuppressionRow>
         label={t('Suppressions')}
         path="/v1/suppressions"
         columns={[

@@ -12,21 +12,21 @@ import { Loaded } from '../parts/states.tsx';
 import { explain, STATES, type Tone, term } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 
-interface Step {
+interface TimelineStep {
   at?: string;
   tone: Tone;
   text: string;
   detail?: string;
 }
 
-function stepsOf(view: NotificationView): Step[] {
-  const steps: Step[] = [
+function stepsOf(view: NotificationView): TimelineStep[] {
+  const steps: TimelineStep[] = [
     { at: view.createdAt, tone: 'info', text: t('Accepted') },
     { at: view.sendAt, tone: 'plain', text: t('Time to send') },
     { at: view.readAt, tone: 'good', text: t('Read in the inbox') },
-    ...view.deliveries.flatMap(({ channel, attempts, receiptAt, nextAttemptAt }): Step[] => [
+    ...view.deliveries.flatMap(({ channel, attempts, receiptAt, nextAttemptAt }): TimelineStep[] => [
       ...attempts.map(
-        ({ at, outcome, provider, account, code, messageId }, index): Step => ({
+        ({ at, outcome, provider, account, code, messageId }, index): TimelineStep => ({
           at,
           tone: outcome === 'sent' ? 'good' : 'bad',
           text: t('{channel}, attempt {number}: {outcome}', {

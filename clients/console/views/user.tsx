@@ -9,11 +9,13 @@ import { act, confirm, openDialog } from '../parts/dialog.tsx';
 import { Card, Facts, Page, when } from '../parts/layout.tsx';
 import { NotificationTable } from '../parts/notification-table.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
-import { findUser, UserDialog, type UserRecord } from '../parts/user-dialog.tsx';
+
+import { findUser, type UserDetails, UserDialog } from '../parts/user-dialog.tsx';
 import { channelWords, term } from '../words/terms.ts';
+
 import { t } from '../words/translate.ts';
 
-function Actions({ user }: { user: UserRecord }) {
+function Actions({ user }: { user: UserDetails }) {
   const setActive = (active: boolean) => send('POST', '/v1/users', { users: [{ id: user.id, active }] });
   const deactivate = () =>
     confirm({
@@ -52,7 +54,7 @@ function choices(switches: Partial<Record<Channel, boolean>>) {
   );
 }
 
-function Profile({ user }: { user: UserRecord }) {
+function Profile({ user }: { user: UserDetails }) {
   const { channels, categories, quietHours } = user.preferences;
   const attributes = Object.entries(user.attributes).map(([name, value]) => `${name}: ${value}`);
   return (

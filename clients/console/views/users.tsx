@@ -8,7 +8,7 @@ import { Form } from '../parts/form.tsx';
 import { Card, Page, when } from '../parts/layout.tsx';
 import { Empty } from '../parts/states.tsx';
 import { PagedTable } from '../parts/table.tsx';
-import { UserDialog, type UserRecord } from '../parts/user-dialog.tsx';
+import { type UserDetails, UserDialog } from '../parts/user-dialog.tsx';
 import { t } from '../words/translate.ts';
 
 function Finder({ id = '' }: { id?: string }) {
@@ -34,7 +34,7 @@ export function Users() {
     >
       <Card>
         <Finder id={id} />
-        <PagedTable<UserRecord>
+        <PagedTable<UserDetails>
           label={t('Users')}
           path="/v1/users"
           query={{ id }}

@@ -34,7 +34,7 @@ export type Term = keyof typeof TERMS;
 export const term = (code: Term) => t(TERMS[code]);
 export const termOptions = <T extends Term>(codes: readonly T[]) => codes.map((code) => [code, term(code)] as const);
 
-export type State =
+export type StatusTerm =
   | Status
   | DeliveryStatus
   | TaskStatus
@@ -44,7 +44,7 @@ export type State =
   | Lanes['items'][number]['state']
   | ('up' | 'degraded' | 'down' | 'active' | 'inactive');
 
-export const STATES: Record<State, [PlainPhrase, Tone]> = {
+export const STATES: Record<StatusTerm, [PlainPhrase, Tone]> = {
   draft: ['Draft', 'plain'],
   scheduled: ['Scheduled', 'info'],
   standby: ['Standby', 'plain'],

@@ -6,11 +6,11 @@ import { formatNumber } from './format.ts';
 export type Phrase = keyof typeof CHINESE;
 
 type Blanks<P> = P extends `${string}{${infer Name}}${infer Rest}` ? Name | Blanks<Rest> : never;
-type Values<P> = [Blanks<P>] extends [never] ? [] : [Record<Blanks<P>, string | number>];
+type BlankValues<P> = [Blanks<P>] extends [never] ? [] : [Record<Blanks<P>, string | number>];
 export type PlainPhrase = { [P in Phrase]: [Blanks<P>] extends [never] ? P : never }[Phrase];
 
 /** Fills each `{blank}`. A phrase written as `one|many` is chosen from by `count`. */
-export function t<P extends Phrase>(phrase: P, ...[given]: Values<P>): string {
+export function t<P extends Phrase>(phrase: P, ...[given]: BlankValues<P>): string {
   const values: Record<string, string | number> = given ?? {};
   const [one = '', many = one] = (appearance.language === 'en' ? phrase : CHINESE[phrase]).split('|');
   return (values.count === 1 ? one : many).replace(/\{(\w+)\}/g, (_, name: string) => {
