@@ -36,8 +36,9 @@ async function announcedTo({ main, inbox }: Tables, session: Session, only?: str
 }
 
 /**
- * A key costs a read unit even if it has no notification, while a query reads about ten notifications for one. It also meets the notifications of
- * past announcements, so it is cut short where it would stop paying, and the keys beyond are read singly.
+ * A key costs a read unit even if it has no notification, while a query reads about ten notifications for one. It also
+ * meets the notifications of past announcements, so it is cut short where it would stop paying, and the keys beyond are
+ * read singly.
  */
 async function storedNotifications(inbox: Table, keys: Key[]): Promise<Notification[]> {
   if (!keys[0] || keys.length < QUERY_FROM) return inbox.getAll<Notification>(keys);

@@ -1,6 +1,6 @@
 /** The secondary indexes of both tables, by name: the stack creates them and the handlers query them. */
 export const INDEXES = {
-  /** Both tables. Whatever must happen later, by clock and shard. */
+  /** Both tables. Whatever must happen later, by schedule partition and shard. */
   due: { partition: 'clock', sort: 'dueAt' },
   /** Both tables. Inbox notifications by business key; in the main table, any list that needs another order. */
   lookup: { partition: 'lookupKey', sort: 'lookupOrder' },

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { chainsOf } from './chains.ts';
 import { category, locale, slug, text, timeOfDay, timestamp } from './fields.ts';
 import { Templates } from './templates.ts';
-import { CHANNELS, type Channel, LANES, OUTSIDE_CHANNELS, PRIORITIES } from './vocabulary.ts';
+import { CHANNELS, LANES, OUTSIDE_CHANNELS, PRIORITIES } from './vocabulary.ts';
 
 const WEEK = 7 * 86_400;
 const ChannelOptions = z.strictObject({
@@ -12,7 +12,6 @@ const ChannelOptions = z.strictObject({
   receiptSeconds: z.int().min(1).max(WEEK).optional().describe('Move the chain on if no receipt comes in this time.'),
   optIn: z.boolean().optional().describe('Send only to users who switched this channel on.'),
 });
-export type ChannelRoute = Omit<z.output<typeof ChannelOptions>, 'channel'> & { channel: Channel };
 
 const entry = z.union([z.enum(CHANNELS), ChannelOptions]);
 const Channels = z

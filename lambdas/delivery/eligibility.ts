@@ -1,5 +1,5 @@
 import { addressesOn } from '../contract/addresses.ts';
-import type { ChannelRoute } from '../contract/scenes.ts';
+import type { ChannelRoute } from '../contract/chains.ts';
 import { isOutsideChannel, NOTICE_SCENE } from '../contract/vocabulary.ts';
 import { timezoneOf } from '../directory/locales.ts';
 import { choiceOf } from '../directory/preferences.ts';

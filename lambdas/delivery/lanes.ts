@@ -20,7 +20,7 @@ export async function noteLag(main: Table, readyAt: number): Promise<void> {
 }
 
 /**
- * The turn that one marketing message must wait for, if it may not go now. The inbox and the outside
+ * The rate-limit slot that one marketing message must wait for, if it may not go now. The inbox and the outside
  * channels are each held to the rate.
  */
 export async function marketingWait(
@@ -40,7 +40,7 @@ export async function marketingWait(
   const rates = [settings.tenant, settings.shared].flatMap(({ id, marketing }) =>
     marketing?.perMinute ? [{ name: `${id}#marketing#${stage}`, perMinute: marketing.perMinute, line }] : [],
   );
-  // A turn held at the operator's rate means that the tenant's was passed.
+  // A slot held at the operator's rate means that the tenant's was passed.
   const passed = rates.findIndex(({ name }) => name === held?.limit);
   for (const rate of rates.slice(Math.max(0, passed))) {
     const slot = await acquire(main, rate);

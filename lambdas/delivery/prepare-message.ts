@@ -13,7 +13,10 @@ import { unsubscribeUrl } from './unsubscribe.ts';
 
 export type PreparedMessage = Pick<Outgoing<OutsideChannel>, 'content' | 'priority' | 'unsubscribeUrl' | 'expiresAt'>;
 
-/** A notification stores its data, not its rendered text, which for an email would be billed again with every status write. */
+/**
+ * A notification stores its data, not its rendered text, which for an email would be billed again with every status
+ * write.
+ */
 export async function prepareMessage(
   services: Needs<'main' | 'masterKey' | 'apiUrl'>,
   { tenant, user, scene, notification }: { tenant: Tenant; user: User; scene: Scene; notification: Notification },

@@ -89,7 +89,9 @@ async function describePage(
 export const listByBusinessKey = (tables: Tables, tenant: string, key: string, paging: Paging) =>
   describePage(tables, { index: 'lookup', partitions: businessPartitions(tenant, key) }, paging);
 
-/** Everything that was accepted for a user, shown in the inbox or not, by when it arrived there or else was accepted. */
+/**
+ * Everything that was accepted for a user, shown in the inbox or not, by when it arrived there or else was accepted.
+ */
 export function listByUser(tables: Tables, tenant: string, user: string, paging: Paging) {
   const partitions = [inboxPartition(tenant, handleOf(tenant, user))];
   return describePage(tables, { index: 'feed', partitions, prefixes: Object.values(FEED) }, paging);

@@ -40,7 +40,10 @@ const hasAny = (values: Value[], wanted: Value | Value[]) =>
 
 const isNumeric = (value: Value) => typeof value === 'number' || /^-?\d+(\.\d+)?$/.test(String(value));
 
-/** The bound says whether numbers, times or texts are compared. A value of another kind gives NaN, which fails every test. */
+/**
+ * The bound says whether numbers, times or texts are compared. A value of another kind gives NaN, which fails every
+ * test.
+ */
 function compare(value: Value, bound: string | number): number {
   if (isNumeric(bound)) return isNumeric(value) ? Number(value) - Number(bound) : Number.NaN;
   if (isTime(bound)) return isTime(value) ? Date.parse(value) - Date.parse(bound) : Number.NaN;

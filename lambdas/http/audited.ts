@@ -3,7 +3,10 @@ import { recordAction } from '../directory/audit.ts';
 import type { Needs } from '../platform/services.ts';
 import type { AnyRoute, Server } from './route.ts';
 
-/** Has a route that changes something with an administrator's or the operator's rights, or is `audited`, leave an audit entry. */
+/**
+ * Has a route that changes something with an administrator's or the operator's rights, or is `audited`, leave an audit
+ * entry.
+ */
 export function audited<S extends Needs<'main'>>(route: AnyRoute<S>): AnyRoute<S> {
   const administers = route.method !== 'GET' && (route.access === 'admin' || route.access === 'operator');
   if (!administers && !route.audited) return route;

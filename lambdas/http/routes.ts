@@ -30,7 +30,7 @@ export const adminRoutes = [
   ...topicRoutes,
   ...operationRoutes,
   ...auditRoutes,
-  ...schemaRoutes,
+  ...schemaRoutes((): AnyRoute[] => allRoutes),
   ...privacyRoutes,
   ...sceneRoutes,
   ...categoryRoutes,

@@ -17,7 +17,10 @@ export function factsOf(notification: Notification): Facts {
   };
 }
 
-/** Brings the sender's ledger up to a notification. The notification stays due until this has run, so a crash only delays it. */
+/**
+ * Brings the sender's ledger up to a notification. The notification stays due until this has run, so a crash only
+ * delays it.
+ */
 export async function updateLedger({ main, inbox }: Tables, notification: Notification | undefined): Promise<void> {
   if (!notification?.audit?.recordAt) return;
   await post(main, { owner: notification.audit.owner, id: notification.sk }, [factsOf(notification)]);

@@ -104,7 +104,9 @@ export async function post(main: Table, ledger: LedgerId, list: Facts[]): Promis
   await pMap(shares, postShare, { concurrency: 4 });
 }
 
-/** An instance runs neighbouring batches side by side. Racing for one tally, they would only redo each other's writes. */
+/**
+ * An instance runs neighbouring batches side by side. Racing for one tally, they would only redo each other's writes.
+ */
 const locks = new LRUCache<string, LimitFunction>({ max: 1000, memoMethod: () => pLimit(1) });
 
 async function postToTally(main: Table, ledger: LedgerId, key: Key, list: Facts[]): Promise<void> {

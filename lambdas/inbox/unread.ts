@@ -13,7 +13,9 @@ import { isOver, type SlotEntry, walkSlots } from './slots.ts';
 import type { Viewer } from './viewer.ts';
 import { partitionOf } from './viewer.ts';
 
-/** The longest that a notification takes from its stamp to the table: three timed-out writes, and clocks that differ. */
+/**
+ * The longest that a notification takes from its stamp to the table: three timed-out writes, and clocks that differ.
+ */
 const IN_FLIGHT = 20 * SECOND;
 /** Per category. An inbox that takes more than this within `IN_FLIGHT` has the older ones cleared by position alone. */
 const MAX_SEEN = 1000;
@@ -86,7 +88,9 @@ async function foldSettledMarks(inbox: Table, item: Marks, unread: SlotEntry[], 
   if (changed) await inbox.replace(item, { ...item, marks, signal: undefined });
 }
 
-/** One write however large the inbox. Announcements, and notifications marked unread by hand, are cleared one by one. */
+/**
+ * One write however large the inbox. Announcements, and notifications marked unread by hand, are cleared one by one.
+ */
 export async function markAllRead(services: Tables, viewer: Viewer, category?: string): Promise<void> {
   const [inbox, pk] = [services.inbox, partitionOf(viewer)];
   let flagged: SlotEntry[] = [];

@@ -11,7 +11,9 @@ export interface Announced {
 
 /** A signed-in user who is looking at their inbox. */
 export interface Viewer extends Session {
-  /** The live announcements that they match, or the one with the id `only`. These are merged in as the inbox is read. */
+  /**
+   * The live announcements that they match, or the one with the id `only`. These are merged in as the inbox is read.
+   */
   announcements(only?: string): Promise<Announced[]>;
 }
 

@@ -54,6 +54,7 @@ export interface TaskHead
   createdAt: number;
   sendAt?: number;
   expiresAt?: number;
+  /** Its state, if a command has stopped or paused it. */
   halt?: TaskState;
   history: { action: TaskAction | 'create'; by: string; at: number }[];
 }

@@ -33,7 +33,9 @@ async function beginClosing({ main }: Needs<'main'>, notice: Notice, { id, by }:
   return item ?? notice;
 }
 
-/** Each notification is closed before the archive is written, so no acknowledgement can succeed and be missing from it. */
+/**
+ * Each notification is closed before the archive is written, so no acknowledgement can succeed and be missing from it.
+ */
 export async function closeStep(services: Closing, stored: Notice, round: Round, hops: number): Promise<Progress> {
   const { main } = services;
   if (stored.status === 'closed') return { done: true };

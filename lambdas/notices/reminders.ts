@@ -46,7 +46,9 @@ export async function remind(
   return addHistory(services.main, notice, historyEntryOf(round));
 }
 
-/** The inbox item returns to the top, unread. Outside channels go in a notification of their own, with its own retries. */
+/**
+ * The inbox item returns to the top, unread. Outside channels go in a notification of their own, with its own retries.
+ */
 export async function remindStep(services: Running, notice: Notice, round: Round, hops: number): Promise<Progress> {
   const { main, retention } = services;
   if (notice.status !== 'open') return { done: true };

@@ -46,7 +46,10 @@ export async function recall({ main, inbox }: Tables, notification: Notification
   return written ?? notification;
 }
 
-/** Recalls a scene's notifications for a business key, and those that arrive later. Without `users`, the first page of everyone's. */
+/**
+ * Recalls a scene's notifications for a business key, and those that arrive later. Without `users`, the first page of
+ * everyone's.
+ */
 export async function cancelByKey(
   services: Tables & Needs<'retention'>,
   tenant: string,

@@ -19,8 +19,8 @@ const holderOf = (notification: Key) => handleIn(notification).slice(0, 8);
 const recent = new LRUCache<string, Content>({ max: 200, ttl: MINUTE });
 
 /**
- * Stores content before the notifications that will point at it, and gives their `ref`. `message` names what the notifications
- * have in common. Without `holders`, as for a send too large to list them, it stays until `ttl`.
+ * Stores content before the notifications that will point at it, and gives their `ref`. `message` names what the
+ * notifications have in common. Without `holders`, as for a send too large to list them, it stays until `ttl`.
  */
 export async function shareContent(
   main: Table,

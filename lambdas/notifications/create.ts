@@ -1,6 +1,6 @@
+import type { ChannelRoute } from '../contract/chains.ts';
 import { chainsOf } from '../contract/chains.ts';
 import type { Message } from '../contract/messages.ts';
-import type { ChannelRoute } from '../contract/scenes.ts';
 import type { Tenant } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
 import type { Key } from '../platform/table.ts';

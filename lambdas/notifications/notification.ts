@@ -1,13 +1,16 @@
 import type { Addresses } from '../contract/addresses.ts';
+import type { ChannelRoute } from '../contract/chains.ts';
 import type { DeliveryStatus, OUTCOMES, ReceiptKind, Status, StatusEvent } from '../contract/notifications.ts';
-import type { ChannelRoute } from '../contract/scenes.ts';
 import type { Channel, Lane, OutsideChannel, Priority } from '../contract/vocabulary.ts';
 import { isOutsideChannel } from '../contract/vocabulary.ts';
 import { FINGERPRINT_LENGTH, fingerprint } from '../platform/ids.ts';
 import type { Item, Key } from '../platform/table.ts';
 import type { Due } from '../scheduler/due.ts';
 
-/** One scene for one user: at once its dedup record, its inbox item and its outbox entry. Only lifecycle.ts changes its state. */
+/**
+ * One scene for one user: at once its dedup record, its inbox item and its outbox entry. Only lifecycle.ts changes its
+ * state.
+ */
 export interface Notification extends Item, Due {
   user?: string;
   scene: string;
@@ -33,6 +36,7 @@ export interface Notification extends Item, Due {
   /** Why it has not gone out yet. The last three are a digest's member, and the digest before and after it closes. */
   readonly hold?: 'draft' | 'scheduled' | 'gathering' | 'collecting' | 'sealed';
   readonly sendAt?: number;
+  /** The slot that it waits for under the marketing throttle. */
   readonly turn?: RateLimitSlot;
   expiresAt?: number;
   readonly ended?: 'cancelled' | 'recalled' | 'expired' | 'digested';
@@ -54,6 +58,7 @@ export interface Notification extends Item, Due {
   reported?: true;
   /** What has yet to be told to the bus or the operator. */
   reports?: Report[];
+  /** For the relay, as signal.ts writes it. */
   signal?: string;
 }
 

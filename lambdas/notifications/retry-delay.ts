@@ -4,7 +4,9 @@ import { MINUTE, SECOND } from '../platform/time.ts';
 const DEFAULT_RETRIES = 10;
 const QUICK_RETRIES = [2 * SECOND, 8 * SECOND];
 
-/** The wait before retry number `round`, counted from 0, or undefined when they are used up. `jitter` is from 0 to 1. */
+/**
+ * The wait before retry number `round`, counted from 0, or undefined when they are used up. `jitter` is from 0 to 1.
+ */
 export function retryDelay(
   lane: Lane,
   round: number,

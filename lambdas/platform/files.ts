@@ -4,7 +4,10 @@ import { Unfinished, untilFinished } from './retry.ts';
 
 export interface Files {
   write(path: FilePath, body: string | Uint8Array, contentType?: string): Promise<void>;
-  /** The whole file, or the bytes from `start` up to `end`. With `etag`, it throws `PreconditionFailed` if the file has changed. */
+  /**
+   * The whole file, or the bytes from `start` up to `end`. With `etag`, it throws `PreconditionFailed` if the file has
+   * changed.
+   */
   read(path: FilePath, part?: { start: number; end: number; etag?: string }): Promise<Buffer>;
   /** Gives undefined if there is no such file. */
   describe(path: FilePath): Promise<{ bytes: number; etag?: string } | undefined>;

@@ -31,8 +31,8 @@ export async function depthOf(QueueUrl: string): Promise<Depth> {
 }
 
 /**
- * Shows `visit` a few messages at a time, while `limit` wants more. Those that it gives back are deleted, and the others
- * are left in the queue. Gives whether it reached the queue's end.
+ * Shows `visit` a few messages at a time, while `limit` wants more. Those that it gives back are deleted, and the
+ * others are left in the queue. Gives whether it reached the queue's end.
  */
 export async function walkQueue(
   QueueUrl: string,

@@ -5,7 +5,9 @@ export class Unfinished extends Error {
   override name = 'Unfinished';
 }
 
-/** Repeats `attempt`, with a growing wait, for as long as it throws `Unfinished`. The SDK retries other faults itself. */
+/**
+ * Repeats `attempt`, with a growing wait, for as long as it throws `Unfinished`. The SDK retries other faults itself.
+ */
 export const untilFinished = <T>(attempt: (number: number) => Promise<T>, { retries = 19, minTimeout = 2 } = {}) =>
   pRetry(attempt, {
     retries,

@@ -128,7 +128,9 @@ export class Table {
     return (await unlessRefused(this.client.send(command)))?.Attributes as T | undefined;
   }
 
-  /** Edits one text attribute of an item that is stored with no `rev` to go by. Gives whether `edit` gave a new text. */
+  /**
+   * Edits one text attribute of an item that is stored with no `rev` to go by. Gives whether `edit` gave a new text.
+   */
   rewrite(key: Key, name: string, edit: (text: string) => string | undefined | Promise<string | undefined>) {
     return untilFinished(async () => {
       const before = (await this.get<Item & Record<string, string>>(key))?.[name];

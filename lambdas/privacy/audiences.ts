@@ -1,4 +1,5 @@
-// Takes a user out of the lists that name recipients. No index leads from a user to these, so all the tenant's are read.
+// Takes a user out of the lists that name recipients. No index leads from a user to these, so all the tenant's are
+// read.
 import pMap from 'p-map';
 import { type Announcement, announcementPartition, relist } from '../announcements/announcement.ts';
 import { specKey, type TaskSpec, taskPartitions } from '../intake/start-task.ts';
@@ -6,10 +7,9 @@ import { shards } from '../platform/ids.ts';
 import type { Table } from '../platform/table.ts';
 import { SECOND } from '../platform/time.ts';
 import { type Batch, batchKey, packResults, type RecipientPage, recipientPageKey, resultsOf } from '../tasks/batch.ts';
-import type { TaskRecipient } from '../tasks/recipients.ts';
 import type { Tally } from '../tasks/tally.ts';
-import type { Task } from '../tasks/task.ts';
-import type { Erasure } from './erasure.ts';
+import type { Task, TaskRecipient } from '../tasks/task.ts';
+import type { Erasure } from './erasure-job.ts';
 import { countTrue, type JobStep, nextPage, PAGE_COST } from './steps.ts';
 
 const [FILES_A_PAGE, TASKS_A_PAGE, RECIPIENT_PAGES_A_STEP] = [8, 25, 100];
@@ -79,7 +79,8 @@ export const eraseFromRecipientPages: JobStep<Erasure> = async ({ main }, { tena
   const onward = place && JSON.stringify([place, 0]);
   if (!task) return { cursor: onward };
 
-  // An expansion that broke off can have left recipient pages past the task's count, so this reads until one is missing.
+  // An expansion that broke off can have left recipient pages past the task's count, so this reads until one is
+  // missing.
   const numbers = shards(Math.max(1, Math.min(RECIPIENT_PAGES_A_STEP, (task.batches ?? 0) - first + 1))).map(
     (at) => first + at,
   );
@@ -95,7 +96,9 @@ export const eraseFromRecipientPages: JobStep<Erasure> = async ({ main }, { tena
   return { cursor: more ?? onward, cleared, cost: (PAGE_COST * numbers.length) / RECIPIENT_PAGES_A_STEP };
 };
 
-/** The reason for a failure can quote the recipient's data; its code stays. Gives false while a run could write it back. */
+/**
+ * The reason for a failure can quote the recipient's data; its code stays. Gives false while a run could write it back.
+ */
 async function eraseReasons(
   main: Table,
   task: Task,

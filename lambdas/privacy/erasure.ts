@@ -4,7 +4,7 @@ import { allAdapters } from '../channels/adapters.ts';
 import { pickAddresses } from '../contract/addresses.ts';
 import type { ErasureView } from '../contract/privacy.ts';
 import { memberKey } from '../directory/topics.ts';
-import { handleOf, type User, userKey } from '../directory/users.ts';
+import { handleOf, userKey } from '../directory/users.ts';
 import { closeSockets, presenceKey } from '../inbox/presence.ts';
 import { inboxPartition } from '../notifications/notification.ts';
 import { expr } from '../platform/expression.ts';
@@ -16,18 +16,10 @@ import { writeJob } from '../scheduler/leased-jobs.ts';
 import { jobRunner } from '../scheduler/runner.ts';
 import type { Running } from '../tasks/task.ts';
 import { eraseFromAnnouncements, eraseFromLists, eraseFromRecipientPages, eraseFromSpecs } from './audiences.ts';
+import type { Erasure } from './erasure-job.ts';
 import { eraseNotifications, hideAddresses } from './notifications.ts';
 import { eraseFromRefusals } from './refusals.ts';
-import { type JobStep, type Stepped, takeSteps } from './steps.ts';
-
-/**
- * Takes the place of the user's item, so that one write both shuts the user out and makes the rest sure to
- * happen. It keeps only what leads to their other items, and goes last.
- */
-export interface Erasure extends User, Stepped {
-  tenant: string;
-  erasing: number;
-}
+import { type JobStep, takeSteps } from './steps.ts';
 
 /** Longer than an instance remembers a task's audience and then works on it. */
 const IN_FLIGHT = 130 * SECOND;
@@ -51,7 +43,10 @@ const eraseTheRest: JobStep<Erasure> = async (services, erasure) => {
   return {};
 };
 
-/** First the inbox and whatever a task copies its recipients from; then, once all that was under way has ended, the copies. */
+/**
+ * First the inbox and whatever a task copies its recipients from; then, once all that was under way has ended, the
+ * copies.
+ */
 const STEPS: Record<string, JobStep<Erasure>> = {
   rows: eraseNotifications,
   topics: leaveTopics,

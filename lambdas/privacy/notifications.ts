@@ -10,7 +10,7 @@ import { inboxPartition, isAnnouncementId, isErased, type Notification } from '.
 import { storeErased } from '../notifications/store.ts';
 import type { Table } from '../platform/table.ts';
 import type { Running } from '../tasks/task.ts';
-import type { Erasure } from './erasure.ts';
+import type { Erasure } from './erasure-job.ts';
 import { type JobStep, nextPage } from './steps.ts';
 
 /** A STOP sent to a number that tenants share is kept under the operator. */

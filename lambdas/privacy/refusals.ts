@@ -6,7 +6,7 @@ import { orProblem, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
 import { catalogOf, loadScene } from '../scenes/catalog.ts';
 import { valueAt } from '../scenes/data-path.ts';
-import type { Erasure } from './erasure.ts';
+import type { Erasure } from './erasure-job.ts';
 import { type JobStep, nextPage } from './steps.ts';
 
 /** Where an event can name recipients: in `to`, and wherever the scenes that it starts look for them. */

@@ -19,7 +19,9 @@ import { type JobStep, nextPage, PAGE_COST, type Stepped, takeSteps } from './st
 type View = z.input<typeof RemovalView>;
 type Scanned = Key & { tenant?: string };
 
-/** Takes the place of the tenant's item, so that one write both shuts the tenant out and makes the purge sure to happen. */
+/**
+ * Takes the place of the tenant's item, so that one write both shuts the tenant out and makes the purge sure to happen.
+ */
 interface Removal extends Stepped {
   id: string;
   removal: View['status'];

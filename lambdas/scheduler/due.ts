@@ -4,20 +4,23 @@ import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import type { Key } from '../platform/table.ts';
 import { MINUTE, SECOND } from '../platform/time.ts';
 
-/** Each lane has a clock of its own. So have timed and bulk notifications, of which a million can fall due at once. */
+/**
+ * Each lane has its own partition of the schedule. So have timed and bulk notifications, of which a million can fall
+ * due at once.
+ */
 export const PARTITIONS = [...LANES, 'bulk'] as const;
 export type SchedulePartition = (typeof PARTITIONS)[number] | `paused#${string}`;
 
 /** Holds the notifications that a pause of marketing has stopped. It is not swept until its owner resumes. */
 export const pausedPartition = (owner: string): SchedulePartition => `paused#${owner}`;
 
-/** The lane whose workers do what a clock brings up. */
+/** The lane whose workers do what falls due in a partition. */
 export const laneOf = (partition: SchedulePartition): Lane =>
   partition === 'bulk' ? 'system' : (LANES.find((lane) => lane === partition) ?? 'marketing');
 
 /** A delivery writes its shard twice, and a shard takes 1,000 writes a second. Each costs a query a minute. */
 const NOTIFICATION_SHARDS = 32;
-/** The main table's items are fewer, and use only these clocks. */
+/** The main table's items are fewer, and use only these partitions. */
 const ITEM_SHARDS = { bulk: 12, marketing: 4 } satisfies Partial<Record<SchedulePartition, number>>;
 type ItemPartition = keyof typeof ITEM_SHARDS;
 
@@ -54,13 +57,16 @@ export const itemDue = (partition: ItemPartition, item: Key, dueAt: number) =>
 /** The index lags, so each item that it lists is read again and asked this. */
 export const isDue = ({ dueAt }: Due, horizon: number) => dueAt !== undefined && dueAt <= horizon;
 
-/** A clock's partitions in the `due` index of each table. */
+/** A partition's shards in the `due` index of each table. */
 export function shardsOf(partition: SchedulePartition): { inbox: string[]; main: string[] } {
   const named = (count = 0) => shards(count).map((shard) => `${partition}#${shard}`);
   return { inbox: named(NOTIFICATION_SHARDS), main: named(ITEM_SHARDS[partition as ItemPartition]) };
 }
 
-/** When to look again at work just queued for `at`. The wait doubles with each sweep, so a backlog is not queued over and over. */
+/**
+ * When to look again at work just queued for `at`. The wait doubles with each sweep, so a backlog is not queued over
+ * and over.
+ */
 export const lookAgainAt = (at: number, sweeps = 0): number =>
   Math.max(at, Date.now()) + GRACE * 2 ** Math.min(sweeps, 5);
 

@@ -35,7 +35,9 @@ export const runMessage = (key: Key, lane: Lane, { hops, prompt }: Partial<Queue
   group: `${key.pk.split('#')[1]}:${prompt ? 'prompt' : 'bulk'}`,
 });
 
-/** Changes a job and its due time together. Gives the message that runs it, if that is soon; losing it only costs time. */
+/**
+ * Changes a job and its due time together. Gives the message that runs it, if that is soon; losing it only costs time.
+ */
 export async function writeJob<T extends LeasedJob>(
   main: Table,
   key: Key,

@@ -1,11 +1,12 @@
-// Paused notifications rest on a clock of their own, so a pause costs each notification one write however long it lasts.
+// Paused notifications rest in a schedule partition of their own, so a pause costs each notification one write however
+// long it lasts.
 import type { Throttle } from '../contract/tenants.ts';
 import { changeTenant, findSettings, type Settings, type Tenant } from '../directory/tenants.ts';
 import { expr } from '../platform/expression.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { MINUTE } from '../platform/time.ts';
 
-/** Tells the sweeper that an owner's paused clock may hold notifications. Its sort key is the owner. */
+/** Tells the sweeper that an owner's paused partition may hold notifications. Its sort key is the owner. */
 interface Pause extends Item {
   changedAt: number;
 }
@@ -23,7 +24,7 @@ export async function setThrottle(
   { id, marketing: before }: Tenant,
   marketing: Throttle,
 ): Promise<Tenant> {
-  // First, so that no crash leaves notifications on a clock that the sweeper has not heard of.
+  // First, so that no crash leaves notifications in a partition that the sweeper has not heard of.
   if (marketing.paused || before?.paused) await main.put<Pause>({ pk: PAUSES, sk: id, changedAt: Date.now() });
   return changeTenant(main, id, (tenant) => ({ ...tenant, marketing }));
 }
@@ -34,7 +35,7 @@ export async function liftedPauses(main: Table): Promise<Pause[]> {
   return pauses.filter((_, index) => !owners[index]?.tenant.marketing?.paused);
 }
 
-/** For a lifted pause whose clock was found empty. */
+/** For a lifted pause whose partition was found empty. */
 export async function forgetPause(main: Table, pause: Pause): Promise<void> {
   if (pause.changedAt < Date.now() - SETTLED) await main.delete(pause, expr`#changedAt = ${pause.changedAt}`);
 }

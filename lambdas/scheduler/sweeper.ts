@@ -86,8 +86,8 @@ function sweepPartition(run: Sweep, schedule: SchedulePartition): Promise<(numbe
 }
 
 /**
- * One function could not write to a million notifications, so it queues the latest few and passes any more to the workers.
- * It takes those from both ends in turn: a backlog neither starves nor holds up what falls due after it.
+ * One function could not write to a million notifications, so it queues the latest few and passes any more to the
+ * workers. It takes those from both ends in turn: a backlog neither starves nor holds up what falls due after it.
  */
 async function sweepNotifications(run: Sweep, shard: Shard, lane: Lane): Promise<number> {
   const { inbox, queues } = run;
@@ -109,7 +109,9 @@ async function sweepNotifications(run: Sweep, shard: Shard, lane: Lane): Promise
   return listed.size;
 }
 
-/** When a worker should take so many more notifications of its lane's backlog, or undefined once this minute is full. */
+/**
+ * When a worker should take so many more notifications of its lane's backlog, or undefined once this minute is full.
+ */
 function book({ booked, catchUpPerMinute }: Sweep, lane: Lane, count: number): number | undefined {
   const { count: before, from = Date.now() } = booked[lane];
   if (before >= catchUpPerMinute) return undefined;

@@ -89,7 +89,10 @@ function whyUnreachable({ spec: { audience } }: BatchRun, user: User | undefined
   return 'topic' in audience && !matches(user, audience) ? skipped('unsubscribed') : undefined;
 }
 
-/** How many notifications the marketing throttle lets through now. The batch waits for the rest, so no notification has to. */
+/**
+ * How many notifications the marketing throttle lets through now. The batch waits for the rest, so no notification has
+ * to.
+ */
 async function acquirePermits(run: BatchRun, wanted: number): Promise<number> {
   if (run.scene.lane !== 'marketing') return wanted;
   for (let taken = 0; taken < wanted; taken++) {

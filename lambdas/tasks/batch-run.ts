@@ -6,7 +6,7 @@ import { Problem } from '../platform/problem.ts';
 import type { Scene } from '../scenes/catalog.ts';
 import { type Batch, failed, type RecipientResult, skipped } from './batch.ts';
 import type { TaskContext, TaskHooks } from './hooks.ts';
-import type { TaskRecipient } from './recipients.ts';
+import type { TaskRecipient } from './task.ts';
 
 export interface BatchEntry {
   recipient: TaskRecipient;
@@ -33,7 +33,9 @@ export interface BatchRun extends TaskContext {
 
 const AT_ONCE = 8;
 
-/** A recipient's own problem fails that recipient, and a fault leaves it for the batch's retry. Neither stops another. */
+/**
+ * A recipient's own problem fails that recipient, and a fault leaves it for the batch's retry. Neither stops another.
+ */
 export async function forEachEntry<T extends { entry: BatchEntry }>(
   run: BatchRun,
   items: T[],

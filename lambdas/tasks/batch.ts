@@ -2,12 +2,13 @@ import type { OutsideChannel } from '../contract/vocabulary.ts';
 import type { RateLimitSlot } from '../notifications/notification.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
 import type { LeasedJob } from '../scheduler/leased-jobs.ts';
-import type { TaskRecipient } from './recipients.ts';
-import type { Task } from './task.ts';
+import type { Task, TaskRecipient } from './task.ts';
 
 export const BATCH_SIZE = 100;
 
-/** A recipient has no notification yet, is to be tried again, has a notification that is still being sent, or is final. */
+/**
+ * A recipient has no notification yet, is to be tried again, has a notification that is still being sent, or is final.
+ */
 const LETTERS = { waiting: 'w', again: 'a', sending: 'p', succeeded: 's', failed: 'f', skipped: 'k' } as const;
 type RecipientProgress = keyof typeof LETTERS;
 const STATES = Object.fromEntries(

@@ -1,5 +1,6 @@
-// A cancel for everyone finds its notifications and tasks through global indexes. They lag, and a notification may still be on its way
-// to the table, so the cancel looks again later. That also finishes a cancel of more notifications than one call takes.
+// A cancel for everyone finds its notifications and tasks through global indexes. They lag, and a notification may
+// still be on its way to the table, so the cancel looks again later. That also finishes a cancel of more notifications
+// than one call takes.
 import { type IndexCursors, recallListed } from '../notifications/cancel.ts';
 import { fingerprint } from '../platform/ids.ts';
 import type { Needs } from '../platform/services.ts';

@@ -5,12 +5,14 @@ import { Problem } from '../platform/problem.ts';
 import { settleAll } from '../platform/settle-all.ts';
 import { RUN_MS } from '../scheduler/runner.ts';
 import { BATCH_SIZE, saveRecipientPage } from './batch.ts';
-import { readAudience, type TaskRecipient } from './recipients.ts';
+import { readAudience } from './recipients.ts';
+import type { TaskRecipient } from './task.ts';
 import { faultOf, type Running, specOf, type Task } from './task.ts';
 
 /**
  * Cuts the next part of the audience into recipient pages, and gives the checkpoint. No batch is released before its
- * recipient page is in a stored checkpoint, so a run that breaks off leaves only recipient pages that the next one overwrites.
+ * recipient page is in a stored checkpoint, so a run that breaks off leaves only recipient pages that the next one
+ * overwrites.
  */
 export async function expand(services: Running, task: Task): Promise<Partial<Task>> {
   try {

@@ -20,7 +20,9 @@ export interface TaskHooks {
     context: TaskContext & { settings: Settings },
     recipients: Prepared[],
   ): Promise<(Notification | { skip: string })[]>;
-  /** Runs with the notifications that a batch has written, or has found written after a crash, before it counts them. */
+  /**
+   * Runs with the notifications that a batch has written, or has found written after a crash, before it counts them.
+   */
   afterAccept?(context: TaskContext, notifications: Notification[]): Promise<void>;
   /** Runs first when the batch's last run broke off, even if the task has been stopped since. */
   afterFault?(context: TaskContext): Promise<unknown>;

@@ -27,7 +27,7 @@ export async function paceOf(main: Table, task: Task, tally: Tally): Promise<num
     const [account] = share ? await accountsFor(main, settings, channel) : [];
     return account ? (perMinuteOf(settings, account) * (1 - RESERVED)) / share : Infinity;
   });
-  // Batches take their turns under the throttle themselves. This only keeps them from crowding it.
+  // Batches wait under the throttle themselves. This only keeps them from crowding it.
   const throttles = (task.lane === 'marketing' ? [settings.tenant, settings.shared] : []).map(({ marketing }) =>
     Math.max(BATCH_SIZE, marketing?.perMinute ?? Infinity),
   );

@@ -6,14 +6,7 @@ import { type User, userPartitions } from '../directory/users.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { readPart } from './lists/parts.ts';
-
-export interface TaskRecipient {
-  user: string;
-  /** From a list: the row's number, the addresses for this send, and the cells of the data columns. */
-  row?: number;
-  addresses?: Pick<User, 'email' | 'phone'>;
-  cells?: string[];
-}
+import type { TaskRecipient } from './task.ts';
 
 export interface AudiencePage {
   recipients: TaskRecipient[];
@@ -54,7 +47,10 @@ export async function readAudience(
   return { ...page, recipients, dense: recipients.length >= items.length * DENSE };
 }
 
-/** A page from each shard of a list that is keyed by handle. The cursor holds each one's last key, or null once it has ended. */
+/**
+ * A page from each shard of a list that is keyed by handle. The cursor holds each one's last key, or null once it has
+ * ended.
+ */
 async function readShards<T extends Item>(main: Table, partitions: string[], cursor: string | undefined) {
   const before: (string | null)[] = cursor ? JSON.parse(cursor) : [];
   const pages = await Promise.all(

@@ -78,7 +78,8 @@ async function advance(run: BatchRun, unsure: boolean, hops: number): Promise<vo
     notification && isUnwritten(result) ? notification : [],
   );
   if (fresh.length) await run.hooks.afterAccept?.(run, fresh);
-  // Only now is nothing more owed to these notifications. After a fault above, the next run finds them and does it again.
+  // Only now is nothing more owed to these notifications. After a fault above, the next run finds them and does it
+  // again.
   for (const entry of entries) entry.result = entry.next ?? entry.result;
 }
 
@@ -126,7 +127,10 @@ function progressOf(run: BatchRun): Partial<Batch> {
   };
 }
 
-/** When half of the notifications still being sent will have had their next attempt, and later each time that nothing has changed. */
+/**
+ * When half of the notifications still being sent will have had their next attempt, and later each time that nothing
+ * has changed.
+ */
 function lookAgain(entries: BatchEntry[], looks: number): number | undefined {
   const now = Date.now();
   const times = entries

@@ -7,10 +7,11 @@ import { writeJob } from '../scheduler/leased-jobs.ts';
 import type { RunResult } from '../scheduler/runner.ts';
 import { jobRunner, RUN_MS } from '../scheduler/runner.ts';
 import { BATCH_SIZE, type Batch, batchKey, countOf, isOpen } from './batch.ts';
+import { countTask, isBehind, isFinished, taskStatusOf } from './count.ts';
 import { expand } from './expand.ts';
 import { DEFAULT_PER_MINUTE, paceOf } from './pace.ts';
 import { runSchedule } from './schedules.ts';
-import { countTask, isBehind, isFinished, statusOf, type Tally } from './tally.ts';
+import type { Tally } from './tally.ts';
 import { isStopped, type Running, type Task } from './task.ts';
 
 /** Batches are released for a little longer than the time to the next run. */
@@ -45,7 +46,8 @@ export const runTask = jobRunner(async (services: Running, claimed: Task, lease)
   const { paceAt, visited = 0 } = halt === 'paused' ? task : await visitBatches(services, task, pace, hops + 1);
   // Judged from before the visits, as the sum was.
   const finished = isFinished(task, counted.tally);
-  if (finished) log('task_finished', { tenant: task.tenant, id: task.id, status: statusOf(task, counted.tally, true) });
+  if (finished)
+    log('task_finished', { tenant: task.tenant, id: task.id, status: taskStatusOf(task, counted.tally, true) });
   const progress = {
     ...counted,
     visited,

@@ -1,4 +1,5 @@
 import { taskKey } from '../delivery/task-state.ts';
+import type { User } from '../directory/users.ts';
 import { specKey, type TaskHead, type TaskSpec } from '../intake/start-task.ts';
 import { cache } from '../platform/cache.ts';
 import { notFound } from '../platform/problem.ts';
@@ -39,6 +40,14 @@ export interface Task extends TaskHead {
   closed?: { groups: number[]; tally: Tally };
   /** The sum of all batches at the last run. */
   tally?: Tally;
+}
+
+export interface TaskRecipient {
+  user: string;
+  /** From a list: the row's number, the addresses for this send, and the cells of the data columns. */
+  row?: number;
+  addresses?: Pick<User, 'email' | 'phone'>;
+  cells?: string[];
 }
 
 export const isStopped = ({ halt }: Task) => halt === 'cancelled' || halt === 'recalled';

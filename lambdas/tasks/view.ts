@@ -5,7 +5,7 @@ import { type Listing, type Paging, pageThrough, readCursor, writeCursor } from 
 import type { Table } from '../platform/table.ts';
 import { earliest, iso, lapsed } from '../platform/time.ts';
 import { type Batch, batchKey, countOf, loadRecipientPage, resultsOf } from './batch.ts';
-import { countTask, isFinished, openGroups, statusOf } from './tally.ts';
+import { countTask, isFinished, openGroups, taskStatusOf } from './count.ts';
 import { isStopped, specOf, type Task } from './task.ts';
 
 /** With more groups of batches than this still open, the sum from the task's last run is used. */
@@ -19,7 +19,7 @@ export async function standingOf(main: Table, task: Task) {
   const settled = live && tally ? isFinished(task, tally) : Boolean(task.schedule && isStopped(task));
   const finishedAt =
     task.finishedAt ?? (settled ? tally?.ranAt || task.startedAt || task.history.at(-1)?.at : undefined);
-  return { tally, finishedAt, status: statusOf(task, tally, finishedAt !== undefined) };
+  return { tally, finishedAt, status: taskStatusOf(task, tally, finishedAt !== undefined) };
 }
 
 async function describeTask(main: Table, task: Task): Promise<TaskView> {

@@ -11,8 +11,8 @@ import { disturbMessages, disturbStream, isDeadLetterQueue } from './inject/mess
 import { answerSends } from './inject/providers.ts';
 import { shortName } from './inject/subjects.ts';
 import { openJournal } from './journal.ts';
+import type { Command, Setup } from './setup.ts';
 import { planFor } from './workload/plan.ts';
-import type { Setup } from './world.ts';
 
 /** Either way, so two instances can be twice as far apart. */
 const MAX_SKEW_MS = 3000;
@@ -50,7 +50,7 @@ runtime.standIns.decide(answerSends(fate, journal, plan));
 
 const idle = () => runtime.idle(IDLE_WITHIN_MS);
 
-const commands = {
+const commands: Record<Command, unknown> = {
   now: runtime.now,
   accounts: runtime.standIns.demoAccounts,
   idle,
@@ -68,7 +68,6 @@ const commands = {
     if (fate.strike(name, { 'poison message': 1 })) among(queues, draw(seed, name)).send({ body });
   },
 };
-export type Commands = typeof commands;
 
 process.on('message', async ({ id, name, args }) => {
   try {

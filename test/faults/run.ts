@@ -1,10 +1,11 @@
 import { type Evidence, observeInbox, observeTenant } from './check/observe.ts';
 import { check } from './check/properties.ts';
 import { openJournal } from './journal.ts';
+import type { Setup } from './setup.ts';
 import { createTenant, TENANTS, USERS } from './workload/cast.ts';
 import { planFor } from './workload/plan.ts';
 import { play } from './workload/play.ts';
-import { createWorld, type Setup } from './world.ts';
+import { createWorld } from './world.ts';
 
 export type Run = Awaited<ReturnType<typeof runSeed>>;
 

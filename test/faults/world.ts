@@ -3,21 +3,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { apiClient, putEvent } from '../../local/client.ts';
-import type { Commands } from './host.ts';
-import type { Guard } from './inject/guards.ts';
-import type { Kind } from './kinds.ts';
-
-export interface Setup {
-  seed: number;
-  folder: string;
-  assembly: string;
-  rounds: number;
-  /** @default all three */
-  tenants?: string[];
-  /** Inject no other kinds. */
-  only?: Kind[];
-  without?: Guard;
-}
+import type { Command, Setup } from './setup.ts';
 
 export type World = ReturnType<typeof createWorld>;
 export type Api = ReturnType<World['as']>;
@@ -74,7 +60,7 @@ export function createWorld(setup: Setup) {
   }
 
   const addresses = () => acrossKills(() => life.ready);
-  const command = (name: keyof Commands, ...args: unknown[]) => acrossKills(() => life.command(name, args));
+  const command = (name: Command, ...args: unknown[]) => acrossKills(() => life.command(name, args));
 
   /** Repeats a call until it is answered, as a careful caller does. */
   async function insist<T>(call: (addresses) => Promise<T>): Promise<T> {

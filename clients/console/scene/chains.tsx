@@ -1,4 +1,4 @@
-import type { ChannelRoute } from '../../../lambdas/contract/scenes.ts';
+import type { ChannelRoute } from '../../../lambdas/contract/chains.ts';
 import { CHANNELS, type Channel } from '../../../lambdas/contract/vocabulary.ts';
 import { Button } from '../parts/button.tsx';
 import { FormDialog, openDialog } from '../parts/dialog.tsx';

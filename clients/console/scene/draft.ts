@@ -1,4 +1,5 @@
-import type { ChannelRoute, SceneDefinition } from '../../../lambdas/contract/scenes.ts';
+import type { ChannelRoute } from '../../../lambdas/contract/chains.ts';
+import type { SceneDefinition } from '../../../lambdas/contract/scenes.ts';
 import type { Channel } from '../../../lambdas/contract/vocabulary.ts';
 import { session } from '../session.ts';
 

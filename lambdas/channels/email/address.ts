@@ -3,7 +3,9 @@ import * as z from 'zod';
 import { invalid } from '../../platform/problem.ts';
 import { typed } from '../typed-text.ts';
 
-/** One address, as in `Name <a@example.com>`, `mailto:a@example.com` or on its own. The part before @ keeps its case. */
+/**
+ * One address, as in `Name <a@example.com>`, `mailto:a@example.com` or on its own. The part before @ keeps its case.
+ */
 export function readEmail(text: string): string {
   const plain = typed(text);
   const bare = (/^[^<>@]*<([^<>]*)>$/.exec(plain)?.[1] ?? plain).trim().replace(/^mailto:/i, '');

@@ -23,7 +23,10 @@ export interface Outgoing<C extends OutsideChannel> {
 /** What happened, with no opinion on what should follow. A `code` never holds an address, a body or a secret. */
 export type Outcome =
   | { kind: 'sent'; messageId?: string }
-  /** Not sent; worth repeating. `perRecipient` marks a limit on this address, which says nothing of the provider's health. */
+  /**
+   * Not sent; worth repeating. `perRecipient` marks a limit on this address, which says nothing of the provider's
+   * health.
+   */
   | { kind: 'retry'; code: string; afterMs?: number; perRecipient?: boolean }
   /** The request may have been accepted: it left, and no usable answer came back. */
   | { kind: 'unknown'; code: string }

@@ -1,7 +1,7 @@
 import type { Rejection } from '../../contract/lists.ts';
 import type { List } from '../../directory/lists.ts';
 import type { Files } from '../../platform/files.ts';
-import type { TaskRecipient } from '../recipients.ts';
+import type { TaskRecipient } from '../task.ts';
 
 export interface ListPart {
   accepted: TaskRecipient[];

@@ -14,7 +14,9 @@ function readingsOf(text: string, region: string) {
   return { home: home?.isValid() ? home : undefined, abroad: foreign };
 }
 
-/** Gives a function that reads a column's cells. `sample` is some of them, which decide for those that could be either. */
+/**
+ * Gives a function that reads a column's cells. `sample` is some of them, which decide for those that could be either.
+ */
 export function phoneReader(sample: string[], region: string | undefined): (cell: string) => string {
   const readings = region ? sample.map((cell) => readingsOf(phoneText(cell), region)) : [];
   const national = readings.reduce((sum, { home, abroad }) => sum + Number(Boolean(home)) - Number(Boolean(abroad)), 0);

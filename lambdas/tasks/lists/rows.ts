@@ -1,7 +1,7 @@
 import { readEmail } from '../../channels/email/address.ts';
 import { userId } from '../../contract/fields.ts';
 import { check, invalid, Problem } from '../../platform/problem.ts';
-import type { TaskRecipient } from '../recipients.ts';
+import type { TaskRecipient } from '../task.ts';
 import { ENCODING_ADVICE, type Header, roleOf } from './header.ts';
 import type { ListPart } from './parts.ts';
 import { phoneReader } from './phones.ts';

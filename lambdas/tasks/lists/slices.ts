@@ -29,7 +29,9 @@ export function decoderFor(charset = 'utf-8'): TextDecoder {
   }
 }
 
-/** Reads the whole lines in `bytes`, which begin at the position's offset and, if `atEnd`, run to the end of the file. */
+/**
+ * Reads the whole lines in `bytes`, which begin at the position's offset and, if `atEnd`, run to the end of the file.
+ */
 export function readSlice(
   bytes: Buffer,
   atEnd: boolean,

@@ -5,16 +5,8 @@ import { type Broadcast, runBroadcast } from './broadcasts.ts';
 import { labelOf, SCENES, type Tenant } from './cast.ts';
 import { type Ledger, openLedger } from './ledger.ts';
 import type { Plan, Round, Send } from './plan.ts';
+import type { Stage } from './stage.ts';
 import { visit } from './visit.ts';
-
-export interface Stage {
-  world: World;
-  ledger: Ledger;
-  round: number;
-  /** Some seconds after the round began, in RFC 3339. */
-  time(inSeconds: number): string;
-  atEnd(cleanup: () => void): void;
-}
 
 /** A little more than an instance trusts its copy of a tenant. */
 const SETTINGS_LEASE_MS = 250;

@@ -3,7 +3,7 @@ import { WebSocket } from 'ws';
 import { type Tenant, titleOf, tokenFor } from './cast.ts';
 import { type Expectation, ledgerOf } from './ledger.ts';
 import type { Round } from './plan.ts';
-import type { Stage } from './play.ts';
+import type { Stage } from './stage.ts';
 
 const SNOOZE_MS = 300_000;
 const RESULTS: Record<string, Expectation> = {

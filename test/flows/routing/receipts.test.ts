@@ -101,6 +101,31 @@ test('a missing receipt starts the next channel when its time is up, and a late 
   expect([await shop.view(confirmed), await shop.view(failed)]).toMatchObject([{ status: 'sent' }, { status: 'sent' }]);
 });
 
+test('a fallback waits its afterSeconds once its turn has come, by a refusal, no receipt or a failed one', async () => {
+  const chain = [
+    { channel: 'sms', receiptSeconds: 120 },
+    { channel: 'email', afterSeconds: 3600 },
+  ];
+  const shop = await openShop(belfry, scene([chain]), { providers: { sms: ['twilio'] } });
+  belfry.runtime.standIns.script({ to: shop.user.phone }, 'bad_message');
+  const [, silent] = [await shop.send(), await shop.send(), await shop.send()];
+  await shop.receipts(shop.sent('sms')[1], 'failed');
+  const emails = () =>
+    shop
+      .sent('email')
+      .map(({ subject }) => subject)
+      .sort();
+
+  await belfry.advance(130);
+  expect(await shop.states(silent)).toEqual(['sms sent', 'email pending']);
+  await belfry.advance(3400);
+  expect(emails()).toEqual([]);
+  await belfry.advance(80);
+  expect(emails()).toEqual(['Order 1', 'Order 3']);
+  await belfry.advance(120);
+  expect(emails()).toEqual(['Order 1', 'Order 2', 'Order 3']);
+});
+
 describe('suppressions', () => {
   test.each([
     ['email', 'ses', 'bounce', 'dead_address', 1],

@@ -293,6 +293,28 @@ describe('devices', () => {
     expect(await shop.suppressions()).toEqual([]);
   });
 
+  test('a push is sent, with one event, as soon as one device has it, and the other is still tried', async () => {
+    const users = [person('u1', { pushTokens: ['tok-first', 'tok-slow'] })];
+    const shop = await openShop(belfry, scene([['app_push', 'sms']]), { ...fcm, users, statusEvents: true });
+    standIns().script({ to: 'tok-slow' }, 'unavailable', 'unavailable', 'ok', 'unavailable');
+    const events = (id) => shop.statusEvents().flatMap(({ detail }) => (detail.id === id ? detail.type : []));
+    const id = await shop.send();
+    expect(await shop.view(id)).toMatchObject({
+      status: 'sent',
+      deliveries: [{ status: 'sent', nextAttemptAt: expect.any(String) }, { status: 'skipped' }],
+    });
+    expect(events(id)).toEqual(['sent']);
+
+    for (const seconds of [120, 240]) await belfry.advance(seconds);
+    expect(shop.sent().map(({ to }) => to)).toEqual(['tok-first', 'tok-slow']);
+    expect((await shop.view(id)).deliveries[0]).not.toHaveProperty('nextAttemptAt');
+    expect(events(id)).toEqual(['sent']);
+
+    await shop.api.ok('POST', `/v1/notifications/${await shop.send()}/recall`);
+    await belfry.advance(120);
+    expect(shop.sent().map(({ to }) => to)).toEqual(['tok-first', 'tok-slow', 'tok-first']);
+  });
+
   test('a token moves to the user who registered it last, and stops at sign-out', async () => {
     const users = [person('u1', { pushTokens: ['tok-9'] }), person('u2', { pushTokens: [] })];
     const shop = await openShop(belfry, scene(['app_push']), { ...fcm, users });
