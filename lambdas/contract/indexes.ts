@@ -2,9 +2,9 @@
 export const INDEXES = {
   /** Both tables. Whatever must happen later, by schedule partition and shard. */
   due: { partition: 'clock', sort: 'dueAt' },
-  /** Both tables. Inbox notifications by business key; in the main table, any list that needs another order. */
+  /** Both tables. Notifications by business key; in the main table, any list that needs another order. */
   lookup: { partition: 'lookupKey', sort: 'lookupOrder' },
-  /** Both tables. Inbox notifications that failed for good; in the main table, a second order. */
+  /** Both tables. Notifications that failed for good; in the main table, a second order. */
   second: { partition: 'secondKey', sort: 'secondOrder' },
   /** Inbox table, local. One user's notifications by time. */
   feed: { partition: 'pk', sort: 'feed' },

@@ -3,7 +3,7 @@ import { Problem } from '../platform/problem.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
 import { lapsed } from '../platform/time.ts';
 
-/** An uploaded list. Its notifications are in the bucket, in numbered parts. */
+/** An uploaded list. Its rows are in the bucket, in numbered parts. */
 export interface List extends Item {
   id: string;
   tenant: string;
@@ -14,7 +14,7 @@ export interface List extends Item {
   /** The names of the columns that hold template data. */
   columns: string[];
   accepted: number;
-  /** How many notifications each part rejected. */
+  /** How many rows each part rejected. */
   rejected: number[];
   createdAt: number;
   ttl: number;

@@ -14,7 +14,7 @@ import type { Progress } from './round.ts';
 const [BUDGET, PER_SECOND] = [10 * SECOND, 500];
 
 /**
- * One step's worth of a visit to the inbox notification of everyone who has not acknowledged.
+ * One step's worth of a visit to the inbox item of everyone who has not acknowledged.
  * With `thorough` it reads every entry, where the index could miss a new one.
  */
 export async function visitUnacknowledged(

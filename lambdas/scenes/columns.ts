@@ -8,7 +8,7 @@ export const folded = (name: string): string =>
     .replace(/[^\p{L}\p{M}\p{N}]/gu, '');
 
 /**
- * Gives a function that turns a list's notification into template data. The column `Coupon Code` fills the scene's
+ * Gives a function that turns a list's row into template data. The column `Coupon Code` fills the scene's
  * `coupon_code` or `couponCode` as well. An empty cell gives nothing.
  */
 export function columnReader(
