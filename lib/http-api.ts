@@ -78,7 +78,7 @@ export class Api extends Construct {
       timeoutSeconds: 28,
       access: {
         ...server,
-        MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete'),
+        MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete', 'index:lookup'),
         INBOX_TABLE: storage.inbox('get', 'query', 'put', 'update', 'index:lookup'),
       },
     });
@@ -86,7 +86,7 @@ export class Api extends Construct {
       bundle: 'inbox-api',
       timeoutSeconds: 28,
       access: {
-        MAIN_TABLE: storage.main('get', 'put'),
+        MAIN_TABLE: storage.main('get', 'put', 'update'),
         INBOX_TABLE: storage.inbox('get', 'query', 'put', 'index:feed', 'index:slot'),
         MASTER_SECRET: storage.read('masterKey'),
         SOCKET_URL: { value: sockets.url },

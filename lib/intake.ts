@@ -30,7 +30,7 @@ export class Intake extends Construct {
       bundle: 'intake',
       timeoutSeconds: INTAKE_TIMEOUT_SECONDS,
       access: {
-        MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete'),
+        MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete', 'index:lookup'),
         INBOX_TABLE: storage.inbox('get', 'query', 'put', 'update', 'index:lookup'),
         QUEUES: queues.send(WORK_QUEUES),
         RETENTION_DAYS: retention,

@@ -35,3 +35,7 @@ export const [ANNOUNCEMENT_SCENE, NOTICE_SCENE] = ['_announcement', '_notice'];
 
 /** For each user. */
 export const MAX_DEVICES = 10;
+
+/** Marketing never overrides an opt-out, even if it is critical. */
+export const overridesPreferences = ({ critical, lane }: { critical?: boolean; lane: Lane }) =>
+  Boolean(critical) && lane !== 'marketing';

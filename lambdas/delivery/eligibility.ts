@@ -1,6 +1,6 @@
 import { addressesOn } from '../contract/addresses.ts';
 import type { ChannelRoute } from '../contract/chains.ts';
-import { isOutsideChannel, NOTICE_SCENE } from '../contract/vocabulary.ts';
+import { isOutsideChannel, NOTICE_SCENE, overridesPreferences } from '../contract/vocabulary.ts';
 import { timezoneOf } from '../directory/locales.ts';
 import { choiceOf } from '../directory/preferences.ts';
 import type { Tenant } from '../directory/tenants.ts';
@@ -18,7 +18,7 @@ export function whyIneligible(
 ): SkipReason | undefined {
   if (!user?.active) return 'user_inactive';
   if (!isOutsideChannel(channel) && scene.code === NOTICE_SCENE) return undefined;
-  if (!scene.critical) {
+  if (!overridesPreferences(scene)) {
     const choice = choiceOf(user, scene.category, channel);
     if (choice === false) return 'opted_out';
     if (optIn && !choice) return 'not_opted_in';

@@ -6,6 +6,7 @@ import { findReadTime } from '../inbox/marks.ts';
 import type { Block, SkipReason } from '../notifications/delivery-state/events.ts';
 import { attemptCount } from '../notifications/delivery-state/state.ts';
 import { awaitsAck, type Delivery, givesWay, type Notification, tenantOf } from '../notifications/notification.ts';
+import { taskStateOf } from '../notifications/task-state.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
@@ -18,7 +19,6 @@ import { type PreparedMessage, prepareMessage } from './prepare-message.ts';
 import { ratesOf } from './quotas.ts';
 import { acquire } from './rate-limit.ts';
 import { type Target, targetsFor } from './targets.ts';
-import { taskStateOf } from './task-state.ts';
 import { overUserLimit } from './user-limit.ts';
 
 export interface Sending {

@@ -20,11 +20,7 @@ export async function sendReports(services: Reporting, key: Key): Promise<void> 
   if (notification.reported)
     await services.publishStatus(reports.map((report) => ({ ...about, ...report, at: iso(report.at) })));
 
-  const written = await streamWriter(services.inbox).change(
-    notification,
-    { type: 'reported', reports },
-    { defer: true },
-  );
+  const written = await streamWriter(services).change(notification, { type: 'reported', reports }, { defer: true });
   if (written?.reports) await sendReports(services, key);
 }
 

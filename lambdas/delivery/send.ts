@@ -1,6 +1,8 @@
 import pRetry from 'p-retry';
 import { receiptUrl, unlock } from '../channels/accounts.ts';
 import type { Outcome } from '../channels/providers/provider.ts';
+import { recall } from '../notifications/cancel.ts';
+import { wasCancelled } from '../notifications/cancel-markers.ts';
 import type { AttemptResult, Block, DeliveryEvent } from '../notifications/delivery-state/events.ts';
 import {
   attemptCount,
@@ -10,7 +12,7 @@ import {
   isUntried,
   pairOf,
 } from '../notifications/delivery-state/state.ts';
-import { loadWithRecipient } from '../notifications/load.ts';
+import { loadWithRecipient, userOf } from '../notifications/load.ts';
 import type { Delivery, Notification, ProviderCall } from '../notifications/notification.ts';
 import { deliveryOn, givesWay, idOf, isOutside, tenantOf } from '../notifications/notification.ts';
 import type { Decision, Writer } from '../notifications/writer.ts';
@@ -37,6 +39,8 @@ type Sender = Needs<'main' | 'inbox' | 'queues' | 'masterKey' | 'apiUrl' | 'chan
 
 /** No provider call starts later than this into a job, which leaves it time to end and be recorded. */
 const LAST_CALL_MS = 20 * SECOND;
+/** After a provider has taken this long to fail, the person may have opted out, so the checks are made again. */
+const CHECKS_LAST_MS = SECOND;
 /** An outcome that is lost becomes unknown and may be sent twice, so recording it outlasts the SDK's own retries. */
 const RECORDING = { retries: 2, minTimeout: SECOND };
 
@@ -86,9 +90,14 @@ async function sendRound(run: SendRun): Promise<unknown> {
     return write(run, { type: 'started' });
   if (claim && !(await recordAttempt(run, claim, { kind: 'unknown', code: 'lease_expired' }))) return;
 
-  const ready = await runPreSendChecks(run.services, run);
-  if ('kind' in ready) return block(ready);
-  for (let goesOn = true; goesOn; ) {
+  let ready: ReadyToSend | undefined;
+  for (let goesOn = true, checkedAt = 0; goesOn; ) {
+    if (!ready || performance.now() > checkedAt + CHECKS_LAST_MS) {
+      const verdict = await check(run, ready);
+      if (verdict === 'cancelled') return recall(run.services, run.notification, run.writer);
+      if ('kind' in verdict) return block(verdict);
+      [ready, checkedAt] = [verdict, performance.now()];
+    }
     const [target, ...others] = ready.targets.filter((each) => isUntried(run.delivery, idOfTarget(each)));
     if (!target) return block({ kind: 'exhausted' });
     if (await isPassedOver(run, target, others)) {
@@ -99,6 +108,18 @@ async function sendRound(run: SendRun): Promise<unknown> {
     if (wait) return block({ ...wait, passed: ready.passed });
     goesOn = await callProviderFor(run, ready, target);
   }
+}
+
+/** A cancel for everyone may not have found this notification yet. Its marker shares a request with the other reads. */
+async function check(run: SendRun, earlier: ReadyToSend | undefined): Promise<ReadyToSend | Block | 'cancelled'> {
+  const { services, notification } = run;
+  if (earlier) run.user = await userOf(services.main, notification);
+  const delivery = { ...run.delivery, passed: earlier?.passed ?? run.delivery.passed };
+  const [cancelled, verdict] = await Promise.all([
+    !notification.audit && wasCancelled(services.main, notification),
+    runPreSendChecks(services, { ...run, delivery }),
+  ]);
+  return cancelled ? 'cancelled' : verdict;
 }
 
 const inNextJob = () => ({ kind: 'wait', reason: 'failover', until: Date.now() }) as const;

@@ -16,6 +16,8 @@ export interface List extends Item {
   accepted: number;
   /** How many rows each part rejected. */
   rejected: number[];
+  /** The schedules that send to it. It is renewed for as long as any of them runs. */
+  schedules?: string[];
   createdAt: number;
   ttl: number;
 }

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { Category } from '../contract/inbox.ts';
-import { CHANNELS } from '../contract/vocabulary.ts';
+import { CHANNELS, overridesPreferences } from '../contract/vocabulary.ts';
 import { catalogOf, type SceneEntry } from '../scenes/catalog.ts';
 import { routesUsing } from './route.ts';
 
 function categoryOf([id, scenes]: [string, SceneEntry[]]): Category {
-  const optional = scenes.filter(({ critical }) => !critical);
+  const optional = scenes.filter((scene) => !overridesPreferences(scene));
   const channels = CHANNELS.filter((channel) => optional.some((scene) => scene.channels.includes(channel)));
   return {
     id,

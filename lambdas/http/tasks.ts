@@ -7,6 +7,7 @@ import { creationId } from '../platform/ids.ts';
 import { invalid } from '../platform/problem.ts';
 import { currentScene } from '../scenes/catalog.ts';
 import { controlTask } from '../tasks/control.ts';
+import { holdList } from '../tasks/lists/renewal.ts';
 import { previewAudience } from '../tasks/recipients.ts';
 import { checkSchedule } from '../tasks/schedules.ts';
 import { loadTask } from '../tasks/task.ts';
@@ -45,6 +46,7 @@ export const taskRoutes = [
         scene: await currentScene(services.main, caller, scene),
         key: message.dedupeKey ?? message.bizId ?? idempotencyKey ?? id,
       });
+      if (schedule && 'list' in audience) await holdList(services, caller.tenant.id, audience.list, id);
       return { id };
     },
   }),

@@ -34,7 +34,7 @@ async function findItem({ inbox }: Tables, viewer: Viewer, id: string): Promise<
 
 /** `notification` may be that of an announcement which the user has not touched, and which is therefore not stored. */
 export async function applyAction(services: Tables, notification: Notification, action: InboxEvent): Promise<void> {
-  const writer = streamWriter(services.inbox);
+  const writer = streamWriter(services);
   const decide = (current: Notification): Transition => {
     checkAllowed(current, action);
     return { type: 'inbox', event: action };

@@ -26,5 +26,5 @@ export async function updateLedger({ main, inbox }: Tables, notification: Notifi
   await post(main, { owner: notification.audit.owner, id: notification.sk }, [factsOf(notification)]);
   const recorded: Decision = (current) =>
     isDeepStrictEqual(factsOf(current), factsOf(notification)) && { type: 'inbox', event: { type: 'recorded' } };
-  await streamWriter(inbox).change(notification, recorded);
+  await streamWriter({ main, inbox }).change(notification, recorded);
 }

@@ -56,7 +56,7 @@ export async function countUnread(services: Tables, viewer: Viewer, category?: s
   const more = announced.length + unread.length > MAX_COUNT;
   await Promise.all([
     marks && !more && foldSettledMarks(inbox, marks, unread, category),
-    ...expired.slice(0, TIDY).map((entry) => hideExpired(inbox, entry)),
+    ...expired.slice(0, TIDY).map((entry) => hideExpired(services, entry)),
   ]);
   const counted = [...announced, ...unread].slice(0, MAX_COUNT);
   const groups = [...Map.groupBy(counted, (entry) => entry.category)];
@@ -68,8 +68,8 @@ export async function countUnread(services: Tables, viewer: Viewer, category?: s
   };
 }
 
-const hideExpired = (inbox: Table, { pk, sk }: SlotEntry) =>
-  streamWriter(inbox).change({ pk, sk }, { type: 'inbox', event: { type: 'hide' } });
+const hideExpired = (tables: Tables, { pk, sk }: SlotEntry) =>
+  streamWriter(tables).change({ pk, sk }, { type: 'inbox', event: { type: 'hide' } });
 
 /** Once nothing older can still arrive, folds the listed positions into the floor, so later counts skip them. */
 async function foldSettledMarks(inbox: Table, item: Marks, unread: SlotEntry[], counted?: string): Promise<void> {

@@ -1,12 +1,14 @@
 import pMap from 'p-map';
 import { startFor } from '../delivery/eligibility.ts';
 import { marketingWait } from '../delivery/lanes.ts';
+import { addAlias, hasTwoKeys } from '../notifications/aliases.ts';
 import { cancelOthers } from '../notifications/cancel.ts';
+import { wasCancelled } from '../notifications/cancel-markers.ts';
 import { releaseContent } from '../notifications/content.ts';
 import { gather } from '../notifications/digests.ts';
 import type { Dispatching } from '../notifications/dispatch.ts';
 import type { Transition } from '../notifications/lifecycle.ts';
-import { mustTransition } from '../notifications/lifecycle.ts';
+import { mustTransition, transition } from '../notifications/lifecycle.ts';
 import type { Notification } from '../notifications/notification.ts';
 import { idOf } from '../notifications/notification.ts';
 import { countDuplicate } from '../notifications/store.ts';
@@ -32,10 +34,11 @@ export async function accept<P extends Prepared>(
   services: Accepting,
   writer: Writer,
   send: Send,
-  recipients: P[],
+  prepared: P[],
   forEach: ForEach<P> = (all, work) => pMap(all, work, { concurrency: 25 }),
 ): Promise<(P & { duplicate: boolean })[]> {
   const { scene, message } = send;
+  const recipients = send.task || !hasTwoKeys(message) ? prepared : await withAliases(services.main, prepared);
   if (!scene.digest)
     await shareCommonContent(
       services,
@@ -57,6 +60,20 @@ export async function accept<P extends Prepared>(
     accepted.set(recipient, { ...recipient, notification: created ?? recipient.notification, duplicate: !created });
   });
   return recipients.flatMap((recipient) => accepted.get(recipient) ?? []);
+}
+
+/**
+ * Lets a cancel find these by either key. One that came just before the aliases found none, so it is looked for again.
+ */
+async function withAliases<P extends Prepared>(main: Table, recipients: P[]): Promise<P[]> {
+  const live = recipients.map(({ notification }) => notification).filter(({ ended }) => !ended);
+  await pMap(live, (notification) => addAlias(main, notification), { concurrency: 25 });
+  const checkAgain = async (recipient: P) => {
+    const cancelled = await wasCancelled(main, recipient.notification);
+    const notification = cancelled && transition(recipient.notification, { type: 'cancel' });
+    return notification ? { ...recipient, notification } : recipient;
+  };
+  return Promise.all(recipients.map(checkAgain));
 }
 
 /** Gives undefined for a duplicate. */

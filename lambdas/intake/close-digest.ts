@@ -1,3 +1,5 @@
+import type { Message } from '../contract/messages.ts';
+import { PRIORITIES } from '../contract/vocabulary.ts';
 import { startFor } from '../delivery/eligibility.ts';
 import { marketingWait } from '../delivery/lanes.ts';
 import type { User } from '../directory/users.ts';
@@ -8,7 +10,7 @@ import type { Writer } from '../notifications/writer.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Tables } from '../platform/services.ts';
 import type { SceneContext } from '../scenes/catalog.ts';
-import { composer, digestData } from '../scenes/compose.ts';
+import { composer, digestData, digestEvent } from '../scenes/compose.ts';
 import { contentFor } from './content.ts';
 /** Shuts a digest whose time has come, and sends it with the events that it then has. Gives whether it moved on. */
 export async function closeDigest(
@@ -24,7 +26,7 @@ export async function closeDigest(
   const sealed = (await writer.change(digest, { type: 'seal' })) ?? (await inbox.get<Notification>(digest));
   if (sealed?.hold !== 'sealed') return false;
 
-  const events = await eventsIn(inbox, sealed);
+  const events = await eventsIn({ main, inbox }, sealed);
   const outcome: Transition =
     user && events.length ? await summarize(context, user, sealed, events) : { type: 'cancel' };
   return Boolean(await writer.change(sealed, ({ hold }) => hold === 'sealed' && outcome));
@@ -35,13 +37,24 @@ async function summarize(
   { settings, scene }: SceneContext,
   user: User,
   digest: Notification,
-  events: string[],
+  members: Notification[],
 ): Promise<Transition> {
+  // The digest takes its own fields from its latest event, as it does its data, and is as urgent as any of them.
+  const messages = members.map(({ view = '{}', bizId }): Message => ({ ...JSON.parse(view), bizId }));
+  const events = members.map(({ data = '{}' }, index) => digestEvent(data, messages[index] ?? {}));
+  const highest = PRIORITIES.findLast((level) => members.some(({ priority = 'normal' }) => priority === level));
+  const priority = highest === 'normal' ? undefined : highest;
   for (let shown = events.length; ; shown = Math.ceil(shown / 2)) {
     const data = digestData(events.slice(-shown), events.length);
-    const content = await orProblem(() => contentFor(digest, user, composer(scene, settings.tenant, data), data, {}));
+    const content = await orProblem(() =>
+      contentFor({ ...digest, priority }, user, composer(scene, settings.tenant, data), data, messages.at(-1) ?? {}),
+    );
     if (!(content instanceof Problem)) {
-      return { ...startFor(user, scene, digest), content, reason: shown < events.length ? 'events_cut' : undefined };
+      return {
+        ...startFor(user, scene, digest),
+        content: { ...content, priority },
+        reason: shown < events.length ? 'events_cut' : undefined,
+      };
     }
     if (shown === 1 || content.code !== 'render_failed') {
       return { type: 'fail', code: content.code, reason: content.message, data: digestData(events) };

@@ -39,6 +39,12 @@ export function contentFor(
   return { ...content, view: JSON.stringify(shown) };
 }
 
+/** What a message says for itself in the inbox, as JSON, if it says anything. */
+export function ownFieldsOf({ title, body, contentType, link, sender, bizType, extra }: Message): string | undefined {
+  const json = JSON.stringify({ title, body, contentType, link, sender, bizType, extra });
+  return json === '{}' ? undefined : json;
+}
+
 export function requireJson(body: string): void {
   try {
     JSON.parse(body);

@@ -2,7 +2,7 @@ import type { Addresses } from '../contract/addresses.ts';
 import type { Message } from '../contract/messages.ts';
 import type { User } from '../directory/users.ts';
 import { findUser, handleOf, requireActive } from '../directory/users.ts';
-import { wasCancelled } from '../notifications/cancel.ts';
+import { wasCancelled } from '../notifications/cancel-markers.ts';
 import { newNotification } from '../notifications/create.ts';
 import { mustTransition } from '../notifications/lifecycle.ts';
 import type { Notification } from '../notifications/notification.ts';
@@ -13,7 +13,7 @@ import type { Key } from '../platform/table.ts';
 import { MAX_AHEAD } from '../platform/time.ts';
 import type { SceneContext } from '../scenes/catalog.ts';
 import { eventComposer } from '../scenes/compose.ts';
-import { contentFor } from './content.ts';
+import { contentFor, ownFieldsOf } from './content.ts';
 /** One scene's message in one tenant, whoever it goes to. */
 export interface Send extends SceneContext {
   message: Message;
@@ -61,7 +61,7 @@ export function prepare(
 ): Promise<(Prepared | Problem)[]> {
   const rendererOf = (own?: Addressee['data']) => {
     const data = JSON.stringify({ ...message.data, ...own });
-    return { data, compose: eventComposer(scene, tenant, data, { bizId: message.bizId }) };
+    return { data, compose: eventComposer(scene, tenant, data, message) };
   };
   const common = rendererOf();
 
@@ -78,8 +78,8 @@ export function prepare(
     const content = contentFor(blank, user, compose, data, message);
     const notification: Notification = {
       ...blank,
-      // An event for a digest is rendered only to check it.
-      ...(scene.digest ? { data } : content),
+      // An event for a digest is rendered only to check it, and keeps what the digest will need.
+      ...(scene.digest ? { data, view: ownFieldsOf(message) } : content),
       ...(task && { bulk: true, task: { id: task.id, batch: task.batch }, addresses }),
     };
     return { user, notification: cancelled ? mustTransition(notification, { type: 'cancel' }) : notification };

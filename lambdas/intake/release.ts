@@ -1,8 +1,8 @@
 import { startFor } from '../delivery/eligibility.ts';
 import { marketingWait } from '../delivery/lanes.ts';
 import { loadSettings } from '../directory/tenants.ts';
-import { cancelOthers, recall, wasCancelled } from '../notifications/cancel.ts';
-import { keepContentUntil } from '../notifications/content.ts';
+import { cancelOthers, recall } from '../notifications/cancel.ts';
+import { wasCancelled } from '../notifications/cancel-markers.ts';
 import { retainedUntil } from '../notifications/create.ts';
 import { gather } from '../notifications/digests.ts';
 import type { Transition } from '../notifications/lifecycle.ts';
@@ -82,7 +82,7 @@ export async function publishDraft(
   const [settings, scene] = await Promise.all([loadSettings(main, tenant), loadScene(main, tenant, draft.version)]);
   await cancelOthers(services, { settings, scene }, draft, [draft.user]);
   const ttl = retainedUntil(services.retention, sendAt);
-  await keepContentUntil(main, { ...draft, ttl });
+
   await withWriter(services, async (writer) => {
     const isNow = sendAt <= Date.now();
     await writer.change(draft, ({ hold }) => hold === 'draft' && { type: 'schedule', sendAt, ttl }, { defer: isNow });

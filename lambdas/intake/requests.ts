@@ -45,7 +45,7 @@ async function acceptSend(services: Accepting, send: Send, recipients: Prepared[
   const { lane, code: scene } = send.scene;
   const work = (writer: Writer) => accept(services, writer, send, recipients);
   // Marketing can come in floods, and the stream that carries orders is first in, first out.
-  const accepted = await (lane === 'marketing' ? withWriter(services, work) : work(streamWriter(services.inbox)));
+  const accepted = await (lane === 'marketing' ? withWriter(services, work) : work(streamWriter(services)));
   return accepted.map(({ notification, user, duplicate }) => ({
     id: idOf(notification),
     user: user.id,

@@ -2,16 +2,18 @@ import type { Audience } from '../contract/audiences.ts';
 import { chainsOf } from '../contract/chains.ts';
 import type { Message } from '../contract/messages.ts';
 import type { TaskAction, TaskTypeName } from '../contract/tasks.ts';
-import { type TaskState, taskKey } from '../delivery/task-state.ts';
 import { readyList } from '../directory/lists.ts';
 import type { Settings } from '../directory/tenants.ts';
+import { addTaskAliases } from '../notifications/aliases.ts';
+import { businessKeysOf } from '../notifications/cancel-markers.ts';
 import { retainedUntil } from '../notifications/create.ts';
-import { fingerprint, shardOf, shards } from '../platform/ids.ts';
+import { type TaskState, taskKey } from '../notifications/task-state.ts';
+import { shardOf, shards } from '../platform/ids.ts';
 import { log } from '../platform/log.ts';
 import { invalid, orProblem, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
-import { epochSeconds, iso, sortable } from '../platform/time.ts';
+import { DAY, epochSeconds, iso, sortable } from '../platform/time.ts';
 import type { Scene } from '../scenes/catalog.ts';
 import { columnReader } from '../scenes/columns.ts';
 import { eventComposer } from '../scenes/compose.ts';
@@ -60,13 +62,13 @@ export interface TaskHead
 }
 
 const SHARDS = 4;
+/** However short the retention, a task outlasts a chain of channels that each wait a week, and their retries. */
+const LEAST_KEPT = 35 * DAY;
 
 export const specKey = (tenant: string, id: string): Key => ({ ...taskKey(tenant, id), sk: 'brief' });
 export const taskPartitions = (tenant: string) => shards(SHARDS).map((shard) => `tasks#${tenant}#${shard}`);
 export const subjectPartition = (tenant: string, subject: string) => `tasks-of#${tenant}#${subject}`;
 export const schedulePartition = (tenant: string) => `schedules#${tenant}`;
-export const keyedPartition = (tenant: string, scene: string, key: string) =>
-  `tasks-keyed#${tenant}#${fingerprint(scene, key)}`;
 
 /** Refuses what would fail for every recipient, while there is still a caller to tell. */
 export async function checkTask(main: Table, { settings: { tenant }, scene, audience, message }: NewTask) {
@@ -78,7 +80,7 @@ export async function checkTask(main: Table, { settings: { tenant }, scene, audi
   }
   const { columns = [] } = list ?? {};
   const data = JSON.stringify({ ...message.data, ...columnReader(scene, columns)(columns.map(() => '1')) });
-  const compose = eventComposer(scene, tenant, data, { bizId: message.bizId });
+  const compose = eventComposer(scene, tenant, data, message);
   for (const { channel } of chainsOf(scene.channels).flat()) {
     const result = await orProblem(() => compose(channel, { id: 'user' }));
     // Other faults can depend on the recipient, and are listed with those that have them.
@@ -97,13 +99,13 @@ export async function startTask(services: Needs<'main' | 'queues' | 'retention'>
   const { to: _, sendAt, ...message } = task.message;
   const createdAt = Date.now();
   const order = sortable(createdAt) + id;
-  const ttl = schedule ? undefined : retainedUntil(services.retention, sendAt);
+  const ttl = schedule ? undefined : retainedUntil(Math.max(services.retention, LEAST_KEPT), sendAt);
 
-  const businessKey = type === 'send' ? (message.bizId ?? message.dedupeKey) : undefined;
+  if (type === 'send') await addTaskAliases(main, { tenant, id, scene: scene.code, ttl }, key, businessKeysOf(message));
   await main.replace<Item & { brief: string }>(undefined, {
     ...specKey(tenant, id),
     brief: JSON.stringify({ audience, message, key, details, columns } satisfies TaskSpec),
-    ...(businessKey && { lookupKey: keyedPartition(tenant, scene.code, businessKey), lookupOrder: order }),
+
     ttl,
   });
 

@@ -1,8 +1,8 @@
 import pMap from 'p-map';
 import { ALL_TENANTS } from '../contract/vocabulary.ts';
-import { taskKey } from '../delivery/task-state.ts';
 import { mendLedger } from '../inbox/ledger.ts';
 import type { Dispatching } from '../notifications/dispatch.ts';
+import { taskKey } from '../notifications/task-state.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { LEASE } from '../scheduler/due.ts';

@@ -1,48 +1,33 @@
 import pMap from 'p-map';
 import { handleOf } from '../directory/users.ts';
-import { fingerprint } from '../platform/ids.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Needs, Tables } from '../platform/services.ts';
-import type { Key, Query, Table } from '../platform/table.ts';
-import { lapsed } from '../platform/time.ts';
+import type { Item, Key, Query, Table } from '../platform/table.ts';
+import { nameOf } from '../platform/table.ts';
 import type { SceneContext } from '../scenes/catalog.ts';
 import { catalogOf, type SceneEntry } from '../scenes/catalog.ts';
+import { aliasedKeys, tasksByKey } from './aliases.ts';
+import { EVERYONE, markerKey } from './cancel-markers.ts';
 import { releaseContent } from './content.ts';
 import { retainedUntil } from './create.ts';
 import { earlyTombstone } from './lifecycle.ts';
 import { businessPartitionOf, businessPartitions } from './listings.ts';
-import { handleIn, type Notification, notificationKey, tenantOf } from './notification.ts';
+import { keyOfId, type Notification, notificationKey } from './notification.ts';
+import { taskKey } from './task-state.ts';
 import { streamWriter } from './writer.ts';
 
-type Keyed = Pick<Notification, 'pk' | 'sk' | 'scene' | 'bizId' | 'dedupeKey'>;
-
-const EVERYONE = '*';
 /** Of each shard of the index. */
 const PAGE = 25;
 
-/** Records a cancel for the notifications that have yet to arrive, or to show up in the business-key index. */
-const markerKey = (tenant: string, scene: string, key: string, handle: string) => ({
-  pk: `cancelled#${tenant}#${fingerprint(scene, key)}`,
-  sk: handle,
-});
-
-export async function wasCancelled(main: Table, notification: Keyed): Promise<boolean> {
-  const { scene, bizId, dedupeKey } = notification;
-  const [tenant, handle] = [tenantOf(notification), handleIn(notification)];
-  const keys = [bizId ?? [], dedupeKey ?? []].flat().flatMap((key) => {
-    // A cancel for one user leaves a tombstone under the notification's own key, so only its other keys need a look.
-    const holders =
-      notificationKey(tenant, handle, scene, key).sk === notification.sk ? [EVERYONE] : [EVERYONE, handle];
-    return holders.map((holder) => markerKey(tenant, scene, key, holder));
-  });
-  return (await main.getAll(keys)).some((found) => !lapsed(found));
-}
-
 /** Stops a notification and takes it out of the inbox. What a provider has already taken cannot come back. */
-export async function recall({ main, inbox }: Tables, notification: Notification): Promise<Notification> {
+export async function recall(
+  tables: Tables,
+  notification: Notification,
+  writer = streamWriter(tables),
+): Promise<Notification> {
   if (notification.audit) throw new Problem('conflict', 'is_notice', 'A notice cannot be recalled. Close it instead.');
-  const written = await streamWriter(inbox).change(notification, { type: 'cancel' });
-  if (notification.ref) await releaseContent(main, notification, notification.ref);
+  const written = await writer.change(notification, { type: 'cancel' });
+  if (notification.ref) await releaseContent(tables.main, notification, notification.ref);
   return written ?? notification;
 }
 
@@ -66,24 +51,38 @@ export async function cancelByKey(
 
   if (!users) return (await recallListed(services, tenant, code, key)).notifications;
 
-  const tombstones = users.map((user) =>
-    earlyTombstone(notificationKey(tenant, handleOf(tenant, user), code, key), {
-      user,
-      scene: code,
-      lane,
-      category,
-      ttl,
+  const own = users.map((user) => ({ ...notificationKey(tenant, handleOf(tenant, user), code, key), user }));
+  const [aliased, tasks, listed] = await Promise.all([
+    pMap(own, async (each) => (await aliasedKeys(main, each, code, key)).map((at) => ({ ...each, ...at })), {
+      concurrency: 16,
     }),
-  );
-  await pMap(tombstones, streamWriter(inbox).create, { concurrency: 16 });
-  return recallAll(services, code, [...tombstones, ...(await alsoKeyed(inbox, key, tombstones))]);
+    tasksWithState(main, tenant, code, key),
+    listedByBizId(inbox, key, own),
+  ]);
+  const inTasks = (list: typeof tasks) => list.flatMap(({ sortKey }) => own.map((each) => ({ ...each, sk: sortKey })));
+  // Any of these may be on its way to the table, from a sender that looked for the marker too early.
+  const expected = distinct([...own, ...aliased.flat(), ...inTasks(tasks.filter(({ isWriting }) => isWriting))]);
+  const tombstones = expected.map(({ user, ...at }) => earlyTombstone(at, { user, scene: code, lane, category, ttl }));
+  await pMap(tombstones, streamWriter(services).create, { concurrency: 16 });
+  return recallAll(services, code, [...expected, ...inTasks(tasks), ...listed]);
 }
 
-const listedIn = (inbox: Table, partition: string, after?: Query['after']) =>
-  inbox.query<Key>({ index: 'lookup', partition, limit: PAGE, after });
+const distinct = <K extends Key>(keys: K[]) => [...new Map(keys.map((key) => [nameOf(key), key])).values()];
 
-/** The notifications of the same users that have the key as their `bizId`, beside a `dedupeKey` that names them. */
-async function alsoKeyed(inbox: Table, key: string, keys: Key[]): Promise<Key[]> {
+/** A finished task that is retried after this read finds the marker by itself. */
+async function tasksWithState(main: Table, tenant: string, code: string, key: string) {
+  const withState = async ({ id, sortKey }: { id: string; sortKey: string }) => {
+    const task = await main.get<Item & { finishedAt?: number }>(taskKey(tenant, id));
+    return { sortKey, isWriting: Boolean(task && !task.finishedAt) };
+  };
+  return Promise.all((await tasksByKey(main, tenant, code, key)).map(withState));
+}
+
+const listedIn = (table: Table, partition: string, after?: Query['after']) =>
+  table.query<Key & { lookupOrder: string }>({ index: 'lookup', partition, limit: PAGE, after });
+
+/** The same users' notifications with the key as their `bizId`. Those stored by the release have no alias. */
+async function listedByBizId(inbox: Table, key: string, keys: Key[]): Promise<Key[]> {
   const search = async ({ pk }: Key) =>
     (await inbox.queryAll<Notification>({ partition: pk })).filter(({ bizId }) => bizId === key);
   const inShard = async ([partition, own]: [string, Key[]]) => {
@@ -101,7 +100,7 @@ async function alsoKeyed(inbox: Table, key: string, keys: Key[]): Promise<Key[]>
 }
 
 /** The shards of the index that have more to give, and where each goes on. */
-export type IndexCursors = { partition: string; after?: Query['after'] }[];
+export type IndexCursors = { partition: string; after?: Query['after']; ofAliases?: boolean }[];
 
 /** Recalls a scene's notifications on one page of those that the index lists under a business key. */
 export async function recallListed(
@@ -109,25 +108,31 @@ export async function recallListed(
   tenant: string,
   code: string,
   key: string,
-  places: IndexCursors = businessPartitions(tenant, key).map((partition) => ({ partition })),
+  places: IndexCursors = businessPartitions(tenant, key).flatMap((partition) => [
+    { partition },
+    { partition, ofAliases: true },
+  ]),
 ): Promise<{ notifications: Notification[]; next?: IndexCursors }> {
-  const pages = await pMap(places, async ({ partition, after }) => ({
-    partition,
-    ...(await listedIn(services.inbox, partition, after)),
-  }));
+  const pages = await pMap(places, async (place) => {
+    const { items, next } = await listedIn(
+      place.ofAliases ? services.main : services.inbox,
+      place.partition,
+      place.after,
+    );
+    const keys = place.ofAliases ? items.map(({ lookupOrder }) => keyOfId(tenant, lookupOrder)) : items;
+    return { keys, next: next ? { ...place, after: next } : [] };
+  });
   const notifications = await recallAll(
     services,
     code,
-    pages.flatMap(({ items }) => items),
+    pages.flatMap(({ keys }) => keys),
   );
-  const next = pages.flatMap(({ partition, next: after }) => (after ? { partition, after } : []));
+  const next = pages.flatMap((page) => page.next);
   return { notifications, next: next.length ? next : undefined };
 }
 
 async function recallAll(services: Tables, code: string, keys: Key[]): Promise<Notification[]> {
-  const notifications = await services.inbox.getAll<Notification>([
-    ...new Map(keys.map((notification) => [notification.pk + notification.sk, notification])).values(),
-  ]);
+  const notifications = await services.inbox.getAll<Notification>(distinct(keys));
   return pMap(
     notifications.filter(({ scene }) => scene === code),
     (notification) => recall(services, notification),

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { cache } from '../platform/cache.ts';
 import { expr } from '../platform/expression.ts';
 import { fingerprint } from '../platform/ids.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
@@ -16,6 +17,7 @@ interface SharedContent extends Item, Content {
 const contentKey = (tenant: string, ref: string) => ({ pk: `content#${tenant}#${ref}`, sk: 'content' });
 const holderOf = (notification: Key) => handleIn(notification).slice(0, 8);
 
+const extended = cache<unknown>({ max: 200, ttl: MINUTE });
 const recent = new LRUCache<string, Content>({ max: 200, ttl: MINUTE });
 
 /**
@@ -47,8 +49,16 @@ export async function releaseContent(main: Table, notification: Key, ref: string
   if (left && !left.holders) await main.delete(key, expr`attribute_not_exists(#holders)`);
 }
 
-export async function keepContentUntil(main: Table, { pk, ref, ttl }: Notification): Promise<void> {
-  if (ref) await main.update(contentKey(tenantOf({ pk }), ref), { set: { ttl }, condition: expr`#ttl < ${ttl}` });
+/** Makes shared content last as long as a notification whose retention has moved. A notice's has no TTL to move. */
+export async function keepContentFor(main: Table, notification: Notification): Promise<void> {
+  const { ref, ended, audit, ttl } = notification;
+  if (!ref || !ttl || ended || audit) return;
+  // A task's notifications all point at one item, so an instance moves it once for each day.
+  const until = Math.ceil(ttl / 86_400) * 86_400;
+  const key = contentKey(tenantOf(notification), ref);
+  await extended(`${key.pk}#${until}`, () =>
+    main.update(key, { set: { ttl: until }, condition: expr`#ttl < ${until}` }),
+  );
 }
 
 /** A notification's own content, or else what it shares. */

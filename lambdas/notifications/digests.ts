@@ -3,18 +3,22 @@ import type { User } from '../directory/users.ts';
 import { expr } from '../platform/expression.ts';
 import { fingerprint, randomId } from '../platform/ids.ts';
 import { nextLocalTime } from '../platform/local-time.ts';
-import type { Needs } from '../platform/services.ts';
-import { type Item, newRev, type Table } from '../platform/table.ts';
+import type { Needs, Tables } from '../platform/services.ts';
+import { type Item, newRev } from '../platform/table.ts';
 import { DAY, epochSeconds, hasExpired, SECOND } from '../platform/time.ts';
 import type { SceneContext } from '../scenes/catalog.ts';
 import { valueAt } from '../scenes/data-path.ts';
+import { wasCancelled } from './cancel-markers.ts';
 import { newNotification } from './create.ts';
+import type { Dispatching } from './dispatch.ts';
 import type { Transition } from './lifecycle.ts';
 import { mustTransition } from './lifecycle.ts';
 import { idOf, keyOfId, type Notification, tenantOf } from './notification.ts';
+import { PAUSE_COVERED } from './retention.ts';
 import type { Writer } from './writer.ts';
+import { withWriter } from './writer.ts';
 
-type Digesting = Needs<'main' | 'inbox' | 'retention'>;
+type Digesting = Dispatching & Needs<'main' | 'inbox' | 'retention'>;
 
 /** Names the digest that a user's events for one scene and digest key now join. */
 interface OpenDigest extends Item {
@@ -25,6 +29,8 @@ interface OpenDigest extends Item {
 /** A digest is one item, so past either limit a second one opens for the same window. */
 const MAX_MEMBERS = 500;
 const MAX_BYTES = 150_000;
+
+const bytesOf = ({ data = '', view = '', bizId = '' }: Notification) => Buffer.byteLength(data + view + bizId);
 
 /** Once true, it stays true, and no join can succeed. */
 const isShut = (digest: Notification) =>
@@ -50,14 +56,14 @@ export async function gather(
     if (digest && !digest.members?.has(sk) && !isShut(digest)) {
       await inbox.update(digest, {
         set: { rev: newRev() },
-        more: expr`ADD #members ${new Set([sk])}, #memberBytes ${Buffer.byteLength(notification.data ?? '')} REMOVE #signal`,
+        more: expr`ADD #members ${new Set([sk])}, #memberBytes ${bytesOf(notification)} REMOVE #signal`,
         condition: expr`#hold = ${'collecting'} AND #memberBytes < ${MAX_BYTES} AND (attribute_not_exists(#members) OR (size(#members) < ${MAX_MEMBERS} AND NOT contains(#members, ${sk})))`,
       });
       continue;
     }
     const next: Transition = digest?.members?.has(sk)
-      ? { type: 'digested' }
-      : { type: 'gather', digestId: await openDigest(services, writer, context, user, notification, digest?.sk) };
+      ? { type: 'digested', until: (digest.sendAt ?? 0) + (digest.lane === 'marketing' ? PAUSE_COVERED : 0) }
+      : { type: 'gather', digestId: await openDigest(services, context, user, notification, digest?.sk) };
     const ifUnchanged = (now: Notification) => now.hold === 'gathering' && now.digestId === digestId && next;
     notification = (await writer.change(notification, ifUnchanged)) ?? (await inbox.get<Notification>(notification));
   }
@@ -65,7 +71,6 @@ export async function gather(
 
 async function openDigest(
   services: Digesting,
-  writer: Writer,
   { settings, scene }: SceneContext,
   user: User,
   member: Notification,
@@ -97,16 +102,18 @@ async function openDigest(
     services.retention,
   );
   if (!(await services.inbox.get(notification))) {
-    await writer.create(mustTransition(notification, { type: 'collect', sendAt }));
+    await withWriter(services, (writer) => writer.create(mustTransition(notification, { type: 'collect', sendAt })));
   }
   return idOf(notification);
 }
 
-/** The data of a sealed digest's events, oldest first, without those that have since been cancelled or have expired. */
-export async function eventsIn(inbox: Table, { pk, members = new Set() }: Notification): Promise<string[]> {
-  const events = await inbox.getAll<Notification>([...members].map((sk) => ({ pk, sk })));
-  return events
-    .filter((event) => !hasExpired(event))
-    .sort((a, b) => a.createdAt - b.createdAt)
-    .flatMap(({ data }) => data ?? []);
+/** A sealed digest's events, oldest first, without those that have since been cancelled or have expired. */
+export async function eventsIn(
+  { main, inbox }: Tables,
+  { pk, members = new Set() }: Notification,
+): Promise<Notification[]> {
+  const stored = await inbox.getAll<Notification>([...members].map((sk) => ({ pk, sk })));
+  const live = stored.filter((event) => event.data !== undefined && !hasExpired(event));
+  const cancelled = await Promise.all(live.map((event) => wasCancelled(main, event)));
+  return live.filter((_, index) => !cancelled[index]).sort((a, b) => a.createdAt - b.createdAt);
 }

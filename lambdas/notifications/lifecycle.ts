@@ -9,6 +9,7 @@ import type { InboxEvent } from './inbox-state.ts';
 import { applyToInbox } from './inbox-state.ts';
 import type { Delivery, Notification, RateLimitSlot, Report } from './notification.ts';
 import { deliveryOn } from './notification.ts';
+import { outlasting } from './retention.ts';
 
 /** `started` lasts for good: from there on it is the deliveries and the inbox item that move. */
 export type NotificationState = 'new' | 'started' | NonNullable<Notification['hold'] | Notification['ended']>;
@@ -19,12 +20,13 @@ export type Transition =
   | { type: 'schedule'; sendAt: number; slot?: RateLimitSlot; ttl?: number }
   /** It is an event for a digest, and is to join the one named. */
   | { type: 'gather'; digestId?: string }
-  | { type: 'digested' }
+  /** It has joined a digest, and must be kept `until` that closes. */
+  | { type: 'digested'; until: number }
   /** It is a digest, and takes events until `sendAt`. */
   | { type: 'collect'; sendAt: number; slot?: RateLimitSlot }
   | { type: 'seal' }
   /** It enters the inbox and its chains begin, unless it has expired. A digest brings its content along. */
-  | { type: 'start'; ineligible: Ineligible; content?: Content; reason?: string }
+  | { type: 'start'; ineligible: Ineligible; content?: Content & Pick<Notification, 'priority'>; reason?: string }
   /** A digest could not be rendered. */
   | { type: 'fail'; code: string; reason: string; data: string }
   /** It ends as `recalled` if it had started, and else as `cancelled`. */
@@ -72,8 +74,10 @@ export function transition(notification: Notification, change: Transition, now =
     }
     case 'gather':
       return { ...notification, hold: 'gathering', digestId: change.digestId };
-    case 'digested':
-      return { ...notification, hold: undefined, ended: 'digested', deliveries: [] };
+    case 'digested': {
+      const ttl = notification.ttl && outlasting(notification.ttl, change.until);
+      return { ...notification, hold: undefined, ended: 'digested', deliveries: [], ttl };
+    }
     case 'collect': {
       const { memberBytes = 0 } = notification;
       return { ...notification, hold: 'collecting', sendAt: Math.round(change.sendAt), turn: change.slot, memberBytes };

@@ -136,6 +136,10 @@ interface StoredDelivery extends ChannelRoute {
   /** The latest attempts, and how many older ones were let go. */
   attempts?: Attempt[];
   forgotten?: number;
+  /** The account and address pairs of those let go that had no answer. */
+  unanswered?: string[];
+  /** How many attempts it had made when it was last counted as failed. */
+  failedAfter?: number;
   /** Retries used. */
   round?: number;
   claim?: Claim;
@@ -166,10 +170,12 @@ export const inboxPartition = (tenant: string, handle: string) => `${tenant}#${h
 export const tenantOf = ({ pk }: Pick<Key, 'pk'>) => pk.slice(0, -FINGERPRINT_LENGTH - 1);
 export const handleIn = ({ pk }: Pick<Key, 'pk'>) => pk.slice(-FINGERPRINT_LENGTH);
 
+export const sortKeyOf = (scene: string, key: string) => fingerprint(scene, key);
+
 /** Tenant, user, scene and business key name one notification, whatever is replayed. */
 export const notificationKey = (tenant: string, handle: string, scene: string, key: string): Key => ({
   pk: inboxPartition(tenant, handle),
-  sk: fingerprint(scene, key),
+  sk: sortKeyOf(scene, key),
 });
 
 export const [ANNOUNCEMENT_PREFIX, NOTICE_PREFIX] = ['ann_', 'ntc_'];

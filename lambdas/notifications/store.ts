@@ -1,15 +1,19 @@
 // A notification in the inbox table. `insert` and `update` are for writer.ts, which sees to what follows from them.
 
 import { expr } from '../platform/expression.ts';
+import type { Tables } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { newRev, type Table } from '../platform/table.ts';
+import { keepContentFor } from './content.ts';
 import { retainedUntil } from './create.ts';
+import { withFailureCounts } from './failure-counts.ts';
 import { erased } from './lifecycle.ts';
 import { listingKeysOf } from './listings.ts';
 import type { Notification } from './notification.ts';
 import { isAnnouncementId } from './notification.ts';
 import { placeOf } from './positions.ts';
 import { reportsOf } from './reports.ts';
+import { ttlOf } from './retention.ts';
 import type { Signal } from './signal.ts';
 import { alertFor, formatSignal } from './signal.ts';
 import { observeWrite } from './telemetry.ts';
@@ -30,11 +34,12 @@ export interface WriteOptions {
 
 /** Gives undefined if the key is taken. */
 export async function insert(
-  inbox: Table,
+  { main, inbox }: Tables,
   notification: Notification,
   options: WriteOptions,
 ): Promise<Written | undefined> {
   const { item, signal } = toItem(undefined, notification, options);
+  if (item.ttl !== notification.ttl) await keepContentFor(main, item);
   const stored = await inbox.replace(undefined, item);
   if (stored) observeWrite(undefined, stored);
   return stored && { notification: stored, signal };
@@ -45,16 +50,17 @@ export async function insert(
  * between. Passing the notification itself saves a read.
  */
 export async function update(
-  inbox: Table,
+  { main, inbox }: Tables,
   target: Key | Notification,
   next: (current: Notification) => Notification | undefined,
   options: WriteOptions,
 ): Promise<Written | undefined> {
   let last: { before: Notification; signal: Signal } | undefined;
-  const edit = (before: Notification | undefined) => {
+  const edit = async (before: Notification | undefined) => {
     const after = before && next(before);
     if (!before || !after) return undefined;
     const { item, signal } = toItem(before, after, options);
+    if (item.ttl !== before.ttl) await keepContentFor(main, item);
     last = { before, signal };
     return item;
   };
@@ -64,10 +70,18 @@ export async function update(
   return { notification: item, signal: last.signal };
 }
 
-/** Adds what follows from a notification's state: its reports, its index keys, its due time and its signal. */
+/**
+ * Adds what follows from a notification's state: its reports, its retention, its index keys, its due time and its
+ * signal.
+ */
 function toItem(before: Notification | undefined, after: Notification, { steps, viaStream }: WriteOptions) {
   const reports = [...(after.reports ?? []), ...reportsOf(before, after)];
-  const notification = { ...stamped(after), reports: reports.length ? reports : undefined };
+  const notification = {
+    ...stamped(after),
+    ttl: ttlOf(after),
+    deliveries: withFailureCounts(before, after),
+    reports: reports.length ? reports : undefined,
+  };
   // An announcement is merged in as the inbox is read, so a user's own item for it stays out of both local indexes.
   const indexKeys = {
     ...(!isAnnouncementId(notification.sk) && placeOf(notification)),

@@ -1,20 +1,13 @@
-import type { Counts } from '../contract/operations.ts';
 import { log } from '../platform/log.ts';
 import { measure } from '../platform/metrics.ts';
 import { count } from './counters.ts';
-import { isActive } from './delivery-state/state.ts';
+import { lastFailureOf } from './failure-counts.ts';
 import { type Delivery, idOf, isOutside, type Notification, statusOf, tenantOf } from './notification.ts';
 
-const isOpen = (delivery: Delivery) => delivery.status === 'standby' || isActive(delivery);
-
 /** Each is counted at the write that makes it true. */
-const MILESTONES: Record<keyof Counts, (delivery: Delivery, notification: Notification) => boolean | undefined> = {
-  sent: ({ reached }) => reached,
-  delivered: ({ status }) => status === 'delivered',
-  // While its chain is open, a failed channel may still be tried again.
-  failed: ({ status, chain }, { deliveries }) =>
-    status === 'final_failed' ||
-    (status === 'failed' && !deliveries.some((each) => each.chain === chain && isOpen(each))),
+const MILESTONES: Record<'sent' | 'delivered', (delivery?: Delivery) => boolean | undefined> = {
+  sent: (delivery) => delivery?.reached,
+  delivered: (delivery) => delivery?.status === 'delivered',
 };
 
 /** A reason that is not a bare code is a rendering error, which can quote the message. */
@@ -29,10 +22,10 @@ export function observeWrite(before: Notification | undefined, notification: Not
     const earlier = before?.deliveries[index];
     if (delivery.status === 'final_failed' && earlier?.status !== 'final_failed') measure('FinalFailures');
     if (!isOutside(delivery)) continue;
-    for (const [what, holds] of Object.entries(MILESTONES)) {
-      if (holds(delivery, notification) && !(earlier && holds(earlier, before)))
-        count(tenant, delivery.channel, what as keyof Counts);
+    for (const what of ['sent', 'delivered'] as const) {
+      if (MILESTONES[what](delivery) && !MILESTONES[what](earlier)) count(tenant, delivery.channel, what);
     }
+    if (lastFailureOf(notification, index) !== lastFailureOf(before, index)) count(tenant, delivery.channel, 'failed');
   }
   if (!before) return;
   const [status, deliveries] = [statusOf(notification), summaryOf(notification)];

@@ -1,7 +1,7 @@
 // The one way to write a notification. Whatever follows from a write is dispatched without the caller's help.
 import pMap from 'p-map';
-import type { Needs } from '../platform/services.ts';
-import type { Key, Table } from '../platform/table.ts';
+import type { Tables } from '../platform/services.ts';
+import type { Key } from '../platform/table.ts';
 import { HORIZON, isDue } from '../scheduler/due.ts';
 import type { Dispatching } from './dispatch.ts';
 import { dispatch } from './dispatch.ts';
@@ -35,28 +35,28 @@ export interface DirectWriter extends Writer {
   redispatch(notification: Notification, alert: boolean): void;
 }
 
-type Writing = Dispatching & Needs<'inbox'>;
+type Writing = Dispatching & Tables;
 
-function writerOf(inbox: Table, onWrite?: (written: Written) => void): Writer {
+function writerOf(tables: Tables, onWrite?: (written: Written) => void): Writer {
   const viaStream = !onWrite;
   const follow = (written: Written | undefined) => {
     if (written) onWrite?.(written);
     return written?.notification;
   };
   return {
-    create: async (notification) => follow(await insert(inbox, notification, { steps: 'new', viaStream })),
+    create: async (notification) => follow(await insert(tables, notification, { steps: 'new', viaStream })),
     async change(target, decision, { defer } = {}) {
       const next = (current: Notification) => {
         const chosen = typeof decision === 'function' ? decision(current) : decision;
         return chosen ? transition(current, chosen) : undefined;
       };
-      return follow(await update(inbox, target, next, { steps: defer ? 'none' : 'new', viaStream }));
+      return follow(await update(tables, target, next, { steps: defer ? 'none' : 'new', viaStream }));
     },
   };
 }
 
 /** Each write carries its signal, and the relay dispatches it from the stream. */
-export const streamWriter = (inbox: Table): Writer => writerOf(inbox);
+export const streamWriter = (tables: Tables): Writer => writerOf(tables);
 
 /**
  * Keeps the writes of `work` off the stream, and dispatches them together when it ends, even if it throws.
@@ -69,7 +69,7 @@ export async function withWriter<T>(
 ): Promise<T> {
   const writes: Written[] = [];
   const writer: DirectWriter = {
-    ...writerOf(services.inbox, (written) => writes.push(written)),
+    ...writerOf(services, (written) => writes.push(written)),
     redispatch(notification, alert) {
       const steps = stepsOf(notification).filter(({ at }) => at <= Date.now() + HORIZON);
       const signal: Signal = {
@@ -89,7 +89,7 @@ export async function withWriter<T>(
 /** For the sweeper: queues every step of those that are due by `horizon`, and moves their due time on. */
 export async function queueDue(services: Writing, notifications: Notification[], horizon: number): Promise<void> {
   const ifDue = (current: Notification) => (isDue(current, horizon) ? current : undefined);
-  const writes = await pMap(notifications, (each) => update(services.inbox, each, ifDue, { steps: 'all' }), {
+  const writes = await pMap(notifications, (each) => update(services, each, ifDue, { steps: 'all' }), {
     concurrency: 4,
   });
   await dispatch(

@@ -1,4 +1,5 @@
 import { isSafeLink } from '../contract/fields.ts';
+import type { Message } from '../contract/messages.ts';
 import type { SceneDefinition } from '../contract/scenes.ts';
 import type { Templates } from '../contract/templates.ts';
 import type { Channel } from '../contract/vocabulary.ts';
@@ -98,6 +99,13 @@ function renderField(source: string, path: string[], scope: TemplateScope, milli
   return optional ? text.trim() || undefined : text.toWellFormed();
 }
 
+/** The fields of a message that a digest keeps for each of its events. */
+export type DigestFields = Pick<Message, 'bizId' | 'title' | 'body' | 'link' | 'extra'>;
+
+/** One event as a digest's templates see it: its data, over the message's own fields. */
+export const digestEvent = (data: string, { bizId, title, body, link, extra }: DigestFields): string =>
+  JSON.stringify({ bizId, title, body, link, extra, ...JSON.parse(data) });
+
 /** What a digest's templates see: the latest event's data, with `events` and `count`. */
 export const digestData = (events: string[], count = events.length): string =>
   JSON.stringify({
@@ -111,5 +119,9 @@ export const eventComposer = (
   scene: Pick<SceneDefinition, 'templates' | 'locales' | 'digest'>,
   tenant: Tenant,
   data: string,
-  given: Parameters<typeof composer>[3],
-): Compose => composer(scene, tenant, scene.digest ? digestData([data]) : data, given);
+  { unsubscribeUrl, ...message }: DigestFields & { unsubscribeUrl?: string },
+): Compose =>
+  composer(scene, tenant, scene.digest ? digestData([digestEvent(data, message)]) : data, {
+    bizId: message.bizId,
+    unsubscribeUrl: unsubscribeUrl ?? '',
+  });

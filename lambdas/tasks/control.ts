@@ -1,9 +1,9 @@
 import type { TaskAction, TaskStatus, TaskTypeName } from '../contract/tasks.ts';
-import { taskKey } from '../delivery/task-state.ts';
-import { keyedPartition } from '../intake/start-task.ts';
+import { subjectPartition } from '../intake/start-task.ts';
+import { tasksByKey } from '../notifications/aliases.ts';
+import { taskKey } from '../notifications/task-state.ts';
 import { notFound, orProblem, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
-import type { Key } from '../platform/table.ts';
 import { lapsed } from '../platform/time.ts';
 import { writeJob } from '../scheduler/leased-jobs.ts';
 import { nextRunOf } from './schedules.ts';
@@ -57,7 +57,16 @@ export async function controlTask(
   };
   const { job, messages } = await writeJob(main, taskKey(tenant, id), edit, { hops: 1, prompt: true });
   await queues.send(messages);
+  if (job?.schedule && action === 'cancel') await cancelRuns({ main, queues }, job, by);
   return job as Task;
+}
+
+/** The index may lack a run that has just begun. That one stops all the same, since it looks at its schedule. */
+async function cancelRuns(services: Controlling, { tenant, id }: Task, by: string): Promise<void> {
+  const query = { index: 'second', partition: subjectPartition(tenant, id), descending: true, limit: 100 } as const;
+  const runs = await services.main.getAll<Task>((await services.main.query(query)).items);
+  const cancel = (run: Task) => orProblem(() => controlTask(services, tenant, run.id, 'cancel', by));
+  await Promise.all(runs.filter(({ finishedAt }) => !finishedAt).map(cancel));
 }
 
 async function effectOf(action: TaskAction, task: Task): Promise<Partial<Task>> {
@@ -80,8 +89,7 @@ async function effectOf(action: TaskAction, task: Task): Promise<Partial<Task>> 
 
 /** The notifications of a task are in no index by business key, so a cancel by key reaches them through their task. */
 export async function recallTasksByKey(services: Controlling, tenant: string, scene: string, key: string, by: string) {
-  const specs = await services.main.queryAll<Key>({ index: 'lookup', partition: keyedPartition(tenant, scene, key) });
-  const ids = specs.map(({ pk }) => pk.split('#')[2] ?? '');
+  const ids = (await tasksByKey(services.main, tenant, scene, key)).map(({ id }) => id);
   const results = await Promise.all(ids.map((id) => orProblem(() => controlTask(services, tenant, id, 'recall', by))));
   return results.flatMap((result) => (result instanceof Problem ? [] : [result.id]));
 }

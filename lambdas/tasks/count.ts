@@ -36,6 +36,7 @@ const tallyOf = (task: Task, batch: Batch): Partial<Tally> => ({
   retries: (batch.faults ?? 0) + (batch.deliveryRetries ?? 0),
   failedBatches: Math.sign(countOf(batch, 'failed')),
   openBatches: Number(hasWork(task, batch)),
+  activeBatches: Number((batch.at ?? batch.leasedUntil) !== undefined),
   // A batch that waits to retry must not hold back those that could succeed.
   backlog: batch.round ? 0 : countOf(batch, 'waiting', 'again'),
 });

@@ -1,7 +1,8 @@
-import { taskKey } from '../delivery/task-state.ts';
 import { loadSettings } from '../directory/tenants.ts';
+import { deliveryStateOf, isActive } from '../notifications/delivery-state/state.ts';
 import { isOutside } from '../notifications/notification.ts';
 import { retryDelay } from '../notifications/retry-delay.ts';
+import { effectiveStateOf, taskKey } from '../notifications/task-state.ts';
 import type { DirectWriter } from '../notifications/writer.ts';
 import { withWriter } from '../notifications/writer.ts';
 import { logError } from '../platform/log.ts';
@@ -28,8 +29,9 @@ import { faultOf, isStopped, type Running, specOf, type Task } from './task.ts';
 export const batchRunner = (hooks: TaskHooksByType) =>
   jobRunner(async (services: Running, batch: Batch, { hops, interrupted }) => {
     // Read under the lease: a command given after this wakes the batch again.
-    const task = await services.main.get<Task>(taskKey(batch.tenant, batch.task));
-    if (!task) return { progress: {} };
+    const stored = await services.main.get<Task>(taskKey(batch.tenant, batch.task));
+    if (!stored) return { progress: {} };
+    const task = { ...stored, halt: await effectiveStateOf(services.main, stored) };
 
     const run = await loadRun(services, task, batch, hooks[task.type] ?? {});
     try {
@@ -120,12 +122,16 @@ function progressOf(run: BatchRun): Partial<Batch> {
     recalled: recalled || batch.recalled,
     at:
       task.halt === 'paused'
-        ? undefined
+        ? lookAgain(entries.filter(isUnderWay), looks)
         : owing
           ? now + (delay || HOUR)
           : earliest(slot?.at, lookAgain(entries, looks)),
   };
 }
+
+/** A send that began before a pause, or has yet to learn of it, can still end, and must then be counted. */
+const isUnderWay = ({ notification }: BatchEntry) =>
+  notification?.deliveries.some((each) => isActive(each) && deliveryStateOf(each) !== 'task_paused') ?? true;
 
 /**
  * When half of the notifications still being sent will have had their next attempt, and later each time that nothing

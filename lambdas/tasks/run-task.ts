@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import { effectiveStateOf } from '../notifications/task-state.ts';
 import { shards } from '../platform/ids.ts';
 import { log } from '../platform/log.ts';
 import { earliest, MINUTE, SECOND } from '../platform/time.ts';
@@ -23,12 +24,14 @@ const MAX_BACKLOG = 2 * MINUTE;
 const VISIT_PAGE = 100;
 
 /** One short run of a task: expand some more, release the next minute's batches, and sum those released. */
-export const runTask = jobRunner(async (services: Running, claimed: Task, lease): Promise<RunResult<Task>> => {
+export const runTask = jobRunner(async (services: Running, stored: Task, lease): Promise<RunResult<Task>> => {
   const { main } = services;
   const { hops } = lease;
   // A task's own chain ends early, which leaves its batches some hops.
   const queueing = { hops: hops < MAX_HOPS - 3 ? hops + 1 : Infinity, prompt: true };
-  if (claimed.schedule) return { progress: await runSchedule(services, claimed), queueing };
+  if (stored.schedule) return { progress: await runSchedule(services, stored), queueing };
+  const claimed = { ...stored, halt: await effectiveStateOf(main, stored) };
+  if (claimed.halt !== stored.halt) await lease.checkpoint({ halt: claimed.halt });
   const { halt, sendAt = 0, retryAt = 0 } = claimed;
   if (!isStopped(claimed) && sendAt > Date.now()) return { progress: { at: sendAt }, queueing };
 
@@ -109,7 +112,7 @@ function nextRun(task: Task, tally: Tally): number | undefined {
   const { halt, expanded, retryAt, released = 0, visited = 0 } = task;
   const now = Date.now();
   // Once the batches of a paused task have come to rest, only a command can change anything.
-  if (halt === 'paused') return tally.ranAt === task.tally?.ranAt ? undefined : now + MINUTE;
+  if (halt === 'paused') return tally.ranAt === task.tally?.ranAt && !tally.activeBatches ? undefined : now + MINUTE;
   if (!expanded && !retryAt) return now;
   if (visited < released && paceStart(task) < now + MINUTE) return now;
   // New batches had to wait for the visits.

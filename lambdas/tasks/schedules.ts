@@ -7,6 +7,7 @@ import { invalid, orProblem, Problem } from '../platform/problem.ts';
 import { iso } from '../platform/time.ts';
 import { currentScene } from '../scenes/catalog.ts';
 import type { RunResult } from '../scheduler/runner.ts';
+import { holdList } from './lists/renewal.ts';
 import { type Running, specOf, type Task } from './task.ts';
 
 type Timetable = { cron: string; timezone: string };
@@ -42,7 +43,9 @@ export async function runSchedule(services: Running, task: Task): Promise<RunRes
     const at = nextRunAt;
     const result = await orProblem(() => startRun(services, task, at));
     change.lastError = result instanceof Problem ? `The run of ${iso(at)} was refused: ${result.message}` : undefined;
-    nextRunAt = await nextRunOf(schedule, task);
+    // With its list gone, no later run could do better.
+    const isOver = result instanceof Problem && result.code === 'unknown_list';
+    nextRunAt = isOver ? undefined : await nextRunOf(schedule, task);
   }
   if (halt === 'cancelled' || nextRunAt === undefined) {
     Object.assign(change, { finishedAt: Date.now(), ttl: retainedUntil(services.retention) });
@@ -59,6 +62,8 @@ async function startRun(services: Running, task: Task, at: number): Promise<void
     loadSettings(main, task.tenant),
     specOf(main, task),
   ]);
+  // Its call may have broken off before holding the list, and the release held none.
+  if ('list' in audience) await holdList(services, task.tenant, audience.list, task.id);
   await startTask(services, {
     ...{ id: fingerprint(task.id, at), type: 'send', by: 'schedule', subject: task.id },
     ...{ settings, audience, name: task.name, perMinute: task.perMinute },

@@ -6,6 +6,8 @@ export const COUNTS = [
   'retries',
   'failedBatches',
   'openBatches',
+  // Those that are running, or have a time to run again.
+  'activeBatches',
   // Recipients in batches that have been released and have not yet had their turn.
   'backlog',
   'written',

@@ -1,6 +1,6 @@
-import { taskKey } from '../delivery/task-state.ts';
 import type { User } from '../directory/users.ts';
 import { specKey, type TaskHead, type TaskSpec } from '../intake/start-task.ts';
+import { taskKey } from '../notifications/task-state.ts';
 import { cache } from '../platform/cache.ts';
 import { notFound } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';

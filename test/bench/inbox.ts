@@ -46,7 +46,7 @@ export const inbox = () =>
           category: CATEGORIES[n % CATEGORIES.length],
           inbox: state,
         };
-        return insert(table, row, { steps: 'none' });
+        return insert({ inbox: table }, row, { steps: 'none' });
       };
       await pMap(range(size - UNREAD - 1), copy, { concurrency: 16 });
       users.push(await shop.asUser(userId(index)));

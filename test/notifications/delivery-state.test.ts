@@ -180,6 +180,28 @@ test('no provider is called after a cancel, or for a person whom the chain has r
     setups(fc.constant(undefined)),
   ));
 
+test('an address gets two copies at most, and one of marketing, however often the chain is retried', () =>
+  forAnyStory((run, { lane }) =>
+    claimsOf(run).every(({ channel, event, before }) => {
+      const { attempts = [] } = before.deliveries.find((each) => each.channel === channel);
+      const mayHaveArrived = attempts.filter(
+        ({ to, outcome, receipt }) => to === event.claim.to && ['sent', 'unknown'].includes(outcome) && !receipt,
+      );
+      return mayHaveArrived.length < (lane === 'marketing' ? 1 : 2);
+    }),
+  ));
+
+test('an unanswered attempt still counts as a copy when sixty later ones have pushed it off the record', () => {
+  const run = begin({ chain: [{ channel: 'sms' }] });
+  const attempts = [
+    { account: 'a', to: 'one', outcome: 'unknown' },
+    ...Array(59).fill({ account: 'a', to: 'one', outcome: 'retry' }),
+  ];
+  run.notification = { ...run.notification, deliveries: [{ ...run.on('sms'), attempts }] };
+  run.runOut({ kind: 'unknown' });
+  expect([claimsOf(run).length, run.on('sms').status]).toEqual([1, 'unknown']);
+});
+
 test('no provider is called before afterSeconds have passed since the turn came, unless it is a retry', () =>
   forAnyStory(({ history }, { chain }) =>
     chain.every(({ channel, afterSeconds = 0 }) => {

@@ -11,7 +11,7 @@ const TRANSITIONS = [
   { type: 'draft' },
   { type: 'schedule', sendAt: NOW + 1000 },
   { type: 'gather' },
-  { type: 'digested' },
+  { type: 'digested', until: NOW },
   { type: 'collect', sendAt: NOW + 1000 },
   { type: 'seal' },
   { type: 'start', ineligible: {} },

@@ -6,7 +6,7 @@ import type { Chain } from './chain.ts';
 import { closeChain, endTurn, inState, isInbox, nextRetryDelay, passTurn, waitUntil } from './chain.ts';
 import type { AttemptResult } from './events.ts';
 import type { ChainMember } from './state.ts';
-import { pairOf } from './state.ts';
+import { isUnanswered, pairOf, risksThirdCopy } from './state.ts';
 
 const ATTEMPTS_KEPT = 60;
 /** After these, no other account is tried for the same address. */
@@ -17,7 +17,9 @@ export function noteAttempt(chain: Chain, member: ChainMember, call: ProviderCal
   const { at, account, provider, to } = call;
   const { kind: outcome, code, messageId, perMessage } = result;
   const attempts = [...(member.attempts ?? []), { at, account, provider, to, outcome, code, messageId }];
-  if (attempts.length > ATTEMPTS_KEPT) member.forgotten = (member.forgotten ?? 0) + 1;
+  const oldest = attempts.at(-ATTEMPTS_KEPT - 1);
+  if (oldest) member.forgotten = (member.forgotten ?? 0) + 1;
+  if (oldest && isUnanswered(oldest)) member.unanswered = [...(member.unanswered ?? []), pairOf(oldest)];
   member.attempts = attempts.slice(-ATTEMPTS_KEPT);
   member.state = 'pending';
   member.claim = undefined;
@@ -40,13 +42,15 @@ export const isStillWanted = (chain: Chain, member: ChainMember) =>
 
 /** Marketing may have been sent and is never repeated, on this channel or the next. */
 export const isInDoubt = ({ lane }: Chain, { attempts = [] }: ChainMember) =>
-  lane === 'marketing' && attempts.some(({ outcome, receipt }) => outcome === 'unknown' && !receipt);
+  lane === 'marketing' && attempts.some(isUnanswered);
 
 /** `notBefore` is the last provider's own word on when to come back. */
 export function endRound(chain: Chain, member: ChainMember, notBefore = 0): void {
   const { tried = [], settled = [], attempts } = member;
   const outcome = attempts?.at(-1)?.outcome;
-  const worthRepeating = tried.filter((pair) => !settled.some((to) => pair.endsWith(`:${to}`)));
+  const worthRepeating = tried.filter(
+    (pair) => !settled.some((to) => pair.endsWith(`:${to}`)) && !risksThirdCopy(member, pair),
+  );
   member.transient = (worthRepeating.length > 0 && isStillWanted(chain, member)) || undefined;
 
   if (member.reached) {
@@ -54,6 +58,10 @@ export function endRound(chain: Chain, member: ChainMember, notBefore = 0): void
   } else if (isInDoubt(chain, member)) {
     endTurn(member, 'unknown');
     closeChain(chain, member);
+  } else if (!member.transient && attempts?.some((attempt) => risksThirdCopy(member, pairOf(attempt)))) {
+    // It may have arrived twice, or not at all, so the next channel still has its turn.
+    endTurn(member, 'unknown');
+    passTurn(chain, member);
   } else {
     const refused = outcome === 'no_consent' && !member.transient;
     endTurn(member, chain.ended ? 'cancelled' : refused ? 'skipped' : 'failed', outcome);

@@ -22,8 +22,11 @@ export const inState = ({ members }: Chain, ...states: DeliveryState[]) =>
   members.filter(({ state }) => states.includes(state));
 
 /** The person has the message, or must be assumed to. */
-export const succeeded = ({ reached, state }: ChainMember) =>
-  Boolean(reached) || state === 'delivered' || state === 'unknown' || state === 'already_read';
+export const succeeded = ({ lane }: Chain, { reached, state }: ChainMember) =>
+  Boolean(reached) ||
+  state === 'delivered' ||
+  state === 'already_read' ||
+  (state === 'unknown' && lane === 'marketing');
 
 /** Ends a member's turn. What is `settled` is kept only for a next round. */
 export function endTurn(member: ChainMember, state: DeliveryState, reason?: string): void {
@@ -58,7 +61,7 @@ export function passTurn(chain: Chain, from: ChainMember, notBefore = 0): void {
     closeChain(chain, next);
   } else if (next) {
     giveTurn(next, chain.now);
-  } else if (!chain.members.some(succeeded)) {
+  } else if (!chain.members.some((member) => succeeded(chain, member))) {
     retryChain(chain, from, notBefore);
   }
 }
@@ -89,6 +92,7 @@ function retryChain(chain: Chain, last: ChainMember, notBefore: number): void {
 export function closeChain(chain: Chain, winner: ChainMember): void {
   for (const member of chain.members.filter((each) => each !== winner)) {
     if (member.state === 'final_failed') member.state = 'failed';
+    if (member.state === 'unknown' && !succeeded(chain, member)) endTurn(member, 'failed', 'unknown');
     if (member.state !== 'standby' && !isWaiting(member)) continue;
     if (isInbox(member)) endTurn(member, 'delivered');
     else if (member.reached) endTurn(member, 'sent');

@@ -59,7 +59,9 @@ function withdraw(chain: Chain, member: ChainMember, reason: string): void {
   }
   const outside = chain.members.filter((each) => !isInbox(each));
   const later = outside.slice(outside.indexOf(member) + 1);
-  const superseded = later.some(succeeded) || outside.some((each) => each !== member && each.state === 'delivered');
+  const superseded =
+    later.some((each) => succeeded(chain, each)) ||
+    outside.some((each) => each !== member && each.state === 'delivered');
   if (!superseded) reopenChain(chain);
   // Another attempt is under way, and its end will move the chain on.
   if (member.claim) return;

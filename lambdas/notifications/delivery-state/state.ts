@@ -1,7 +1,7 @@
 // A delivery's state, and how it is stored. Callers see fewer statuses than there are states.
 import type { DeliveryStatus } from '../../contract/notifications.ts';
 import { SECOND } from '../../platform/time.ts';
-import type { Delivery, TargetId } from '../notification.ts';
+import type { Attempt, Delivery, TargetId } from '../notification.ts';
 
 /** Each of these states is stored as a status, with the state's own name as the reason. */
 const NAMED_BY_REASON = {
@@ -63,11 +63,26 @@ export const attemptNumbered = ({ attempts, forgotten = 0 }: Attempts, number: n
 /** Names one address through one account. */
 export const pairOf = ({ account, to }: TargetId) => `${account}:${to}`;
 
+/** A send that got no answer is repeated once at most. */
+const MAX_COPIES = 2;
+
+type DeliveryProgress = Omit<Delivery, 'status'>;
+
+/** The message may have arrived, and no receipt has said either way. */
+export const isUnanswered = ({ outcome, receipt }: Attempt) => outcome === 'unknown' && !receipt;
+
+/** Whether one more attempt could give an address a third copy. A provider that gave a ticket drops its own repeats. */
+export function risksThirdCopy({ attempts = [], unanswered = [], tickets }: DeliveryProgress, pair: string): boolean {
+  const address = pair.slice(pair.lastIndexOf(':'));
+  const pairs = [...unanswered, ...attempts.filter(isUnanswered).map(pairOf), pair].filter((each) =>
+    each.endsWith(address),
+  );
+  return pairs.filter((each, index) => !tickets?.[each] || pairs.indexOf(each) === index).length > MAX_COPIES;
+}
+
 /** Whether a target is still to be tried in this round. */
-export function isUntried(
-  { tried = [], settled = [] }: Pick<Delivery, 'tried' | 'settled'>,
-  target: TargetId,
-): boolean {
+export function isUntried(delivery: DeliveryProgress, target: TargetId): boolean {
+  const { tried = [], settled = [] } = delivery;
   const pair = pairOf(target);
-  return !settled.includes(target.to) && !settled.includes(pair) && !tried.includes(pair);
+  return !settled.includes(target.to) && ![...settled, ...tried].includes(pair) && !risksThirdCopy(delivery, pair);
 }

@@ -6,18 +6,18 @@ import type { Files } from '../../platform/files.ts';
 import { notFound, orProblem, Problem } from '../../platform/problem.ts';
 import type { Needs } from '../../platform/services.ts';
 import { DAY, epochSeconds } from '../../platform/time.ts';
-import type { LeasedJob } from '../../scheduler/leased-jobs.ts';
 import { writeJob } from '../../scheduler/leased-jobs.ts';
 import { jobRunner, RUN_MS } from '../../scheduler/runner.ts';
 import { dataColumns, ENCODING_ADVICE, refusal } from './header.ts';
 import { savePart } from './parts.ts';
+import type { RenewedList } from './renewal.ts';
+import { renewList } from './renewal.ts';
 import { decoderFor, type ListFormat, type Position, readSlice, SLICE_BYTES } from './slices.ts';
 
 type Importing = Needs<'main' | 'files' | 'queues'>;
 type ImportOptions = { name?: string; charset?: string };
 
-interface Import extends List, LeasedJob, ListFormat {
-  ttl: number;
+interface Import extends RenewedList, ListFormat {
   bytes?: number;
   /** Of the upload, whose link could be used again while it is being read. */
   etag?: string;
@@ -112,6 +112,7 @@ export async function completeUpload({ main, files, queues }: Importing, tenant:
 
 /** Reads an upload for a few seconds, and leaves the rest to the next run. */
 export const runList = jobRunner(async (services: Importing, claimed: Import) => {
+  if (claimed.status === 'ready') return renewList(services, claimed);
   const { files } = services;
   const read = (start: number, end: number) =>
     files.read(uploadPath(claimed), { start, end, etag: claimed.etag }).catch((error) => {

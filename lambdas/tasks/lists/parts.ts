@@ -25,3 +25,9 @@ export async function savePart(
 
 export const readPart = async <H extends keyof ListPart>(files: Files, list: List, number: number, half: H) =>
   JSON.parse((await files.read(pathOf(list, number, half))).toString()) as ListPart[H];
+
+/** Writes a part again as it is, unless an erasure changes it meanwhile. */
+export async function rewritePart(files: Files, list: List, number: number): Promise<void> {
+  const halves = list.rejected[number] ? (['accepted', 'rejected'] as const) : (['accepted'] as const);
+  await Promise.all(halves.map((half) => files.rewrite(pathOf(list, number, half), (text) => text)));
+}
