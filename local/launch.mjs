@@ -57,7 +57,12 @@ const child = spawn(node, [...COMMANDS[name], ...rest], {
   cwd: root,
   // The channel closes if this process is killed outright, which tells the runtime to stop too.
   stdio: ['inherit', 'inherit', 'inherit', ...(name === 'start' ? ['ipc'] : [])],
-  env: { ...process.env, PATH: dirname(node) + delimiter + process.env.PATH, AWS_EC2_METADATA_DISABLED: 'true' },
+  env: {
+    NODE_COMPILE_CACHE: join(root, '.cache/compiled'),
+    ...process.env,
+    PATH: dirname(node) + delimiter + process.env.PATH,
+    AWS_EC2_METADATA_DISABLED: 'true',
+  },
 });
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => child.kill(signal));
 child.on('exit', (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));

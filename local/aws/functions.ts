@@ -84,6 +84,8 @@ export function createFunctions(
         // The developer's own profile must not reach a function.
         AWS_CONFIG_FILE: join(stack.assembly, 'none'),
         AWS_SHARED_CREDENTIALS_FILE: join(stack.assembly, 'none'),
+        // Each bundle is compiled once, and not by every instance.
+        NODE_COMPILE_CACHE: join(stack.assembly, 'compiled'),
         AWS_LAMBDA_FUNCTION_NAME: name,
         AWS_LAMBDA_FUNCTION_MEMORY_SIZE: String(MemorySize),
         AWS_LAMBDA_INITIALIZATION_TYPE: 'on-demand',

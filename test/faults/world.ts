@@ -9,6 +9,7 @@ export type World = ReturnType<typeof createWorld>;
 export type Api = ReturnType<World['as']>;
 
 const TRIES = 60;
+const { PATH, NODE_COMPILE_CACHE } = process.env;
 
 class Killed extends Error {}
 
@@ -21,7 +22,7 @@ export function createWorld(setup: Setup) {
   function start() {
     const child = fork(join(import.meta.dirname, 'host.ts'), [JSON.stringify({ ...setup, storming })], {
       execArgv: [],
-      env: { PATH: process.env.PATH, AWS_EC2_METADATA_DISABLED: 'true' },
+      env: { PATH, NODE_COMPILE_CACHE, AWS_EC2_METADATA_DISABLED: 'true' },
     });
     const waiting = new Map<unknown, PromiseWithResolvers<unknown>>();
     const exited = once(child, 'exit').then(([code, signal]) => {
