@@ -1,16 +1,23 @@
 import { expect, inject, test } from 'vitest';
+import { THOROUGH } from '../support/depth.ts';
 import { temporaryFolder } from '../support/folder.ts';
 import { runSeed } from './run.ts';
 
 const SMALL = { seed: 1, rounds: 3, tenants: ['acme'] };
 
-test.concurrent.for([
+const CASES = [
   { without: 'first-write', only: ['message duplicated'], property: 'sends', detail: /accepted \d, and \d are sent/ },
   { without: 'claim', only: ['message duplicated'], property: 'sends', detail: /accepted \d, and \d are sent/ },
   { without: 'sweeper', only: ['message dropped'], property: 'lost', detail: /is still pending/ },
-])('without the $without guard the checker fails', { timeout: 900_000 }, async (each, { onTestFinished }) => {
-  const { without, only, property, detail } = each;
-  const folder = temporaryFolder(onTestFinished);
-  const { violations } = await runSeed({ ...SMALL, folder, assembly: inject('assembly'), without, only });
-  expect(violations).toContainEqual({ property, detail: expect.stringMatching(detail) });
-});
+];
+
+test.concurrent.for(THOROUGH ? CASES : CASES.slice(0, 1))(
+  'without the $without guard the checker fails',
+  { timeout: 900_000 },
+  async (each, { onTestFinished }) => {
+    const { without, only, property, detail } = each;
+    const folder = temporaryFolder(onTestFinished);
+    const { violations } = await runSeed({ ...SMALL, folder, assembly: inject('assembly'), without, only });
+    expect(violations).toContainEqual({ property, detail: expect.stringMatching(detail) });
+  },
+);

@@ -1,11 +1,12 @@
 import pMap from 'p-map';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
+import { THOROUGH } from '../support/depth.ts';
 import { temporaryFolder } from '../support/folder.ts';
 import { check } from './check/properties.ts';
 import { KINDS } from './kinds.ts';
 import { type Run, runSeed } from './run.ts';
 
-const SEEDS = [1, 2, 3];
+const SEEDS = THOROUGH ? [1, 2, 3] : [1];
 const ROUNDS = 3;
 /** Matters only on a machine that is busy with other things. */
 const PATIENCE_MS = 900_000;
@@ -26,7 +27,7 @@ test.for(SEEDS)('under the faults of seed %i every promise holds', (seed) => {
   expect(runs[seed].violations, `npm run faults -- --seed ${seed} --rounds ${ROUNDS}`).toEqual([]);
 });
 
-test('between them the seeds inject every kind of fault', () => {
+test.runIf(THOROUGH)('between them the seeds inject every kind of fault', () => {
   const kinds = new Set(Object.values(runs).flatMap(({ faults }) => faults.map(({ kind }) => kind)));
   expect(KINDS.filter((kind) => !kinds.has(kind))).toEqual([]);
 });

@@ -1,8 +1,9 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { useBelfry } from '../support/belfry.ts';
+import { THOROUGH } from '../support/depth.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 
 const CATEGORIES = ['orders', 'news'];
 const scenes = Object.fromEntries(
@@ -146,7 +147,7 @@ async function play(steps) {
   }
 }
 
-const scripts = await fc.sample(script, { seed: 4, numRuns: 3 });
+const scripts = await fc.sample(script, { seed: 4, numRuns: THOROUGH ? 3 : 1 });
 
 test.each(scripts.map(([arrivals, steps]) => [[...arrivals, ...steps]]))(
   'under random actions on all three kinds, the count, every list and the totals agree with a model (%#)',
