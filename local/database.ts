@@ -26,6 +26,11 @@ export function openDatabase(dataDir?: string) {
     sql,
     setting: (name: string) => read.get(name)?.value as string | undefined,
     save: (name: string, value: string) => void write.run(name, value),
+    /** Deletes the rows of every table but the settings. */
+    clear(): void {
+      const tables = sql.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").all();
+      for (const { name } of tables) if (name !== 'settings') sql.exec(`DELETE FROM "${name}"`);
+    },
     atomically(work: () => void): void {
       sql.exec('SAVEPOINT work');
       try {

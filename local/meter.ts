@@ -44,6 +44,11 @@ export function createMeter() {
   };
 }
 
+/** Sets every counter back in place, since services hold on to their own. */
+export function clearMeter(meter: Meter): void {
+  for (const [service, zeros] of Object.entries(createMeter())) Object.assign(meter[service as keyof Meter], zeros);
+}
+
 export function tally(counts: Record<string, number>, name: string): void {
   counts[name] = (counts[name] ?? 0) + 1;
 }

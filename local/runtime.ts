@@ -24,7 +24,7 @@ import { control } from './controls.ts';
 import { openDatabase } from './database.ts';
 import { createHotKeys } from './hot-keys.ts';
 import { type LogLine, remember } from './journal.ts';
-import { createMeter, readMeter } from './meter.ts';
+import { clearMeter, createMeter, readMeter } from './meter.ts';
 import { startStandIns } from './stand-ins/server.ts';
 import { readTemplate, resolveStack, type Template } from './template.ts';
 import { ConnectionLost, json, listen, type Reply, readBody, type WireRequest } from './wire.ts';
@@ -186,15 +186,33 @@ async function assemble(options: RuntimeOptions, cleanups: Cleanups) {
     async idle(timeoutMs = 50_000): Promise<void> {
       const deadline = Date.now() + timeoutMs;
       while (!closer.signal.aborted) {
-        const busy = [...functions.busy(), ...mappings.filter((each) => each.busy()).map((each) => each.source)];
-        if (!busy.length) return;
-        if (Date.now() > deadline) throw new Error(`Still busy after ${timeoutMs} ms: ${busy.join(', ')}`);
+        // Asking a mapping takes two queries, so none is asked while a function runs.
+        if (!functions.busy().length && !mappings.some((each) => each.busy())) return;
+        if (Date.now() > deadline) {
+          const busy = [...functions.busy(), ...mappings.filter((each) => each.busy()).map((each) => each.source)];
+          throw new Error(`Still busy after ${timeoutMs} ms: ${busy.join(', ')}`);
+        }
         await sleep(5);
       }
     },
     /** Serves a page of the developer's own beside the API. It gives undefined for requests that are not its own. */
     host(handler: typeof hosted) {
       hosted = handler;
+    },
+    /**
+     * Forgets all that is stored, sent, logged and metered, but for the secrets. Instances stay warm, so the clock moves
+     * on by `seconds`, for their caches to lapse.
+     */
+    async clear(seconds: number): Promise<void> {
+      await runtime.idle();
+      clock.advance(seconds);
+      database.clear();
+      await s3.clear();
+      const { sent, refused, published } = standIns;
+      for (const list of [logs, bus.events, cloud.iam.denied, sent, refused, published]) list.length = 0;
+      clearMeter(meter);
+      cloud.hotKeys.reset();
+      hosted = () => undefined;
     },
     close: () => unwind(cleanups),
   };

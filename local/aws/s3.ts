@@ -29,7 +29,11 @@ async function startEngine(buckets: string[], dataDir?: string) {
   // fauxqs takes 11 MB a request, which a list of recipients can exceed.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', (_: unknown, payload: IncomingMessage) => readBody(payload));
-  return { url: String(await app.listen({ port: 0, host: '127.0.0.1' })), close: () => app.close() };
+  return {
+    url: String(await app.listen({ port: 0, host: '127.0.0.1' })),
+    clear: () => void buckets.map((name) => s3Store.emptyBucket(name)),
+    close: () => app.close(),
+  };
 }
 
 /** S3 on fauxqs, which starts on first use. This adds IAM, the bucket's CORS rules and the expiry of presigned URLs. */
@@ -75,5 +79,5 @@ export function createS3({ stack, clock, meter }: Cloud, dataDir?: string) {
     }
     return { action, input: { bucket, key }, needs: action === 'Preflight' ? [] : [need], run };
   };
-  return { service, close: async () => (await engine)?.close() };
+  return { service, clear: async () => (await engine)?.clear(), close: async () => (await engine)?.close() };
 }

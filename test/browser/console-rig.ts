@@ -27,7 +27,8 @@ export async function agree(page: Page, name: string) {
 export const visit = (page: Page, view: string) => page.evaluate(`location.hash = ${JSON.stringify(`#/${view}`)}`);
 
 export function useConsole() {
-  const [belfry, browser] = [useBelfry(), useBrowser()];
+  const belfry = useBelfry({ shared: true });
+  const browser = useBrowser(belfry);
 
   async function signIn(
     key: string,

@@ -19,8 +19,8 @@ export const SCENES = {
 
 /** A customer's site on an origin of its own, with a strict policy, whose pages hold the element. */
 export function useHost() {
-  const belfry = useBelfry();
-  const browser = useBrowser();
+  const belfry = useBelfry({ shared: true });
+  const browser = useBrowser(belfry);
   const pages: string[] = [];
   let origin: string;
   let shop: Awaited<ReturnType<typeof belfry.tenant>>;

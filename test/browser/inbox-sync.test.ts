@@ -185,7 +185,7 @@ test('mark all read with one page loaded clears all 260, and scrolling then list
 
 test('where sockets are blocked it polls, and a socket that has gone silent is replaced', async () => {
   const [ann, network] = [await user(), await withSockets()];
-  await network.context.clock.install();
+  await network.context.clock.install({ time: belfry.runtime.now() });
   network.blocked = true;
   await ann.send('One');
   const tab = await visit(`token="${ann.token}"`, { ...network, live: false });

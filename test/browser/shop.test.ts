@@ -7,7 +7,7 @@ import { expectAccessible, PHONE, useBrowser } from '../support/browser.ts';
 import { inboxOn } from './inbox-host.ts';
 
 const belfry = useBelfry();
-const browser = useBrowser();
+const browser = useBrowser(belfry);
 
 beforeAll(async () => {
   await seed(belfry.runtime);

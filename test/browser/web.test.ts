@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { useBelfry } from '../support/belfry.ts';
 import { expectAccessible, useBrowser } from '../support/browser.ts';
 
-const belfry = useBelfry();
-const browser = useBrowser();
+const belfry = useBelfry({ shared: true });
+const browser = useBrowser(belfry);
 const get = (path, headers = {}) => fetch(belfry.runtime.httpUrl + path, { headers });
 
 test('a file comes gzipped or plain as asked, and not at all when the browser has it', async () => {

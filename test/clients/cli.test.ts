@@ -5,7 +5,7 @@ import { useBelfry } from '../support/belfry.ts';
 import { useCommand } from '../support/command.ts';
 import { letter, note, people, send, titles } from '../support/scenes.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const terminal = useCommand(belfry);
 
 async function shopWith(scenes = { note: note() }) {

@@ -5,7 +5,7 @@ import { sdkOptions } from '../../local/client.ts';
 import { useBelfry } from '../support/belfry.ts';
 import { note, people, titles } from '../support/scenes.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 
 async function shopWith(options = {}) {
   const shop = await belfry.tenant({ users: people('u1', 'u2'), scenes: { note: note() }, accounts: false });

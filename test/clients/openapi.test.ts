@@ -10,7 +10,7 @@ import { json } from '../../local/wire.ts';
 import { useBelfry } from '../support/belfry.ts';
 import { conformanceTo } from '../support/conformance.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const served = () => belfry.as().ok('GET', '/openapi.json');
 
 test('the served document is valid OpenAPI 3.1, and the one that answers are checked against', async () => {

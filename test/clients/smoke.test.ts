@@ -4,7 +4,7 @@ import { listen } from '../../local/wire.ts';
 import { useBelfry } from '../support/belfry.ts';
 import { useCommand } from '../support/command.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const terminal = useCommand(belfry);
 
 const resultsOf = ({ checks }) => Object.fromEntries(checks.map(({ name, result }) => [name, result]));

@@ -6,7 +6,7 @@ import { useBelfry } from '../support/belfry.ts';
 import { crashAfter, isInboxWrite, isWrite } from '../support/crashes.ts';
 import { seed } from '../support/seed.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 
 const DAY = 86_400;
 const scenes = { note: { lane: 'transactional', category: 'orders', templates: { in_app: { title: '{{ title }}' } } } };

@@ -3,7 +3,7 @@ import { useBelfry } from '../support/belfry.ts';
 import { crashAfter, isWrite } from '../support/crashes.ts';
 import { people } from '../support/scenes.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const TERMS = { title: 'Terms', body: '', audience: { users: ['u1'] } };
 
 /** Makes a call whose function crashes just after its first write that holds `text`, and lets the sweeper run. */

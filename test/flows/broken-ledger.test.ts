@@ -3,7 +3,7 @@ import { AwsError } from '../../local/aws/service.ts';
 import { useBelfry } from '../support/belfry.ts';
 import { people } from '../support/scenes.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 
 /** A notice whose recipient is in the totals and, for as long as the fault lasts, cannot be put on the list. */
 async function sendHalfRecorded() {

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { useBelfry } from '../support/belfry.ts';
 import { note, send, titles } from '../support/scenes.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const userIn = async (shop, id) => (await shop.api.ok('GET', `/v1/users?id=${encodeURIComponent(id)}`)).items[0];
 
 test('only the operator creates tenants, once each, and a repeat with its Idempotency-Key gives the same key', async () => {

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { useBelfry } from '../support/belfry.ts';
 import { note, people, titles } from '../support/scenes.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const setUp = (scenes = {}) =>
   belfry.tenant({ users: people('u1'), scenes: { note: note(), ...scenes }, accounts: false });
 const refused = async (api) => (await api.ok('GET', '/v1/refused-events')).items;

@@ -12,7 +12,7 @@ import { blocksOf, commandsOf } from '../docs/pages.ts';
 import { useBelfry } from '../support/belfry.ts';
 import { useCommand } from '../support/command.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const commandIn = useCommand(belfry);
 
 // docs/local.md shows this test.

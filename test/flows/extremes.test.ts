@@ -4,7 +4,7 @@ import { letter, note, people, send, statusOf } from '../support/scenes.ts';
 import { storesOf } from '../support/stores.ts';
 import { taskTenant } from '../support/tasks.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const DAY = 86_400;
 /** Six bytes a character as JSON, and seven in Lambda's response. */
 const heavy = (length: number) => '\u0001'.repeat(length);

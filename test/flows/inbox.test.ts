@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { useBelfry } from '../support/belfry.ts';
 import { note, people, send, titles } from '../support/scenes.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 
 async function setUp() {
   const scenes = { note: note({ category: 'orders' }), news: note({ category: '新闻' }) };

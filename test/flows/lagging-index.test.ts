@@ -3,7 +3,7 @@ import { awsJson } from '../../local/aws/service.ts';
 import { useBelfry } from '../support/belfry.ts';
 import { note, people, send, titles } from '../support/scenes.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 
 test('a cancel for everyone recalls the notification and the task that the index did not yet show', async () => {
   const shop = await belfry.tenant({ users: people('u1', 'u2'), scenes: { note: note() }, accounts: false });

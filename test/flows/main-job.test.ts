@@ -3,7 +3,7 @@ import { DEMO_SCENES } from '../../local/demo-data.ts';
 import { useBelfry } from '../support/belfry.ts';
 import { letter, note, people, send, statusOf, titles } from '../support/scenes.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const order = { to: 'u1', bizId: 'A-1', data: { orderNo: 'A-1' } };
 
 async function shopper() {

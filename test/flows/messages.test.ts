@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { useBelfry } from '../support/belfry.ts';
 import { letter, note, people, send, statusOf, titles } from '../support/scenes.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 
 async function setUp(scenes = {}) {
   const shop = await belfry.tenant({ users: people('u1', 'u2'), scenes: { note: letter(), ...scenes } });

@@ -9,7 +9,7 @@ import { useBelfry } from '../support/belfry.ts';
 import { crashAfter, isInboxWrite } from '../support/crashes.ts';
 import { seed } from '../support/seed.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 
 const DAY = 86_400;
 const users = (count) => Array.from({ length: count }, (_, n) => ({ id: `u${n}`, email: `u${n}@example.com` }));

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { DEMO_SCENES } from '../../local/demo-data.ts';
 import { useBelfry } from '../support/belfry.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 
 const ann = { id: 'ann', email: 'ann@example.com', phone: '+12025550101', attributes: { tier: 'gold' } };
 const templates = { in_app: { title: 'Hello' }, email: { subject: 'Hello', text: 'Hello' }, sms: { body: 'Hello' } };

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { useBelfry } from '../support/belfry.ts';
 import { note, people, send, titles } from '../support/scenes.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const titled = (title) => note({ templates: { in_app: { title } } });
 
 test('a scene is checked when it is saved, and the error says where', async () => {

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { useBelfry } from '../support/belfry.ts';
 import { letter, people, send } from '../support/scenes.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 
 async function setUp() {
   const shop = await belfry.tenant({ users: people('u1'), scenes: { note: letter() } });

@@ -395,6 +395,34 @@ test("a presigned URL works within the bucket's CORS rules until it expires", as
   expect((await fetch(get)).status).toBe(403);
 });
 
+test('a cleared runtime has no data, messages, logs or usage, and keeps its instance and its secrets', async () => {
+  const runtime = await another({ maxInstances: 1 });
+  const object = { Bucket: 'files', Key: 'lists/a' };
+  const s3 = new S3(sdkOptions(runtime));
+  const before = (await post('/state', {}, runtime)).body;
+  const secret = { service: 'secrets', method: 'getSecretValue', input: { SecretId: 'key' } };
+  await dynamo(runtime).putItem({ TableName, Item: { ...key('gone'), g: { S: 'gone' } } });
+  await s3.putObject({ ...object, Body: 'gone' });
+  queue('parked', runtime).send({ body: 'gone' }, { delaySeconds: 900 });
+  await putEvent(runtime, 'shop', 'paid', {});
+  await runtime.idle();
+  const { coldStarts } = runtime.usage().lambda;
+  expect([runtime.logs.length, runtime.events.length, coldStarts]).toEqual([1, 1, 1]);
+
+  await runtime.clear(3600);
+  expect([runtime.logs, runtime.events, runtime.usage().dollars]).toEqual([[], [], 0]);
+  for (const IndexName of [undefined, 'global']) {
+    expect((await dynamo(runtime).scan({ TableName, IndexName })).Count).toBe(0);
+  }
+  await expect(s3.getObject(object)).rejects.toMatchObject({ name: 'NoSuchKey' });
+  expect(queue('parked', runtime).depth()).toEqual({ visible: 0, inFlight: 0, delayed: 0 });
+  const after = (await post('/state', {}, runtime)).body;
+  expect(after.key).toBe(before.key);
+  expect(after.now).toBeGreaterThanOrEqual(before.now + 3600_000);
+  expect((await post('/sdk', secret, runtime)).body.SecretString).toBe(runtime.operatorKey);
+  expect(runtime.usage().dynamodb.byOperation).toEqual({ Scan: 2 });
+});
+
 describe('the data folder', () => {
   test('items, indexes, secrets, messages, objects and the clock survive a restart', async () => {
     const dataDir = temporaryFolder(onTestFinished);

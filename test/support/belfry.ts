@@ -5,10 +5,12 @@ import { type UseOptions, useRuntime } from './runtime.ts';
 /** Any other field goes to `POST /v1/tenants`. */
 export type TenantSetup = Furnishings & Record<string, unknown>;
 
+/** Counts across files, since an instance may remember a tenant of the file before. */
+let tenants = 0;
+
 /** The whole product for one test file. docs/local.md has an example. */
 export function useBelfry(options?: UseOptions) {
   const harness = useRuntime(options);
-  let tenants = 0;
 
   /** A new tenant, so that no test sees another's data. */
   async function tenant({ users, scenes, accounts, ...settings }: TenantSetup = {}) {

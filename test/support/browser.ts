@@ -2,11 +2,12 @@ import axe from 'axe-core';
 import type { Browser, BrowserContext, BrowserContextOptions, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeEach, expect } from 'vitest';
 import { executablePath, launch, MISSING } from './chromium.ts';
+import { sameTimeAs } from './same-time.ts';
 
 export const PHONE = { viewport: { width: 375, height: 720 }, hasTouch: true, isMobile: true };
 
-/** Real Chromium for one test file. An uncaught error or a CSP violation in any page fails its test. */
-export function useBrowser() {
+/** Real Chromium for one test file, on the clock of `belfry`. An uncaught error or a CSP violation in any page fails its test. */
+export function useBrowser(belfry) {
   let browser: Promise<Browser> | undefined;
   const contexts: BrowserContext[] = [];
   /** A test that expects an error takes it out of this list. */
@@ -31,6 +32,7 @@ export function useBrowser() {
     browser ??= launch();
     const opened = await (await browser).newContext({ locale: 'en-US', reducedMotion: 'reduce', ...options });
     contexts.push(opened);
+    await opened.addInitScript(sameTimeAs(belfry.runtime));
     opened.setDefaultTimeout(30_000);
     opened.on('weberror', (event) => errors.push(event.error().stack ?? event.error().message));
     opened.on('console', (line) => /Content.Security.Policy/i.test(line.text()) && errors.push(line.text()));

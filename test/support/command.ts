@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { temporaryFolder } from './folder.ts';
+import { sameTimeAs } from './same-time.ts';
 
 const root = join(import.meta.dirname, '../..');
 const outfile = join(root, `.cache/command/${process.pid}.js`);
@@ -32,9 +33,10 @@ export function useCommand(belfry) {
     };
 
     function start(line: string, env = {}) {
-      const child = spawn(process.execPath, [outfile, ...line.split(' ')], {
+      const clock = `data:text/javascript,${encodeURIComponent(sameTimeAs(belfry.runtime))}`;
+      const child = spawn(process.execPath, ['--import', clock, outfile, ...line.split(' ')], {
         cwd: folder,
-        env: { HOME: folder, ...aws, ...env },
+        env: { HOME: folder, NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE, ...aws, ...env },
       });
       const output = { stdout: '', stderr: '' };
       for (const name of ['stdout', 'stderr']) {

@@ -18,23 +18,54 @@ function matches(match: CallMatch, call: Call): boolean {
 export interface UseOptions extends RuntimeOptions {
   /** Without this, any call that IAM refuses fails its test, even if the product shrugs it off. */
   allowDenials?: boolean;
+  /**
+   * Takes over the runtime of the last file that said so, emptied, which saves starting and warming its instances.
+   * Its clock is any time ahead, and it takes no other option.
+   */
+  shared?: boolean;
+}
+
+/** Longer than an instance keeps any copy, and so long that a test which counts on the real date always fails. */
+const BETWEEN_FILES_SECONDS = 400 * 86_400;
+
+const departures = new Set<string>();
+let departure: ReturnType<typeof conformanceTo> | undefined;
+let sharedRuntime: Runtime | undefined;
+
+function start(options?: RuntimeOptions) {
+  departure ??= inject('openapi') && conformanceTo(inject('openapi'));
+  function onAnswer(request, reply) {
+    const found = departure?.(request, reply);
+    if (found) departures.add(found);
+  }
+  return startRuntime({ assembly: inject('assembly'), ticking: false, onAnswer, ...options });
+}
+
+/** The first file is treated like any later one, so that none passes only when it runs alone. */
+async function takeShared() {
+  sharedRuntime ??= await start();
+  try {
+    await sharedRuntime.clear(BETWEEN_FILES_SECONDS);
+  } catch (error) {
+    // The file before has left it busy for good, and must not fail all that follow.
+    await sharedRuntime.close();
+    sharedRuntime = undefined;
+    throw error;
+  }
+  return sharedRuntime;
 }
 
 /** One runtime for the test file. Time stands apart from the schedule: the sweeper runs only in `advance`. */
-export function useRuntime({ allowDenials, ...options }: UseOptions = {}) {
+export function useRuntime({ allowDenials, shared, ...options }: UseOptions = {}) {
   let runtime: Runtime;
   let logsBefore = 0;
-  const departures = new Set<string>();
+  if (shared && Object.keys(options).length) throw new Error('A shared runtime takes no other option');
 
   beforeAll(async () => {
-    const departure = inject('openapi') && conformanceTo(inject('openapi'));
-    function onAnswer(request, reply) {
-      const found = departure?.(request, reply);
-      if (found) departures.add(found);
-    }
-    runtime = await startRuntime({ assembly: inject('assembly'), ticking: false, onAnswer, ...options });
+    runtime = await (shared ? takeShared() : start(options));
+    departures.clear();
   });
-  afterAll(() => runtime?.close());
+  afterAll(() => (shared ? undefined : runtime?.close()));
   beforeEach(({ onTestFailed }) => {
     logsBefore = runtime.logs.length;
     onTestFailed(() => {

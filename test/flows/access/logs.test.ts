@@ -4,7 +4,7 @@ import { useBelfry } from '../../support/belfry.ts';
 import { send } from '../../support/scenes.ts';
 import { furnishedTenant } from '../../support/world.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 
 test('no log line holds a secret, an address or the text of a message, even when calls fail and quote them', async () => {
   const { standIns } = belfry.runtime;
@@ -76,6 +76,7 @@ test('no log line holds a secret, an address or the text of a message, even when
     ...accounts.flatMap((each) => Object.values(each.secrets)),
   ];
   const { logs } = belfry.runtime;
+  expect(new Set(secrets).size).toBe(2);
   expect(
     new Set(logs.filter(({ level }) => level === 'error').map((line) => line.function)).size,
   ).toBeGreaterThanOrEqual(8);
@@ -83,4 +84,4 @@ test('no log line holds a secret, an address or the text of a message, even when
   expect(
     logs.filter(({ text }) => hidden.some((value) => text.includes(value))).map(({ text }) => text.slice(0, 300)),
   ).toEqual([]);
-});
+}, 240_000);

@@ -4,7 +4,7 @@ import { json } from '../../../local/wire.ts';
 import { useBelfry } from '../../support/belfry.ts';
 import { note, people, send, titles } from '../../support/scenes.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const [genuine, other] = await Promise.all([generateKeyPair('RS256'), generateKeyPair('RS256')]);
 
 /** A tenant that trusts an issuer, which the test itself answers for. */

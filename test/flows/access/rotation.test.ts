@@ -3,7 +3,7 @@ import { awsJson } from '../../../local/aws/service.ts';
 import { useBelfry } from '../../support/belfry.ts';
 import { letter, people, send } from '../../support/scenes.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const setUp = () => belfry.tenant({ users: people('u1'), scenes: { note: letter() } });
 
 /** Stands for `aws secretsmanager put-secret-value`. `edit` gets the generated value. */

@@ -5,7 +5,7 @@ import { useBelfry } from '../../support/belfry.ts';
 import { send } from '../../support/scenes.ts';
 import { furnishedTenant, pathsOf } from '../../support/world.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const named = allRoutes.map((route) => ({ ...route, name: `${route.method} ${route.path}` }));
 const guarded = named.filter(({ access }) => access !== 'open');
 

@@ -4,7 +4,7 @@ import { letter, people, send } from '../../support/scenes.ts';
 import { placesOf, storesOf } from '../../support/stores.ts';
 import { furnishedTenant } from '../../support/world.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const stored = () => storesOf(belfry.runtime).read();
 const removalOf = (id) => belfry.operator().ok('GET', `/v1/tenants/${id}/removal`);
 const furnished = (id, mark) =>

@@ -3,7 +3,7 @@ import { useBelfry } from '../../support/belfry.ts';
 import { letter, note, people, send, titles } from '../../support/scenes.ts';
 import { placesOf, storesOf } from '../../support/stores.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const CSV = { 'content-type': 'text/csv' };
 const holders = async (mark) => placesOf(await storesOf(belfry.runtime).read(), mark);
 

@@ -3,7 +3,7 @@ import { AwsError } from '../../../local/aws/service.ts';
 import { useBelfry } from '../../support/belfry.ts';
 import { openShop, person, scene, times } from './shops.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const LIST = '{% for event in events %}{{ event.n }}{{ event.pad | default: "" }} {% endfor %}';
 const templates = { in_app: { title: '{{ count }}', body: LIST }, email: { subject: '{{ count }}', text: LIST } };
 const digest = (rule = {}, channels = ['email'], more = {}) =>

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { useBelfry } from '../../support/belfry.ts';
 import { openShop, person, scene, times } from './shops.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const standIns = () => belfry.runtime.standIns;
 const down = (...channels) => channels.map((channel) => standIns().setMode(channel, { mode: 'down' }));
 

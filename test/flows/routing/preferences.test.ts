@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { useBelfry } from '../../support/belfry.ts';
 import { advanceTo, openShop, person, scene } from './shops.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 
 test('a channel switched off, everywhere or in a category, is skipped with that reason unless the scene is critical', async () => {
   const channels = ['email', ['sms', 'app_push']];

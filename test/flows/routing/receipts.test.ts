@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { useBelfry } from '../../support/belfry.ts';
 import { openShop, scene } from './shops.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const standIns = () => belfry.runtime.standIns;
 const WITH_RECEIPTS = [
   ['email', 'ses'],

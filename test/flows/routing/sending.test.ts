@@ -3,7 +3,7 @@ import { AwsError } from '../../../local/aws/service.ts';
 import { useBelfry } from '../../support/belfry.ts';
 import { openShop, person, scene, TEMPLATES, times } from './shops.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const standIns = () => belfry.runtime.standIns;
 const SES = { service: 'ses' };
 const RECORD = { function: 'Senders', action: 'PutItem', input: '"outcome"' };

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { useBelfry } from '../../support/belfry.ts';
 import { NEWS, people, taskTenant } from '../../support/tasks.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const LETTER = { scene: 'letter', audience: { all: true } };
 const SENDER_READS = { function: 'Senders', service: 'dynamodb' };
 

@@ -4,7 +4,7 @@ import { AwsError } from '../../../local/aws/service.ts';
 import { useBelfry } from '../../support/belfry.ts';
 import { NEWS, people, taskTenant } from '../../support/tasks.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const ROW_WRITE = { function: 'Worker', action: 'PutItem', input: '"deliveries"' };
 const refuse = () => Promise.reject(new AwsError('ResourceNotFoundException', 'not now'));
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { useBelfry } from '../../support/belfry.ts';
 import { people, taskTenant } from '../../support/tasks.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const CSV = { 'content-type': 'text/csv' };
 const SCENES = {
   city: { lane: 'system', templates: { in_app: { title: '{{ 城市 }}' } } },

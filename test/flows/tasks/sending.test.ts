@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { useBelfry } from '../../support/belfry.ts';
 import { NEWS, people, taskTenant } from '../../support/tasks.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 
 test('an in-app task reaches every active user, rings the bell, and costs at most 1.2 requests each', async () => {
   const shop = await taskTenant(belfry, [...people(1000), { id: 'gone', active: false }]);
