@@ -15,9 +15,9 @@ import { Intake } from './intake.ts';
 import { Monitor } from './monitor.ts';
 import { Outbox } from './outbox.ts';
 import { type BelfryProps, matchesSource, readProps } from './props.ts';
-import { Queues } from './queues.ts';
+import { LaneQueues } from './queues.ts';
 import { Senders } from './senders.ts';
-import { Sockets } from './sockets.ts';
+import { SocketApi } from './sockets.ts';
 import { Storage } from './storage.ts';
 import { Worker } from './worker.ts';
 
@@ -42,8 +42,8 @@ export class Belfry extends Construct {
     const bus = options.bus ?? new EventBus(this, 'Bus');
     const monitor = new Monitor(this, 'Monitor', options);
     const storage = new Storage(this, 'Storage', options.encryptionKey, monitor);
-    const queues = new Queues(this, 'Queues', options.channels, monitor);
-    const sockets = new Sockets(this, 'Sockets', storage, options);
+    const queues = new LaneQueues(this, 'Queues', options.channels, monitor);
+    const sockets = new SocketApi(this, 'Sockets', storage, options);
     const parts = { options, bus, monitor, storage, queues, sockets, retention };
     const api = new Api(this, 'Http', parts);
     new Intake(this, 'Intake', parts);

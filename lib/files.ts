@@ -5,14 +5,14 @@ import { BlockPublicAccess, Bucket, BucketEncryption, HttpMethods } from 'aws-cd
 import { Construct } from 'constructs';
 import { FOLDERS, type Folder } from '../lambdas/contract/files.ts';
 import { acknowledge, acknowledgeWildcard } from './findings.ts';
-import type { Access } from './function.ts';
+import type { Binding } from './function.ts';
 import { grantKey } from './key.ts';
 
 const ACTIONS = { read: 's3:GetObject', write: 's3:PutObject', delete: 's3:DeleteObject' };
 type FileUse = keyof typeof ACTIONS;
 
 /** One private bucket for uploaded lists, exports and the archive. It outlives the stack. */
-export class Files extends Construct {
+export class FileStorage extends Construct {
   readonly bucket: Bucket;
 
   constructor(scope: Construct, id: string, key?: IKey) {
@@ -38,7 +38,7 @@ export class Files extends Construct {
     );
   }
 
-  use(folders: Partial<Record<Folder, FileUse[]>>): Access {
+  use(folders: Partial<Record<Folder, FileUse[]>>): Binding {
     const { bucket } = this;
     return {
       value: bucket.bucketName,

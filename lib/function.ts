@@ -10,7 +10,7 @@ import { deploymentOf } from './deployment.ts';
 import { acknowledge, acknowledgeWildcard } from './findings.ts';
 
 /** An environment variable together with the permission that makes it usable. */
-export interface Access {
+export interface Binding {
   value: string;
   grant?(to: IGrantable): void;
 }
@@ -20,7 +20,7 @@ export type Network = Pick<lambda.FunctionProps, 'vpc' | 'vpcSubnets' | 'securit
 export interface HandlerProps<F extends FunctionName> {
   bundle: F;
   timeoutSeconds: number;
-  access: Record<Variable<F>, Access>;
+  access: Record<Variable<F>, Binding>;
   network?: Network;
 }
 
@@ -66,10 +66,10 @@ export class Handler<F extends FunctionName = FunctionName> extends Construct {
       role.addToPolicy(new PolicyStatement({ actions: NETWORK_ACTIONS, resources: ['*'] }));
       acknowledgeWildcard(role, '*', 'Lambda needs its network interface actions on all resources to join a VPC.');
     }
-    for (const [name, entry] of Object.entries<Access>(access)) this.allow(name, entry);
+    for (const [name, entry] of Object.entries<Binding>(access)) this.allow(name, entry);
   }
 
-  allow(variable: string, { value, grant }: Access): void {
+  allow(variable: string, { value, grant }: Binding): void {
     this.fn.addEnvironment(variable, value);
     grant?.(this.fn);
   }

@@ -7,7 +7,7 @@ import { Construct } from 'constructs';
 import { METRIC_NAMESPACE, type MetricName } from '../lambdas/contract/metrics.ts';
 import type { Lane, OutsideChannel } from '../lambdas/contract/vocabulary.ts';
 import { deploymentOf } from './deployment.ts';
-import type { Options } from './props.ts';
+import type { ResolvedProps } from './props.ts';
 
 export interface Watch {
   /** The heading of its entry in the runbook. */
@@ -32,7 +32,7 @@ export class Monitor extends Construct {
   private readonly alarms: cloudwatch.Alarm[] = [];
   private readonly graphs: cloudwatch.IWidget[] = [];
 
-  constructor(scope: Construct, id: string, { alarmTopic, runbookUrl }: Options) {
+  constructor(scope: Construct, id: string, { alarmTopic, runbookUrl }: ResolvedProps) {
     super(scope, id);
     this.topic = alarmTopic ?? this.ownTopic();
     this.runbookUrl = runbookUrl;

@@ -169,9 +169,9 @@ const Props = z
   });
 
 /** The props with their defaults. */
-export type Options = z.output<typeof Props>;
+export type ResolvedProps = z.output<typeof Props>;
 
-export function readProps(props: BelfryProps): Options {
+export function readProps(props: BelfryProps): ResolvedProps {
   const { data, error } = Props.safeParse(props);
   if (data) return data;
   const faults = error.issues.map(({ path, message }) => `${path.join('.') || 'props'}: ${message}`);

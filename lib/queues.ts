@@ -7,7 +7,7 @@ import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { type AnyQueueName, type QueueName, queuesOfLane, sendQueue } from '../lambdas/contract/functions.ts';
 import { LANES, type Lane, OUTSIDE_CHANNELS, type OutsideChannel } from '../lambdas/contract/vocabulary.ts';
-import type { Access, Handler } from './function.ts';
+import type { Binding, Handler } from './function.ts';
 import type { Monitor } from './monitor.ts';
 
 export const INTAKE_TIMEOUT_SECONDS = 15;
@@ -24,7 +24,7 @@ const COMMON = { encryption: QueueEncryption.SQS_MANAGED, enforceSSL: true, rete
 const PATIENCE = { transactional: Duration.minutes(2), system: Duration.minutes(15), marketing: Duration.hours(2) };
 
 /** Every queue. Those of a lane share one dead-letter queue. */
-export class Queues extends Construct {
+export class LaneQueues extends Construct {
   private readonly all = new Map<AnyQueueName, Queue>();
   /** A channel that is not deployed borrows a queue, whose sender skips it and moves the chain on. */
   private readonly borrowed = new Map<AnyQueueName, AnyQueueName>();
@@ -71,12 +71,12 @@ export class Queues extends Construct {
     return new SqsQueue(this.get(name), { deadLetterQueue: this.get(`${lane}-dead`) });
   }
 
-  send(names: QueueName[] = JOB_QUEUES): Access {
+  send(names: QueueName[] = JOB_QUEUES): Binding {
     return this.access({ SendMessage: names });
   }
 
   /** Sending, and what it takes to read backlogs and to redrive dead letters. */
-  operate(): Access {
+  operate(): Binding {
     return this.access({
       SendMessage: JOB_QUEUES,
       GetQueueAttributes: [...JOB_QUEUES, 'intake', ...DEAD_QUEUES],
@@ -86,7 +86,7 @@ export class Queues extends Construct {
     });
   }
 
-  private access(uses: Record<string, AnyQueueName[]>): Access {
+  private access(uses: Record<string, AnyQueueName[]>): Binding {
     const entries = [...new Set(Object.values(uses).flat())].map((name, index) => {
       const { queueUrl, queueName } = this.get(name);
       return [name, index ? (this.borrowed.get(name) ?? queueName) : queueUrl];

@@ -11,8 +11,8 @@ import { inChina } from './deployment.ts';
 import { acknowledgeWildcard } from './findings.ts';
 import { Handler, type Network } from './function.ts';
 import type { Parts } from './parts.ts';
-import type { Options } from './props.ts';
-import { JOB_TIMEOUT_SECONDS, type Queues } from './queues.ts';
+import type { ResolvedProps } from './props.ts';
+import { JOB_TIMEOUT_SECONDS, type LaneQueues } from './queues.ts';
 
 /** One function per channel, and one more for all of marketing. */
 export class Senders extends Construct {
@@ -56,14 +56,14 @@ export class Senders extends Construct {
   private networkOf({
     vpc,
     vpcSubnets = { subnetType: SubnetType.PRIVATE_WITH_EGRESS },
-  }: Options): Network | undefined {
+  }: ResolvedProps): Network | undefined {
     if (!vpc) return undefined;
     const group = new SecurityGroup(this, 'Outbound', { vpc, allowAllOutbound: false });
     group.addEgressRule(Peer.anyIpv4(), Port.HTTPS, 'Providers and AWS');
     return { vpc, vpcSubnets, securityGroups: [group] };
   }
 
-  private allowSes(handlers: Handler[], queues: Queues): void {
+  private allowSes(handlers: Handler[], queues: LaneQueues): void {
     const arn = (resource: string, resourceName: string) =>
       Stack.of(this).formatArn({ service: 'ses', resource, resourceName });
     const set = new ConfigurationSet(this, 'Mail');

@@ -6,12 +6,12 @@ import { Construct } from 'constructs';
 import { deploymentOf } from './deployment.ts';
 import { addDomain, throttleAt } from './domain.ts';
 import { acknowledge, acknowledgeWildcard } from './findings.ts';
-import { type Access, Handler } from './function.ts';
-import type { Options } from './props.ts';
+import { type Binding, Handler } from './function.ts';
+import type { ResolvedProps } from './props.ts';
 import type { Storage } from './storage.ts';
 
 /** The WebSocket API that carries live alerts. */
-export class Sockets extends Construct {
+export class SocketApi extends Construct {
   private readonly api = new WebSocketApi(this, 'Api', {
     apiName: `${deploymentOf(this)} sockets`,
     routeSelectionExpression: '$request.body.type',
@@ -19,7 +19,7 @@ export class Sockets extends Construct {
   private readonly stage: WebSocketStage;
   readonly url: string;
 
-  constructor(scope: Construct, id: string, storage: Storage, options: Options) {
+  constructor(scope: Construct, id: string, storage: Storage, options: ResolvedProps) {
     super(scope, id);
     const domain = addDomain(this, options.domain, 'socketName');
     this.stage = new WebSocketStage(this, 'Stage', {
@@ -52,7 +52,7 @@ export class Sockets extends Construct {
   }
 
   /** `POST` sends a frame and `DELETE` closes a socket. */
-  manage(...methods: ('POST' | 'DELETE')[]): Access {
+  manage(...methods: ('POST' | 'DELETE')[]): Binding {
     const resourceArns = methods.map((method) =>
       Stack.of(this).formatArn({
         service: 'execute-api',

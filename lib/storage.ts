@@ -5,9 +5,9 @@ import type { IKey } from 'aws-cdk-lib/aws-kms';
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
 import { FEED_ATTRIBUTES, INDEXES, type IndexName, SLOT_ATTRIBUTES } from '../lambdas/contract/indexes.ts';
-import { Files } from './files.ts';
+import { FileStorage } from './files.ts';
 import { acknowledge } from './findings.ts';
-import type { Access } from './function.ts';
+import type { Binding } from './function.ts';
 import { grantKey } from './key.ts';
 import type { Monitor } from './monitor.ts';
 
@@ -23,7 +23,7 @@ type TableUse = keyof typeof ACTIONS | `index:${IndexName}`;
 
 /** Everything that must outlive the stack: both tables, the bucket and the secrets that their contents depend on. */
 export class Storage extends Construct {
-  readonly files: Files;
+  readonly files: FileStorage;
   readonly mainTable: Table;
   readonly inboxTable: Table;
   readonly operatorKey: Secret;
@@ -33,7 +33,7 @@ export class Storage extends Construct {
   constructor(scope: Construct, id: string, key: IKey | undefined, monitor: Monitor) {
     super(scope, id);
     this.key = key;
-    this.files = new Files(this, 'Files', key);
+    this.files = new FileStorage(this, 'Files', key);
     this.mainTable = this.table('Main');
     this.inboxTable = this.table('Inbox', StreamViewType.NEW_IMAGE);
     this.operatorKey = this.secret('OperatorKey', 'The API key of the Belfry operator');
@@ -69,15 +69,15 @@ export class Storage extends Construct {
     }
   }
 
-  main(...uses: TableUse[]): Access {
+  main(...uses: TableUse[]): Binding {
     return tableAccess(this.mainTable, uses);
   }
 
-  inbox(...uses: TableUse[]): Access {
+  inbox(...uses: TableUse[]): Binding {
     return tableAccess(this.inboxTable, uses);
   }
 
-  read(secret: 'operatorKey' | 'masterKey'): Access {
+  read(secret: 'operatorKey' | 'masterKey'): Binding {
     const value = this[secret].secretArn;
     const actions = ['secretsmanager:GetSecretValue'];
     return {
@@ -122,7 +122,7 @@ export class Storage extends Construct {
   }
 }
 
-function tableAccess(table: Table, uses: TableUse[]): Access {
+function tableAccess(table: Table, uses: TableUse[]): Binding {
   const actions = Object.entries(ACTIONS).flatMap(([use, names]) => (uses.includes(use as TableUse) ? names : []));
   const indexes = uses.filter((use) => use.startsWith('index:')).map((use) => use.replace(':', '/'));
   return {

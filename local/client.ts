@@ -2,7 +2,7 @@ import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge
 import { REGION } from './resource-types.ts';
 import type { Runtime } from './runtime.ts';
 
-export interface Answer<Body> {
+export interface ApiResponse<Body> {
   status: number;
   headers: Headers;
   /** Parsed if it is JSON. */
@@ -18,7 +18,12 @@ export const sdkOptions = ({ awsUrl }: Runtime) => ({
 
 /** Calls the HTTP API with a key or token. Text and bytes are sent as they are, anything else as JSON. */
 export function apiClient({ httpUrl }: Pick<Runtime, 'httpUrl'>, credential?: string, always: object = {}) {
-  async function api<Body>(method: string, path: string, body?: unknown, headers: object = {}): Promise<Answer<Body>> {
+  async function api<Body>(
+    method: string,
+    path: string,
+    body?: unknown,
+    headers: object = {},
+  ): Promise<ApiResponse<Body>> {
     const response = await fetch(httpUrl + path, {
       method,
       headers: {

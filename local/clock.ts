@@ -1,6 +1,6 @@
 import type { Database } from './database.ts';
 
-export type Clock = ReturnType<typeof createClock>;
+export type LocalClock = ReturnType<typeof createClock>;
 
 /** Real time plus an offset that only grows. The functions read the same offset from shared memory. */
 export function createClock(database: Database) {

@@ -1,5 +1,5 @@
 import type { Iam } from './aws/iam.ts';
-import type { Clock } from './clock.ts';
+import type { LocalClock } from './clock.ts';
 import type { Database } from './database.ts';
 import type { HotKeys } from './hot-keys.ts';
 import type { LogLine } from './journal.ts';
@@ -16,7 +16,7 @@ export interface Cloud {
   probes: Probes;
   stack: Stack;
   database: Database;
-  clock: Clock;
+  clock: LocalClock;
   iam: Iam;
   meter: Meter;
   hotKeys: HotKeys;

@@ -2,7 +2,7 @@ import { apiClient, putEvent } from './client.ts';
 import { DEMO_ORDER, DEMO_SCENES, DEMO_TENANTS, demoUsers } from './demo-data.ts';
 import type { Runtime } from './runtime.ts';
 
-export interface Tenant {
+export interface DemoTenant {
   id: string;
   apiKey: string;
 }
@@ -16,13 +16,17 @@ export interface Furnishings {
 }
 
 /** Creates a tenant that may send through the stand-ins for SES and SNS. A repeat gives the same key. */
-export function createTenant(runtime: Runtime, settings: { id: string }): Promise<Tenant> {
+export function createTenant(runtime: Runtime, settings: { id: string }): Promise<DemoTenant> {
   const body = { identities: [`${settings.id}.example.com`, 'sns'], ...settings };
   return apiClient(runtime, runtime.operatorKey).ok('POST', '/v1/tenants', body, { 'idempotency-key': settings.id });
 }
 
 /** Gives a tenant its users, its scenes and an account with every stand-in. */
-export async function furnish(runtime: Runtime, tenant: Tenant, { users, scenes = {}, accounts = true }: Furnishings) {
+export async function furnish(
+  runtime: Runtime,
+  tenant: DemoTenant,
+  { users, scenes = {}, accounts = true }: Furnishings,
+) {
   const api = apiClient(runtime, tenant.apiKey);
   const channels = accounts ? Object.entries(runtime.standIns.demoAccounts(tenant.id)) : [];
   // Side by side, because each change waits until every instance can see it.
@@ -34,7 +38,7 @@ export async function furnish(runtime: Runtime, tenant: Tenant, { users, scenes 
 }
 
 /** Seeds the demo tenants through the public API. A finished tenant is left as the developer has changed it. */
-export function seed(runtime: Runtime): Promise<Tenant[]> {
+export function seed(runtime: Runtime): Promise<DemoTenant[]> {
   const { setting, save } = runtime.database;
   return Promise.all(
     DEMO_TENANTS.map(async (settings) => {

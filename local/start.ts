@@ -2,7 +2,7 @@ import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { synthesize } from './assembly.ts';
 import { openDatabase } from './database.ts';
-import { seed, sendDemoOrder, type Tenant } from './demo.ts';
+import { type DemoTenant, seed, sendDemoOrder } from './demo.ts';
 import { type Runtime, startRuntime } from './runtime.ts';
 import { openShop } from './shop/server.ts';
 import { StartupError } from './startup-error.ts';
@@ -17,14 +17,14 @@ function readPort(): number {
   throw new StartupError(`BELFRY_PORT must be a number from 0 to 65535, not "${text}".`);
 }
 
-function publishSettings({ httpUrl, wsUrl, awsUrl, busName, operatorKey }: Runtime, tenants: Tenant[]): void {
+function publishSettings({ httpUrl, wsUrl, awsUrl, busName, operatorKey }: Runtime, tenants: DemoTenant[]): void {
   const text = JSON.stringify({ httpUrl, wsUrl, awsUrl, busName, operatorKey, tenants }, null, 2);
   // Renamed into place, so that a script that waits for the file never reads half of it.
   writeFileSync(`${settingsFile}.draft`, `${text}\n`, { mode: 0o600 });
   renameSync(`${settingsFile}.draft`, settingsFile);
 }
 
-function nextSteps({ httpUrl }: Runtime, [shop]: Tenant[]): string {
+function nextSteps({ httpUrl }: Runtime, [shop]: DemoTenant[]): string {
   const order = { scene: 'order:shipped', to: 'alice', bizId: 'A-1001', data: { orderNo: 'A-1001' } };
   return `
 Belfry is ready at ${httpUrl}. Its keys and URLs are in ${settingsFile}.

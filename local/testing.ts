@@ -45,26 +45,26 @@ export interface LocalBelfry {
   close(): Promise<void>;
 }
 
-type Answer = { id: number; value?: unknown; error?: string };
+type HostReply = { id: number; value?: unknown; error?: string };
 
 /** Starts the whole stack in memory, on a free loopback port. */
 export async function startBelfry(): Promise<LocalBelfry> {
   const child = await runChild('testing-host');
   const exited = once(child, 'exit');
-  const waiting = new Map<number, (answer: Answer) => void>();
-  child.on('message', (answer: Answer) => waiting.get(answer.id)?.(answer));
+  const waiting = new Map<number, (answer: HostReply) => void>();
+  child.on('message', (answer: HostReply) => waiting.get(answer.id)?.(answer));
   let calls = 0;
   let tenants = 0;
 
   async function call<T>(name: string, ...args: unknown[]): Promise<T> {
     const id = calls++;
     const { value, error } = await Promise.race([
-      new Promise<Answer>((resolve) => {
+      new Promise<HostReply>((resolve) => {
         waiting.set(id, resolve);
         // A send fails only when the process is ending, which is reported below.
         child.send({ id, name, args }, () => undefined);
       }),
-      exited.then((): Answer => ({ id, error: 'The local Belfry has stopped.' })),
+      exited.then((): HostReply => ({ id, error: 'The local Belfry has stopped.' })),
     ]);
     waiting.delete(id);
     if (error !== undefined) throw new Error(error);

@@ -3,12 +3,12 @@ import type { AttributeValue } from 'aws-lambda';
 import { chunks } from '../meter.ts';
 
 /** An item in DynamoDB's wire format. */
-export type Item = Record<string, AttributeValue>;
+export type WireItem = Record<string, AttributeValue>;
 
 /** An item's entry in one index. */
 export interface IndexEntry {
   key: string;
-  item: Item;
+  item: WireItem;
 }
 
 const sum = <T>(list: T[], size: (each: T) => number) => list.reduce((total, each) => total + size(each), 0);
@@ -28,11 +28,11 @@ function valueSize({ S, N, B, SS, NS, BS, L, M }: AttributeValue): number {
 }
 
 /** Bytes as DynamoDB counts them. dynalite counts characters, which makes Chinese text a third of its size. */
-export function itemSize(item: Item = {}): number {
+export function itemSize(item: WireItem = {}): number {
   return sum(Object.entries(item), ([name, value]) => textSize(name) + valueSize(value));
 }
 
-export function writeUnits(before?: Item, after?: Item): number {
+export function writeUnits(before?: WireItem, after?: WireItem): number {
   return chunks(Math.max(itemSize(before), itemSize(after)), 1);
 }
 
@@ -43,6 +43,6 @@ export function indexWriteUnits(before?: IndexEntry, after?: IndexEntry): number
 }
 
 /** One read of these items together: their sizes are added up, then rounded. */
-export function readUnits(items: (Item | undefined)[], consistent = false): number {
+export function readUnits(items: (WireItem | undefined)[], consistent = false): number {
   return chunks(sum(items, itemSize), 4) / (consistent ? 1 : 2);
 }

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import type { Item } from './capacity.ts';
+import type { WireItem } from './capacity.ts';
 
 export type KeySchema = { AttributeName: string; KeyType: string }[];
 
@@ -29,7 +29,7 @@ export interface Range {
 }
 
 /** How dynalite says no. */
-export interface Refusal {
+export interface DynaliteError {
   statusCode: number;
   body: { __type: string; message?: string };
 }
@@ -51,11 +51,11 @@ export const OPTIONS = { maxItemSize: 400 * 1024 };
 
 export const { createKey, validationError } = require('dynalite/db') as {
   /** A string that sorts as DynamoDB sorts the key. */
-  createKey(item: Item, table: TableDefinition, schema?: KeySchema): string;
-  validationError(message: string): Refusal;
+  createKey(item: WireItem, table: TableDefinition, schema?: KeySchema): string;
+  validationError(message: string): DynaliteError;
 };
 
-/** Checks a request and parses its expressions. Throws a `Refusal`. */
+/** Checks a request and parses its expressions. Throws a `DynaliteError`. */
 export function validate(action: string, input: unknown): unknown {
   const { types, custom } = load(action).rules;
   const data = validations.checkTypes(input, types);
@@ -63,7 +63,7 @@ export function validate(action: string, input: unknown): unknown {
   return data;
 }
 
-/** Carries out a request on `store`. Rejects with a `Refusal`. */
+/** Carries out a request on `store`. Rejects with a `DynaliteError`. */
 export function execute<Output>(action: string, input: unknown, store: object): Promise<Output> {
   return new Promise((resolve, reject) => {
     const done = (error: unknown, output: Output) => (error ? reject(error) : resolve(output));

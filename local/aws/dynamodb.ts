@@ -3,18 +3,18 @@ import type { Cloud } from '../cloud.ts';
 import { tally } from '../meter.ts';
 import { arn } from '../resource-types.ts';
 import type { Reply } from '../wire.ts';
-import { type Item, readUnits, writeUnits } from './capacity.ts';
-import { execute, OPTIONS, type Range, type Refusal, type TableDefinition, validationError } from './dynalite.ts';
+import { readUnits, type WireItem, writeUnits } from './capacity.ts';
+import { type DynaliteError, execute, OPTIONS, type Range, type TableDefinition, validationError } from './dynalite.ts';
 import { AwsError, awsJson, notImplemented, readJsonCall, type Service } from './service.ts';
 import type { Streams } from './streams.ts';
-import { openTable, type Table } from './tables.ts';
+import { type LocalTable, openTable } from './tables.ts';
 
-interface Input {
+interface DynamoDbInput {
   TableName?: string;
   IndexName?: string;
-  Item?: Item;
+  Item?: WireItem;
   ConsistentRead?: boolean;
-  ExclusiveStartKey?: Item;
+  ExclusiveStartKey?: WireItem;
   ReturnValuesOnConditionCheckFailure?: string;
   RequestItems?: Record<string, { ConsistentRead?: boolean }>;
 }
@@ -30,26 +30,26 @@ export function createDynamoDb(cloud: Cloud, streams: Streams) {
   const resources = cloud.stack.all<TableDefinition>('AWS::DynamoDB::Table');
   const tables = new Map(resources.map((each) => [each.name, openTable(cloud, streams, each)]));
 
-  function find(name: string): Table {
+  function find(name: string): LocalTable {
     const table = tables.get(name);
     if (!table) throw new AwsError('ResourceNotFoundException', 'Requested resource not found');
     return table;
   }
 
-  async function run(action: string, input: Input): Promise<Reply> {
+  async function run(action: string, input: DynamoDbInput): Promise<Reply> {
     usage.requests++;
     tally(usage.byOperation, action);
     // Read now, because dynalite deletes the fields that it does not know.
     const returnsOnFailure = input.ReturnValuesOnConditionCheckFailure === 'ALL_OLD';
-    let existing: Item | undefined;
-    let page: Item[] | undefined;
+    let existing: WireItem | undefined;
+    let page: WireItem[] | undefined;
     /** Notes units against the partition last looked at. */
     let charge = (_: 'read' | 'write', units: number) => units;
 
     // The store that dynalite expects. It answers at once, so nothing comes between a write's read and its put.
     const space = (name: string, indexName = '') => {
       const table = find(name);
-      const write = (key: string, item: Item | undefined, done: Callback) => {
+      const write = (key: string, item: WireItem | undefined, done: Callback) => {
         if (indexName) return done();
         charge = (kind, units) => table.charge('', key, kind, units);
         try {
@@ -97,7 +97,7 @@ export function createDynamoDb(cloud: Cloud, streams: Streams) {
       if (page) usage.readUnits += charge('read', readUnits(page.slice(0, output.ScannedCount), input.ConsistentRead));
       return awsJson(output);
     } catch (error) {
-      const { statusCode, body } = error as Refusal;
+      const { statusCode, body } = error as DynaliteError;
       if (!body) throw error;
       if (!body.__type.endsWith('ConditionalCheckFailedException')) return awsJson(body, statusCode);
       usage.failedConditions++;
@@ -108,7 +108,7 @@ export function createDynamoDb(cloud: Cloud, streams: Streams) {
   }
 
   const service: Service = (request) => {
-    const { action, input } = readJsonCall<Input>(request);
+    const { action, input } = readJsonCall<DynamoDbInput>(request);
     if (!READS.includes(action) && !WRITES.includes(action)) throw notImplemented(`dynamodb:${action}`);
     const index = input.IndexName ? `/index/${input.IndexName}` : '';
     const needs = (input.RequestItems ? Object.keys(input.RequestItems) : [input.TableName]).map((name) => ({
@@ -116,7 +116,7 @@ export function createDynamoDb(cloud: Cloud, streams: Streams) {
       resource: arn('dynamodb', `table/${name}${index}`),
     }));
     // dynalite changes its input, and an interceptor may run a call twice.
-    return { action, input, needs, run: () => run(action, readJsonCall<Input>(request).input) };
+    return { action, input, needs, run: () => run(action, readJsonCall<DynamoDbInput>(request).input) };
   };
 
   return {

@@ -5,7 +5,7 @@ import { remember } from '../journal.ts';
 import { chunks } from '../meter.ts';
 import { ACCOUNT, arn, REGION } from '../resource-types.ts';
 import { compilePattern, type Pattern } from './pattern.ts';
-import type { Queues } from './queues.ts';
+import type { LocalQueues } from './queues.ts';
 import { AwsError, awsJson, notImplemented, readJsonCall, type Service } from './service.ts';
 
 interface RuleProps {
@@ -14,7 +14,7 @@ interface RuleProps {
   Targets?: { Arn: string; DeadLetterConfig?: { Arn: string }; SqsParameters?: { MessageGroupId: string } }[];
 }
 
-interface Entry {
+interface PutEventsEntry {
   EventBusName?: string;
   Source?: string;
   DetailType?: string;
@@ -23,14 +23,14 @@ interface Entry {
   Time?: number;
 }
 
-export type BusEvent = EventBridgeEvent<string, Record<string, unknown>> & { bus: string };
+export type RecordedEvent = EventBridgeEvent<string, Record<string, unknown>> & { bus: string };
 
 const busName = (nameOrArn = 'default') => nameOrArn.replace(/.*:event-bus\//, '');
 
-const entrySize = ({ Source, DetailType, Detail, Resources = [], Time }: Entry) =>
+const entrySize = ({ Source, DetailType, Detail, Resources = [], Time }: PutEventsEntry) =>
   Buffer.byteLength([Source, DetailType, Detail, ...Resources].join('')) + (Time ? 14 : 0);
 
-function parseDetail(text: string): BusEvent['detail'] | undefined {
+function parseDetail(text: string): RecordedEvent['detail'] | undefined {
   try {
     return text.trimStart().startsWith('{') ? JSON.parse(text) : undefined;
   } catch {
@@ -39,8 +39,8 @@ function parseDetail(text: string): BusEvent['detail'] | undefined {
 }
 
 /** The template's buses and the default one, with rules that lead to queues. */
-export function createEventBridge({ stack, iam, clock, meter, log }: Cloud, queues: Queues) {
-  const events: BusEvent[] = [];
+export function createEventBridge({ stack, iam, clock, meter, log }: Cloud, queues: LocalQueues) {
+  const events: RecordedEvent[] = [];
   const rules = stack.all<RuleProps>('AWS::Events::Rule').map(({ name, arn, props }) => ({
     name,
     arn,
@@ -52,7 +52,10 @@ export function createEventBridge({ stack, iam, clock, meter, log }: Cloud, queu
     })),
   }));
 
-  function route({ EventBusName, Source = '', DetailType = '', Detail, Resources = [], Time }: Entry, detail: object) {
+  function route(
+    { EventBusName, Source = '', DetailType = '', Detail, Resources = [], Time }: PutEventsEntry,
+    detail: object,
+  ) {
     const envelope = {
       version: '0',
       id: randomUUID(),
@@ -63,7 +66,7 @@ export function createEventBridge({ stack, iam, clock, meter, log }: Cloud, queu
       region: REGION,
       resources: Resources,
     };
-    const event = { ...envelope, detail, bus: busName(EventBusName) } as BusEvent;
+    const event = { ...envelope, detail, bus: busName(EventBusName) } as RecordedEvent;
     remember(events, event);
     // The detail travels as it was written: parsing would round its long numbers.
     const body = `${JSON.stringify(envelope).slice(0, -1)},"detail":${Detail}}`;
@@ -82,7 +85,7 @@ export function createEventBridge({ stack, iam, clock, meter, log }: Cloud, queu
     return event.id;
   }
 
-  function put(entry: Entry) {
+  function put(entry: PutEventsEntry) {
     const refuse = (ErrorCode: string, ErrorMessage: string) => ({ ErrorCode, ErrorMessage });
     const missing = (['Source', 'DetailType', 'Detail'] as const).find((name) => !entry[name]);
     if (missing) return refuse('InvalidArgument', `Parameter ${missing} is not valid. Reason: it is required.`);
@@ -95,7 +98,7 @@ export function createEventBridge({ stack, iam, clock, meter, log }: Cloud, queu
     return { EventId: route(entry, detail) };
   }
 
-  function putEvents(entries: Entry[]) {
+  function putEvents(entries: PutEventsEntry[]) {
     const invalid = (message: string) => new AwsError('ValidationException', message);
     if (entries.length < 1 || entries.length > 10) throw invalid('Entries must have 1 to 10 members');
     if (entries.some(({ DetailType = '' }) => DetailType.length > 128)) throw invalid('DetailType is over 128 long');
@@ -107,7 +110,7 @@ export function createEventBridge({ stack, iam, clock, meter, log }: Cloud, queu
   }
 
   const service: Service = (request) => {
-    const { action, input } = readJsonCall<{ Entries?: Entry[] }>(request);
+    const { action, input } = readJsonCall<{ Entries?: PutEventsEntry[] }>(request);
     if (action !== 'PutEvents') throw notImplemented(`events:${action}`);
     const { Entries = [] } = input;
     const needs = Entries.map(({ EventBusName, Source = '', DetailType = '' }) => ({

@@ -4,7 +4,7 @@ import type { Functions, Instance } from './functions.ts';
 import { AwsError, errorReply, notImplemented, type Operation, type Service } from './service.ts';
 
 /** One call that a function makes to the outside. */
-export interface Call {
+export interface OutboundCall {
   /** The function's logical id. */
   function: string;
   /** The same object for all the calls of one instance. */
@@ -24,7 +24,7 @@ export interface Call {
  * Stands between a function and what it calls. It may wait, skip `proceed`, change the reply, throw an `AwsError`
  * for the caller to receive, or throw `ConnectionLost`.
  */
-export type Interceptor = (call: Call, proceed: () => Promise<Reply>) => Promise<Reply>;
+export type Interceptor = (call: OutboundCall, proceed: () => Promise<Reply>) => Promise<Reply>;
 
 const CREDENTIAL = /^AWS4-\S+ Credential=[^/]*\/\d+\/([^/]+)\/([^/]+)\//;
 const DENIALS: Record<string, [code: string, status: number]> = {

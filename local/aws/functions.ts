@@ -17,8 +17,8 @@ interface FunctionProps {
   Environment?: { Variables: Record<string, string> };
 }
 
-export type Outcome = { ok: true; value: unknown } | { ok: false; error: string };
-type Report =
+export type InvocationResult = { ok: true; value: unknown } | { ok: false; error: string };
+type InstanceMessage =
   | { ready: true }
   | { log: string; stream: string }
   | { result: string; cpuMs: number; heapBytes: number }
@@ -34,7 +34,7 @@ export interface Instance {
 
 interface Runnable extends Instance {
   alive: boolean;
-  run(event: string): Promise<Outcome>;
+  run(event: string): Promise<InvocationResult>;
 }
 
 export type Functions = ReturnType<typeof createFunctions>;
@@ -95,8 +95,8 @@ export function createFunctions(
 
     let ready = false;
     let timer: NodeJS.Timeout | undefined;
-    let settle: ((outcome: Outcome) => void) | undefined;
-    function finish(outcome: Outcome): void {
+    let settle: ((outcome: InvocationResult) => void) | undefined;
+    function finish(outcome: InvocationResult): void {
       clearTimeout(timer);
       settle?.(outcome);
       settle = undefined;
@@ -124,7 +124,7 @@ export function createFunctions(
           worker.postMessage({ event, requestId: randomUUID() });
         }),
     };
-    worker.on('message', (report: Report) => {
+    worker.on('message', (report: InstanceMessage) => {
       if ('log' in report) {
         meter.logs.bytes += Buffer.byteLength(report.log);
         cloud.log({ function: name, level: report.stream === 'stderr' ? 'error' : 'info', text: report.log.trimEnd() });
@@ -159,14 +159,14 @@ export function createFunctions(
     let running = 0;
     let callers = 0;
 
-    function fail(error: string): Outcome {
+    function fail(error: string): InvocationResult {
       meter.lambda.errors++;
       if (!cloud.closing.aborted) cloud.log({ function: name, level: 'error', text: error });
       return { ok: false, error };
     }
 
     /** For event sources, which limit their own concurrency so that one lane's queue cannot hold up another's. */
-    async function invoke(event: unknown, hops = 0): Promise<Outcome> {
+    async function invoke(event: unknown, hops = 0): Promise<InvocationResult> {
       if (cloud.closing.aborted) return fail('The runtime has closed');
       if (hops >= MAX_HOPS && props.RecursiveLoop !== 'Allow') {
         return fail(`Lambda stopped a recursive loop after ${MAX_HOPS} invocations`);
@@ -188,7 +188,7 @@ export function createFunctions(
     }
 
     /** For API Gateway: checks the function's permissions, then waits for one of `maxInstances` places. */
-    async function invokeFromApi(sourceArn: string, event: unknown): Promise<Outcome> {
+    async function invokeFromApi(sourceArn: string, event: unknown): Promise<InvocationResult> {
       const need = { action: 'lambda:InvokeFunction', resource: arn, context: { 'aws:SourceArn': sourceArn } };
       const reason = cloud.iam.refusal('apigateway.amazonaws.com', need);
       if (reason) return fail(reason);

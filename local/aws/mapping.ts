@@ -1,5 +1,5 @@
 import type { SQSBatchResponse } from 'aws-lambda';
-import type { Outcome } from './functions.ts';
+import type { InvocationResult } from './functions.ts';
 
 export interface MappingProps {
   EventSourceArn: string;
@@ -23,7 +23,7 @@ export interface Mapping {
 }
 
 /** Which of a batch's ids failed. An error fails them all, and so does a report that Lambda cannot read. */
-export function failedIds(props: MappingProps, outcome: Outcome, ids: string[]): string[] {
+export function failedIds(props: MappingProps, outcome: InvocationResult, ids: string[]): string[] {
   if (!outcome.ok) return ids;
   if (!props.FunctionResponseTypes?.includes('ReportBatchItemFailures')) return [];
   const failures = (outcome.value as SQSBatchResponse | null)?.batchItemFailures ?? [];

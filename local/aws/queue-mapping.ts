@@ -5,13 +5,13 @@ import { StartupError, unsupported } from '../startup-error.ts';
 import type { Resource } from '../template.ts';
 import type { LambdaFunction } from './functions.ts';
 import { failedIds, type Mapping, type MappingProps } from './mapping.ts';
-import { type Message, type Queues, systemAttributes } from './queues.ts';
+import { type LocalQueues, type SqsMessage, systemAttributes } from './queues.ts';
 
 export function mapQueue(
   { iam, clock, closing }: Cloud,
   { name, props }: Resource<MappingProps>,
   fn: LambdaFunction,
-  queues: Queues,
+  queues: LocalQueues,
   maxInstances: number,
 ): Mapping {
   const { BatchSize = 10, MaximumBatchingWindowInSeconds: windowSeconds = 0, ScalingConfig } = props;
@@ -28,7 +28,7 @@ export function mapQueue(
   let woken = false;
   let timer: NodeJS.Timeout | undefined;
 
-  const toRecord = (message: Message) => ({
+  const toRecord = (message: SqsMessage) => ({
     messageId: message.id,
     receiptHandle: message.id,
     body: message.body,
@@ -46,11 +46,11 @@ export function mapQueue(
   });
 
   /** Lambda's poller moves ten messages a request. */
-  function bill(action: string, messages: Message[]): void {
+  function bill(action: string, messages: SqsMessage[]): void {
     for (let start = 0; start < messages.length; start += 10) queues.bill(action, messages.slice(start, start + 10));
   }
 
-  async function deliver(messages: Message[]): Promise<void> {
+  async function deliver(messages: SqsMessage[]): Promise<void> {
     running++;
     bill('ReceiveMessage', messages);
     // The shortest chain counts, or unrelated messages that share batches would add up to a loop.

@@ -10,7 +10,7 @@ interface QueueProps {
   RedrivePolicy?: { deadLetterTargetArn: string; maxReceiveCount: number };
 }
 
-export interface Content {
+export interface SqsContent {
   body: string;
   group?: string;
   hops?: number;
@@ -18,7 +18,7 @@ export interface Content {
   deadLetterSource?: string;
 }
 
-export interface Message extends Content {
+export interface SqsMessage extends SqsContent {
   id: string;
   sentAt: number;
   receives: number;
@@ -27,10 +27,10 @@ export interface Message extends Content {
 /** Decides when a message shows, in seconds: never, later than it asked, or once for each of several delays. */
 export type QueueTap = (queue: string, body: string, delaySeconds: number) => number[];
 
-type Row = { id: string; content: string; sentAt: number; receives: number };
+type SqsMessageRow = { id: string; content: string; sentAt: number; receives: number };
 
-export type Queues = ReturnType<typeof createQueues>;
-export type Queue = Queues['all'][number];
+export type LocalQueues = ReturnType<typeof createQueues>;
+export type LocalQueue = LocalQueues['all'][number];
 
 /** SQS's standard queues, on the runtime's clock. Message groups take turns, as in a fair queue. */
 export function createQueues({ stack, database, clock, meter }: Cloud) {
@@ -75,7 +75,7 @@ export function createQueues({ stack, database, clock, meter }: Cloud) {
     function notify(): void {
       for (const listener of listeners) listener();
     }
-    function send(content: Content, { id = randomUUID() as string, delaySeconds = 0, sentAt = clock.now() } = {}) {
+    function send(content: SqsContent, { id = randomUUID() as string, delaySeconds = 0, sentAt = clock.now() } = {}) {
       for (const [copy, delay] of (tap?.(name, content.body, delaySeconds) ?? [delaySeconds]).entries()) {
         const turn = delay ? null : nextTurn(content.group ?? '');
         insert.run(copy ? randomUUID() : id, name, JSON.stringify(content), sentAt, clock.now() + delay * 1000, turn);
@@ -83,11 +83,13 @@ export function createQueues({ stack, database, clock, meter }: Cloud) {
       notify();
     }
 
-    function receive(limit: number, hideSeconds = VisibilityTimeout): Message[] {
-      const messages: Message[] = [];
+    function receive(limit: number, hideSeconds = VisibilityTimeout): SqsMessage[] {
+      const messages: SqsMessage[] = [];
       database.atomically(() => {
         showRipe();
-        for (const { id, content, sentAt, receives, turn } of first.all(name, limit) as (Row & { turn: number })[]) {
+        for (const { id, content, sentAt, receives, turn } of first.all(name, limit) as (SqsMessageRow & {
+          turn: number;
+        })[]) {
           currentTurn = turn;
           if (RedrivePolicy && receives >= RedrivePolicy.maxReceiveCount) {
             moveTo(
@@ -133,7 +135,7 @@ export function createQueues({ stack, database, clock, meter }: Cloud) {
   }
 
   const all = stack.all<QueueProps>('AWS::SQS::Queue').map(open);
-  function moveTo(arn: string, content: Content, original: { id: string; sentAt: number }): void {
+  function moveTo(arn: string, content: SqsContent, original: { id: string; sentAt: number }): void {
     byArn(arn).send(content, original);
   }
   function byArn(arn: string) {
@@ -149,7 +151,7 @@ export function createQueues({ stack, database, clock, meter }: Cloud) {
       tap = next;
     },
     /** Meters one request, whether a function or AWS itself makes it. */
-    bill(action: string, messages: Content[] = []): void {
+    bill(action: string, messages: SqsContent[] = []): void {
       const bytes = messages.reduce((sum, { body }) => sum + Buffer.byteLength(body), 0);
       const units = action.startsWith('Delete') ? 1 : chunks(bytes, 64);
       meter.sqs.requests++;
@@ -164,7 +166,7 @@ export function createQueues({ stack, database, clock, meter }: Cloud) {
   };
 }
 
-export function systemAttributes({ receives, sentAt, group, deadLetterSource }: Message) {
+export function systemAttributes({ receives, sentAt, group, deadLetterSource }: SqsMessage) {
   return {
     ApproximateReceiveCount: String(receives),
     SentTimestamp: String(sentAt),

@@ -2,22 +2,22 @@ import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cloud } from '../cloud.ts';
 import { fauxqs } from './fauxqs.ts';
-import { type Content, type Queue, type Queues, systemAttributes } from './queues.ts';
+import { type LocalQueue, type LocalQueues, type SqsContent, systemAttributes } from './queues.ts';
 import { AwsError, awsJson, notImplemented, readJsonCall, type Service } from './service.ts';
 
-interface Entry {
+interface SqsRequestEntry {
   Id: string;
   MessageBody: string;
   MessageGroupId?: string;
-  MessageAttributes?: Content['attributes'];
+  MessageAttributes?: SqsContent['attributes'];
   DelaySeconds?: number;
   ReceiptHandle: string;
   VisibilityTimeout?: number;
 }
 
-interface Input extends Entry {
+interface SqsInput extends SqsRequestEntry {
   QueueUrl?: string;
-  Entries?: Entry[];
+  Entries?: SqsRequestEntry[];
   MaxNumberOfMessages?: number;
   WaitTimeSeconds?: number;
 }
@@ -34,7 +34,7 @@ const CHECKING_STORE = {
 };
 
 /** The rules that fauxqs leaves out. */
-function fault({ DelaySeconds = 0, MessageGroupId = '-', MessageBody }: Entry): string | undefined {
+function fault({ DelaySeconds = 0, MessageGroupId = '-', MessageBody }: SqsRequestEntry): string | undefined {
   if (!MessageBody) return 'MessageBody must not be empty';
   if (!/^[!-~]{1,128}$/.test(MessageGroupId)) return 'MessageGroupId must be 1 to 128 printable ASCII characters';
   if (Number.isInteger(DelaySeconds) && DelaySeconds >= 0 && DelaySeconds <= 900) return undefined;
@@ -42,8 +42,8 @@ function fault({ DelaySeconds = 0, MessageGroupId = '-', MessageBody }: Entry): 
 }
 
 /** SQS's API over the local queues. */
-export function createSqs({ closing }: Cloud, queues: Queues): Service {
-  function send(action: string, queue: Queue, Entries: Entry[], hops: number): BatchResult {
+export function createSqs({ closing }: Cloud, queues: LocalQueues): Service {
+  function send(action: string, queue: LocalQueue, Entries: SqsRequestEntry[], hops: number): BatchResult {
     let checked: BatchResult;
     try {
       checked = sendMessageBatch({ QueueUrl: queue.url, Entries }, CHECKING_STORE);
@@ -51,7 +51,7 @@ export function createSqs({ closing }: Cloud, queues: Queues): Service {
       throw new AwsError((error as AwsError).code, (error as AwsError).message);
     }
     const result: BatchResult = { Successful: [], Failed: checked.Failed };
-    const sent: Content[] = [];
+    const sent: SqsContent[] = [];
     for (const entry of Entries) {
       const success = checked.Successful.find(({ Id }) => Id === entry.Id);
       if (!success) continue;
@@ -74,7 +74,10 @@ export function createSqs({ closing }: Cloud, queues: Queues): Service {
     return result;
   }
 
-  async function receive(queue: Queue, { MaxNumberOfMessages = 1, WaitTimeSeconds = 0, VisibilityTimeout }: Input) {
+  async function receive(
+    queue: LocalQueue,
+    { MaxNumberOfMessages = 1, WaitTimeSeconds = 0, VisibilityTimeout }: SqsInput,
+  ) {
     if (MaxNumberOfMessages > 10 || WaitTimeSeconds > 20) {
       throw new AwsError('InvalidParameterValue', 'MaxNumberOfMessages is 10 at most, and WaitTimeSeconds 20');
     }
@@ -93,7 +96,7 @@ export function createSqs({ closing }: Cloud, queues: Queues): Service {
     return Messages.length ? { Messages } : {};
   }
 
-  function run(action: string, queue: Queue, input: Input, hops: number): unknown {
+  function run(action: string, queue: LocalQueue, input: SqsInput, hops: number): unknown {
     const { Entries = [] } = input;
     if (action === 'ReceiveMessage') return receive(queue, input);
     if (action === 'SendMessageBatch') return send(action, queue, Entries, hops);
@@ -127,7 +130,7 @@ export function createSqs({ closing }: Cloud, queues: Queues): Service {
   }
 
   return (request) => {
-    const { action, input } = readJsonCall<Input>(request);
+    const { action, input } = readJsonCall<SqsInput>(request);
     const queue = queues.all.find(({ url }) => url === input.QueueUrl);
     if (!queue) throw new AwsError('QueueDoesNotExist', 'The specified queue does not exist.');
     return {

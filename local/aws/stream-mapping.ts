@@ -6,7 +6,7 @@ import type { Resource } from '../template.ts';
 import type { LambdaFunction } from './functions.ts';
 import { failedIds, type Mapping, type MappingProps } from './mapping.ts';
 import { compilePattern } from './pattern.ts';
-import type { Queues } from './queues.ts';
+import type { LocalQueues } from './queues.ts';
 import type { Streams } from './streams.ts';
 
 const RETRY_PAUSE_MS = 50;
@@ -18,7 +18,7 @@ export function mapStream(
   { name, props }: Resource<MappingProps>,
   fn: LambdaFunction,
   streams: Streams,
-  queues: Queues,
+  queues: LocalQueues,
 ): Mapping {
   const { EventSourceArn: streamArn, BatchSize = 100, MaximumRetryAttempts = -1 } = props;
   const { MaximumRecordAgeInSeconds: age = -1 } = props;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { DynamoDBRecord, StreamRecord } from 'aws-lambda';
 import type { Cloud } from '../cloud.ts';
 import { REGION } from '../resource-types.ts';
-import { type Item, itemSize } from './capacity.ts';
+import { itemSize, type WireItem } from './capacity.ts';
 
 export type Streams = ReturnType<typeof createStreams>;
 
@@ -31,7 +31,7 @@ export function createStreams({ database: { sql }, clock }: Cloud) {
       return () => void taps.delete(tap);
     },
 
-    append(streamArn: string, view: string, Keys: Item, before?: Item, after?: Item): void {
+    append(streamArn: string, view: string, Keys: WireItem, before?: WireItem, after?: WireItem): void {
       const record: DynamoDBRecord = {
         eventID: randomUUID(),
         eventName: !after ? 'REMOVE' : before ? 'MODIFY' : 'INSERT',

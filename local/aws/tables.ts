@@ -2,26 +2,26 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Cloud } from '../cloud.ts';
 import { StartupError } from '../startup-error.ts';
 import type { Resource } from '../template.ts';
-import { type IndexEntry, type Item, indexWriteUnits, itemSize } from './capacity.ts';
+import { type IndexEntry, indexWriteUnits, itemSize, type WireItem } from './capacity.ts';
 import {
   createKey,
+  type DynaliteError,
   type IndexDefinition,
   OPTIONS,
   type Range,
-  type Refusal,
   type TableDefinition,
   validate,
   validationError,
 } from './dynalite.ts';
 import type { Streams } from './streams.ts';
 
-export type Table = ReturnType<typeof openTable>;
+export type LocalTable = ReturnType<typeof openTable>;
 
 /** Comfortably more than a page, which dynalite cuts at 1 MB by its own count. */
 const READ_AHEAD_BYTES = 8 * 1024 * 1024;
 
-const pick = (item: Item, names: string[]) =>
-  Object.fromEntries(names.filter((name) => item[name]).map((name) => [name, item[name]])) as Item;
+const pick = (item: WireItem, names: string[]) =>
+  Object.fromEntries(names.filter((name) => item[name]).map((name) => [name, item[name]])) as WireItem;
 
 /** A table's rows in SQLite. An item, its index entries and its stream record are written together or not at all. */
 export function openTable({ database, clock, hotKeys }: Cloud, streams: Streams, resource: Resource<TableDefinition>) {
@@ -30,7 +30,7 @@ export function openTable({ database, clock, hotKeys }: Cloud, streams: Streams,
   try {
     validate('CreateTable', structuredClone(definition));
   } catch (error) {
-    throw new StartupError(`DynamoDB would refuse ${name}: ${(error as Refusal).body.message}`);
+    throw new StartupError(`DynamoDB would refuse ${name}: ${(error as DynaliteError).body.message}`);
   }
   const { KeySchema, TimeToLiveSpecification: ttl, StreamSpecification: stream } = definition;
   const keyNames = KeySchema.map((each) => each.AttributeName);
@@ -49,10 +49,10 @@ export function openTable({ database, clock, hotKeys }: Cloud, streams: Streams,
   const [ascending, descending] = [between('ASC'), between('DESC')];
 
   /** dynalite tells entries with equal index keys apart by a 24-bit hash, and so loses some in a large group. */
-  const indexKey = (item: Item, index: IndexDefinition) =>
+  const indexKey = (item: WireItem, index: IndexDefinition) =>
     createKey(item, definition, index.KeySchema) + createKey(item, definition);
 
-  function entry(item: Item | undefined, index: IndexDefinition): IndexEntry | undefined {
+  function entry(item: WireItem | undefined, index: IndexDefinition): IndexEntry | undefined {
     const names = index.KeySchema.map((each) => each.AttributeName);
     if (!item || !names.every((each) => item[each])) return undefined;
     for (const [position, each] of names.entries()) {
@@ -77,7 +77,7 @@ export function openTable({ database, clock, hotKeys }: Cloud, streams: Streams,
     return units;
   }
 
-  function reindex(before?: Item, after?: Item): number {
+  function reindex(before?: WireItem, after?: WireItem): number {
     let total = 0;
     for (const index of indexes) {
       const [old, next] = [entry(before, index), entry(after, index)];
@@ -90,11 +90,11 @@ export function openTable({ database, clock, hotKeys }: Cloud, streams: Streams,
   }
 
   /** Stores `after` in place of `before`, and gives the write units that the indexes took. */
-  function write(key: string, before?: Item, after?: Item): number {
+  function write(key: string, before?: WireItem, after?: WireItem): number {
     if (itemSize(after) > OPTIONS.maxItemSize) throw validationError('Item size has exceeded the maximum allowed size');
     const text = JSON.stringify(after);
     // Parsed again because dynalite's objects have no prototype, which a comparison would notice.
-    const stored: Item | undefined = after && JSON.parse(text);
+    const stored: WireItem | undefined = after && JSON.parse(text);
     if (isDeepStrictEqual(before, stored)) return 0;
     let units = 0;
     database.atomically(() => {
@@ -120,17 +120,17 @@ export function openTable({ database, clock, hotKeys }: Cloud, streams: Streams,
     definition,
     charge,
     write,
-    get(key: string): Item | undefined {
+    get(key: string): WireItem | undefined {
       const row = select.get(key);
       return row && JSON.parse(row.item as string);
     },
-    read(indexName: string, range: Range, startKey?: Item): Item[] {
+    read(indexName: string, range: Range, startKey?: WireItem): WireItem[] {
       const index = indexes.find((each) => each.IndexName === indexName);
       const resume = index && startKey && { [range.reverse ? 'lt' : 'gt']: indexKey(startKey, index) };
       const { gt, gte = '', lt, lte = '~', reverse, limit = -1 } = { ...range, ...resume };
       // A space sorts before every character of a key, so "key + space" is the next string after a key.
       const rows = (reverse ? descending : ascending).iterate(indexName, gt ? `${gt} ` : gte, lt ?? `${lte} `, limit);
-      const items: Item[] = [];
+      const items: WireItem[] = [];
       let bytes = 0;
       for (const row of rows) {
         const item = JSON.parse(row.item as string);

@@ -53,9 +53,9 @@ export function Received({ t, locale, messages }: { t: Words; locale: string; me
   );
 }
 
-type Delivery = NonNullable<Activity['last']>['deliveries'][number];
+type ShownDelivery = NonNullable<Activity['last']>['deliveries'][number];
 
-function outcomeOf({ status, reason = '', attempts }: Delivery): string {
+function outcomeOf({ status, reason = '', attempts }: ShownDelivery): string {
   if (status === 'pending' && attempts.length) return 'retrying';
   return ['opted_out', 'no_address'].includes(reason) ? reason : status;
 }

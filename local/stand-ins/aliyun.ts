@@ -1,6 +1,6 @@
 import { createHmac, hash, randomInt, randomUUID } from 'node:crypto';
 import { derive } from './credentials.ts';
-import { type Call, describeTemplate, type ReceiptKind, type StandIn } from './stand-in.ts';
+import { describeTemplate, type StandIn, type StandInReceiptKind, type StandInRequest } from './stand-in.ts';
 
 const error = (Code: string, status = 200) =>
   Response.json({ Code, Message: Code, RequestId: randomUUID() }, { status });
@@ -11,7 +11,7 @@ const percentEncode = (text: string) =>
   text.replace(/[^\w.~-]+/g, (run) => Buffer.from(run).toString('hex').toUpperCase().replace(/../g, '%$&'));
 
 /** Gives the access key id of a correctly signed call. */
-function signer({ method, url, headers, body }: Call): string | undefined {
+function signer({ method, url, headers, body }: StandInRequest): string | undefined {
   const [, keyId = '', names = '', signature] =
     headers.get('authorization')?.match(/^ACS3-HMAC-SHA256 Credential=(\w+),SignedHeaders=(.+),Signature=(\w+)$/) ?? [];
   const signed = names.split(';');
@@ -26,7 +26,7 @@ function signer({ method, url, headers, body }: Call): string | undefined {
   return expected.digest('hex') === signature ? keyId : undefined;
 }
 
-const REPORT_CODES: Partial<Record<ReceiptKind, string>> = {
+const REPORT_CODES: Partial<Record<StandInReceiptKind, string>> = {
   delivered: 'DELIVERED',
   failed: 'MOBILE_NOT_ON_SERVICE',
   bounce: 'isv.MOBILE_NUMBER_ILLEGAL',

@@ -1,5 +1,5 @@
 import type { OutsideChannel } from '../../lambdas/contract/vocabulary.ts';
-import type { Published, ReceiptKind, Refusal, SentItem } from './stand-in.ts';
+import type { Published, SentItem, StandInReceiptKind, StandInRefusal } from './stand-in.ts';
 
 export interface Mode {
   /** `down` answers every call with the provider's 503. */
@@ -16,7 +16,7 @@ export interface Mode {
  * - `{status, body}` refuses with exactly that answer.
  */
 export type Scripted =
-  'ok' | 'hang' | 'drop' | Refusal | { status: number; body?: unknown; headers?: Record<string, string> };
+  'ok' | 'hang' | 'drop' | StandInRefusal | { status: number; body?: unknown; headers?: Record<string, string> };
 
 /** Picks sends by each field that is given. */
 export type Match = Partial<Pick<SentItem, 'channel' | 'provider' | 'to' | 'account' | 'from'>>;
@@ -56,7 +56,7 @@ export interface StandIns {
    * SES goes through `putEvent` and needs no URL; Twilio's status goes to the message's own callback.
    * Throws for a kind that the provider does not report, and for a URL that is not on loopback.
    */
-  sendReceipt(item: SentItem, kind: ReceiptKind, receiptUrl?: string): Promise<Response | undefined>;
+  sendReceipt(item: SentItem, kind: StandInReceiptKind, receiptUrl?: string): Promise<Response | undefined>;
   /** Drops all modes and scripts. What was sent stays. */
   reset(): void;
   /** Working accounts for any tenant id, in failover order. They are the same on every start. */

@@ -1,6 +1,6 @@
 import { createECDH, createPrivateKey, createPublicKey, randomBytes, randomUUID, sign } from 'node:crypto';
 import { bearerToken, demoSender, derive } from './credentials.ts';
-import { describeTemplate, type ReceiptKind, type StandIn } from './stand-in.ts';
+import { describeTemplate, type StandIn, type StandInReceiptKind } from './stand-in.ts';
 
 const error = (status: number, message: string, field: string | null = null) =>
   Response.json({ errors: [{ message, field }] }, { status });
@@ -15,7 +15,7 @@ function webhookKeyOf(keyId: string) {
   return createPrivateKey({ format: 'jwk', key: { kty: 'EC', crv: 'P-256', x, y, d: d.toString('base64url') } });
 }
 
-const EVENTS: Partial<Record<ReceiptKind, object>> = {
+const EVENTS: Partial<Record<StandInReceiptKind, object>> = {
   delivered: { event: 'delivered' },
   pending: { event: 'deferred' },
   failed: { event: 'bounce', type: 'blocked', reason: '554 5.7.1 Rejected by policy' },

@@ -11,18 +11,18 @@ import { jpush } from './jpush.ts';
 import { sendgrid } from './sendgrid.ts';
 import { ses } from './ses.ts';
 import { sns } from './sns.ts';
-import type { BusEvent, Call, Published, SentItem, StandIn } from './stand-in.ts';
+import type { Published, SentItem, ServiceEvent, StandIn, StandInRequest } from './stand-in.ts';
 import { twilio } from './twilio.ts';
 import { wechat } from './wechat.ts';
 
 export interface StandInOptions {
   /** Puts an event on the default bus, as SES does with its receipts. */
-  putEvent(event: BusEvent): unknown;
+  putEvent(event: ServiceEvent): unknown;
   /** The clock that stamps `at`, in epoch milliseconds. */
   now?(): number;
 }
 
-async function readCall(request: IncomingMessage): Promise<Call> {
+async function readCall(request: IncomingMessage): Promise<StandInRequest> {
   return {
     method: request.method ?? 'GET',
     url: new URL(`https:/${request.url}`),
@@ -71,7 +71,7 @@ export async function startStandIns({ putEvent, now = Date.now }: StandInOptions
     return (index >= 0 && scripts.splice(index, 1)[0]?.answer) || (decide?.(item) ?? 'ok');
   }
 
-  async function answer(call: Call): Promise<Response | 'hang' | 'drop'> {
+  async function answer(call: StandInRequest): Promise<Response | 'hang' | 'drop'> {
     const standIn = standIns.find(({ hosts }) => hosts.includes(call.url.host));
     if (!standIn) return new Response(`There is no stand-in for ${call.url.host}`, { status: 404 });
     const mode = standIn.outsideChannel?.(call) ? undefined : modes.get(standIn.name);

@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { demoSender, signedForAws } from './credentials.ts';
-import type { ReceiptKind, StandIn } from './stand-in.ts';
+import type { StandIn, StandInReceiptKind } from './stand-in.ts';
 
 const error = (status: number, type: string, message: string) =>
   Response.json({ message }, { status, headers: { 'x-amzn-errortype': type } });
 
-function eventFor(kind: ReceiptKind, emailAddress: string): [string, object] | undefined {
+function eventFor(kind: StandInReceiptKind, emailAddress: string): [string, object] | undefined {
   const bounce = (bounceType: string, bounceSubType: string) => ({
     eventType: 'Bounce',
     bounce: { bounceType, bounceSubType, bouncedRecipients: [{ emailAddress }] },
   });
   const complaint = { complaintFeedbackType: 'abuse', complainedRecipients: [{ emailAddress }] };
-  const events: Partial<Record<ReceiptKind, [string, object]>> = {
+  const events: Partial<Record<StandInReceiptKind, [string, object]>> = {
     delivered: ['Email Delivered', { eventType: 'Delivery', delivery: { recipients: [emailAddress] } }],
     pending: ['Email Delivery Delayed', { eventType: 'DeliveryDelay', deliveryDelay: { delayType: 'General' } }],
     failed: ['Email Bounced', bounce('Transient', 'MailboxFull')],

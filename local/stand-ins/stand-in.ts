@@ -35,7 +35,7 @@ export interface Published {
   at: string;
 }
 
-export interface BusEvent {
+export interface ServiceEvent {
   source: string;
   detailType: string;
   detail: Record<string, unknown>;
@@ -49,7 +49,7 @@ export interface BusEvent {
  * - `dead_address`: Twilio, Aliyun, JPush, FCM (UNREGISTERED) and WeChat.
  * - `no_consent`: Twilio, Aliyun and WeChat.
  */
-export type Refusal = CommonRefusal | 'recipient_limit' | 'dead_address' | 'no_consent';
+export type StandInRefusal = CommonRefusal | 'recipient_limit' | 'dead_address' | 'no_consent';
 type CommonRefusal = 'unavailable' | 'retry' | 'provider_fault' | 'bad_message';
 
 /**
@@ -60,10 +60,10 @@ type CommonRefusal = 'unavailable' | 'retry' | 'provider_fault' | 'bad_message';
  * - `stop`: a reply of STOP (Twilio), a block (Aliyun), SendGrid's unsubscribe, or a template turned off in WeChat.
  * - `start`: a reply of START (Twilio), or a template accepted in WeChat.
  */
-export type ReceiptKind = 'delivered' | 'failed' | 'pending' | 'bounce' | 'complaint' | 'stop' | 'start';
+export type StandInReceiptKind = 'delivered' | 'failed' | 'pending' | 'bounce' | 'complaint' | 'stop' | 'start';
 
 /** A request, with the URL that the provider would have seen. */
-export interface Call {
+export interface StandInRequest {
   method: string;
   url: URL;
   headers: Headers;
@@ -71,7 +71,7 @@ export interface Call {
 }
 
 /** A well-formed, authenticated send, and the answer to give if it is accepted. */
-export interface Send {
+export interface StandInSend {
   item: Omit<SentItem, 'channel' | 'provider' | 'at'>;
   answer: Response;
   /** Runs once the send is accepted. */
@@ -84,12 +84,12 @@ export interface StandIn {
   hosts: string[];
   demoAccount(tenant: string): { settings: Record<string, unknown>; secrets: Record<string, string> };
   /** Answers anything but a good send itself. Dates are not checked, because the local clock can be moved. */
-  serve(call: Call): Send | Response | Promise<Send | Response>;
+  serve(call: StandInRequest): StandInSend | Response | Promise<StandInSend | Response>;
   /** Says that a call does not belong to the channel, so that its mode does not apply. */
-  outsideChannel?(call: Call): boolean;
-  refusals: Record<CommonRefusal, () => Response> & Partial<Record<Refusal, () => Response>>;
+  outsideChannel?(call: StandInRequest): boolean;
+  refusals: Record<CommonRefusal, () => Response> & Partial<Record<StandInRefusal, () => Response>>;
   /** Gives `undefined` for a kind that the provider does not report. */
-  receipt?(item: SentItem, kind: ReceiptKind, receiptUrl: string): Request | BusEvent | undefined;
+  receipt?(item: SentItem, kind: StandInReceiptKind, receiptUrl: string): Request | ServiceEvent | undefined;
   revokeTokens?(): void;
 }
 

@@ -1,13 +1,13 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { basicCredentials, derive } from './credentials.ts';
-import type { ReceiptKind, StandIn } from './stand-in.ts';
+import type { StandIn, StandInReceiptKind } from './stand-in.ts';
 
 const error = (status: number, code: number, message: string) => Response.json({ code, message, status }, { status });
 
 const authTokenOf = (sid: string) => derive('twilio secret', sid);
 const newSid = () => `SM${randomBytes(16).toString('hex')}`;
 
-const STATUSES: Partial<Record<ReceiptKind, Record<string, string>>> = {
+const STATUSES: Partial<Record<StandInReceiptKind, Record<string, string>>> = {
   delivered: { MessageStatus: 'delivered' },
   pending: { MessageStatus: 'sent' },
   failed: { MessageStatus: 'undelivered', ErrorCode: '30003' },

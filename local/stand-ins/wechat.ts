@@ -1,6 +1,6 @@
 import { hash, randomInt } from 'node:crypto';
 import { accessTokens, derive } from './credentials.ts';
-import { describeTemplate, type ReceiptKind, type SentItem, type StandIn } from './stand-in.ts';
+import { describeTemplate, type SentItem, type StandIn, type StandInReceiptKind } from './stand-in.ts';
 
 const error = (errcode: number, errmsg: string) => Response.json({ errcode, errmsg });
 
@@ -15,8 +15,8 @@ function breaksRules([field, value]: [string, string]): boolean {
   return !value || /\p{Cc}/u.test(value) || [...value].length > (LONGEST[field.replace(/\d+$/, '')] ?? 64);
 }
 
-function eventFor({ templateId: TemplateId, messageId: MsgID }: SentItem, kind: ReceiptKind) {
-  const events: Partial<Record<ReceiptKind, object>> = {
+function eventFor({ templateId: TemplateId, messageId: MsgID }: SentItem, kind: StandInReceiptKind) {
+  const events: Partial<Record<StandInReceiptKind, object>> = {
     delivered: { Event: 'subscribe_msg_sent_event', List: { TemplateId, MsgID, ErrorCode: '0' } },
     failed: { Event: 'subscribe_msg_sent_event', List: { TemplateId, MsgID, ErrorCode: '20001' } },
     stop: { Event: 'subscribe_msg_change_event', List: [{ TemplateId, SubscribeStatusString: 'reject' }] },

@@ -1,14 +1,14 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect, inject, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
-import type { Call, Interceptor } from '../../local/aws/front.ts';
+import type { Interceptor, OutboundCall } from '../../local/aws/front.ts';
 import { type Runtime, type RuntimeOptions, startRuntime } from '../../local/runtime.ts';
 import { conformanceTo } from './conformance.ts';
 
 /** Picks calls: `function` is any part of the logical id, `input` any part of the input as JSON. */
 export type CallMatch =
-  { function?: string; service?: string; action?: string; input?: string } | ((call: Call) => boolean);
+  { function?: string; service?: string; action?: string; input?: string } | ((call: OutboundCall) => boolean);
 
-function matches(match: CallMatch, call: Call): boolean {
+function matches(match: CallMatch, call: OutboundCall): boolean {
   if (typeof match === 'function') return match(call);
   const { function: name = '', service = call.service, action = call.action, input } = match;
   const inInput = !input || JSON.stringify(call.input).includes(input);
@@ -115,7 +115,7 @@ export function useRuntime({ allowDenials, shared, ...options }: UseOptions = {}
 
     /** A list that fills with the matching calls. */
     record(match: CallMatch = {}) {
-      const calls: Call[] = [];
+      const calls: OutboundCall[] = [];
       intercept(match, (call, proceed) => {
         calls.push(call);
         return proceed();
@@ -125,7 +125,7 @@ export function useRuntime({ allowDenials, shared, ...options }: UseOptions = {}
 
     /** Stops the next matching call, before or after it takes effect. `reached` says that it is being held. */
     hold(match: CallMatch, when: 'before' | 'after' = 'before') {
-      const [reached, released] = [Promise.withResolvers<Call>(), Promise.withResolvers<void>()];
+      const [reached, released] = [Promise.withResolvers<OutboundCall>(), Promise.withResolvers<void>()];
       const stop = intercept(match, async (call, proceed) => {
         stop();
         const reply = when === 'after' ? await proceed() : undefined;

@@ -1,4 +1,4 @@
-import type { Call, Interceptor } from '../../../local/aws/front.ts';
+import type { Interceptor, OutboundCall } from '../../../local/aws/front.ts';
 import { awsJson } from '../../../local/aws/service.ts';
 import type { Reply } from '../../../local/wire.ts';
 import type { Fate } from './fate.ts';
@@ -33,7 +33,7 @@ const SPLITS: Record<string, Split> = {
 
 export const splitBatches =
   (fate: Fate): Interceptor =>
-  async (call: Call, proceed) => {
+  async (call: OutboundCall, proceed) => {
     const split = fate.storming && SPLITS[call.action];
     if (!split) return proceed();
     const subjects = subjectsOf(call);

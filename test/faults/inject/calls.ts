@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Call, Interceptor } from '../../../local/aws/front.ts';
+import type { Interceptor, OutboundCall } from '../../../local/aws/front.ts';
 import { AwsError } from '../../../local/aws/service.ts';
 import { ConnectionLost } from '../../../local/wire.ts';
 import type { Odds } from '../kinds.ts';
@@ -27,7 +27,7 @@ const SEND: Odds = {
 
 const SLOWEST_MS = 300;
 
-async function crash(call: Call): Promise<never> {
+async function crash(call: OutboundCall): Promise<never> {
   await call.kill();
   throw new ConnectionLost();
 }

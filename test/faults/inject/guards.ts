@@ -1,9 +1,9 @@
-import type { Call, Interceptor } from '../../../local/aws/front.ts';
+import type { Interceptor, OutboundCall } from '../../../local/aws/front.ts';
 import { awsJson } from '../../../local/aws/service.ts';
 
 const unconditional =
   (applies: (input) => boolean): Interceptor =>
-  (call: Call, proceed) => {
+  (call: OutboundCall, proceed) => {
     const { input } = call;
     if (call.action === 'PutItem' && input.Item.deliveries && applies(input)) {
       call.rewrite({ TableName: input.TableName, Item: input.Item });

@@ -1,5 +1,5 @@
 // Names calls and messages by what they are about, leaving out what differs between two runs of one seed.
-import type { Call } from '../../../local/aws/front.ts';
+import type { OutboundCall } from '../../../local/aws/front.ts';
 import { LABEL, RECIPIENT } from '../workload/cast.ts';
 
 /** A logical id ends in a hash of its path. */
@@ -25,13 +25,13 @@ export function messageName(body: string): string {
   return [job.job, pk, sk, job.channel].filter(Boolean).join(' ');
 }
 
-export const isSend = ({ service, input }: Call) =>
+export const isSend = ({ service, input }: OutboundCall) =>
   service === 'provider' || service === 'ses' || (service === 'sns' && !input.TopicArn);
 
-export const isRead = ({ action }: Call) => /^(BatchGet|Get|Query)/.test(action);
+export const isRead = ({ action }: OutboundCall) => /^(BatchGet|Get|Query)/.test(action);
 
 /** One name for each thing that a call touches, since the makeup of a batch depends on timing. */
-export function partsOf({ service, input }: Call): string[] {
+export function partsOf({ service, input }: OutboundCall): string[] {
   if (service === 'sqs') return input.Entries?.map(({ MessageBody }) => messageName(MessageBody)) ?? [''];
   if (service === 'events') return input.Entries.map(({ Detail, DetailType }) => DetailType + JSON.parse(Detail).id);
   if (service === 's3') return [input.key];
@@ -41,7 +41,7 @@ export function partsOf({ service, input }: Call): string[] {
   return [`${input.IndexName ?? 'table'} ${Object.values(input.ExpressionAttributeValues)[0].S}`];
 }
 
-export function subjectsOf(call: Call): string[] {
+export function subjectsOf(call: OutboundCall): string[] {
   const verb = isRead(call) ? 'reads' : `${call.service} ${call.action}`;
   return partsOf(call).map((part) => `${shortName(call.function)} ${verb} ${part}`);
 }
