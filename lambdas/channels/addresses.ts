@@ -1,4 +1,4 @@
-import type { Device } from '../contract/addresses.ts';
+import type { PushDevice } from '../contract/addresses.ts';
 import { addressFieldOf, pickAddresses } from '../contract/addresses.ts';
 import type { OutsideChannel } from '../contract/vocabulary.ts';
 import { DESCRIPTORS, OUTSIDE_CHANNELS } from '../contract/vocabulary.ts';
@@ -24,7 +24,7 @@ export async function currentAddresses(main: Table, tenant: string, user: User, 
 /** How every channel's addresses are saved. */
 export const ADDRESS_RULES: AddressRules = {
   async normalize(tenant, change) {
-    const normal: Record<string, string | Device[] | null> = {};
+    const normal: Record<string, string | PushDevice[] | null> = {};
     for (const { name } of DESCRIPTORS) {
       const field = addressFieldOf(name);
       const given = change[field];

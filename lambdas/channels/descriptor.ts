@@ -6,6 +6,10 @@ export interface TemplateField {
   hint?: string;
   /** Liquid text of up to this many characters, or a map of names to such texts. */
   max: number | 'map';
+  /** `html` escapes the values that it prints, `link` must come to a safe link, and `literal` is not Liquid at all. */
+  format?: 'html' | 'link' | 'literal';
+  /** How long it may be once rendered. By default 2,048 characters, or `max` if that is more. */
+  maxRendered?: number;
   required?: true;
   /** It may be left out, but not left empty. */
   nonEmpty?: true;
@@ -17,7 +21,7 @@ export interface TemplateField {
 
 /** Names a template that the provider holds, with the values for its variables. */
 export const HELD_TEMPLATE = {
-  templateId: { label: "Provider's template id", max: 128, nonEmpty: true, group: 'held' },
+  templateId: { label: "Provider's template id", max: 128, format: 'literal', nonEmpty: true, group: 'held' },
   variables: { label: 'Template variables', max: 'map', group: 'held' },
 } as const satisfies Record<string, TemplateField>;
 

@@ -1,6 +1,6 @@
 import { DESCRIPTORS, descriptorOf, type OutsideChannel, type Registered } from './vocabulary.ts';
 
-export interface Device {
+export interface PushDevice {
   token: string;
   provider?: string;
 }
@@ -9,7 +9,9 @@ export interface Device {
 export type RegisteredAddress = Registered['address'];
 
 /** The fields of a user that channels send to. */
-export type Addresses = { [A in RegisteredAddress as A['field']]?: A['type'] extends 'devices' ? Device[] : string };
+export type Addresses = {
+  [A in RegisteredAddress as A['field']]?: A['type'] extends 'devices' ? PushDevice[] : string;
+};
 
 /** Each field once, however many channels use it. */
 export const ADDRESS_FIELDS = [

@@ -1,24 +1,22 @@
 import * as z from 'zod';
 import type { AddressField } from '../channels/descriptor.ts';
-import type { Addresses, Device, RegisteredAddress } from './addresses.ts';
+import type { Addresses, PushDevice, RegisteredAddress } from './addresses.ts';
 import { ADDRESS_FIELDS } from './addresses.ts';
 import { locale, number, slug, text, timestamp, timezone, userId } from './fields.ts';
 import { Preferences } from './preferences.ts';
 import { MAX_DEVICES } from './vocabulary.ts';
 
 const token = text(1024).min(1);
-export const DeviceRequest = z.strictObject({ token, provider: slug.optional() });
+export const Device = z.strictObject({ token, provider: slug.optional() });
 
-const devices = z
-  .array(z.union([token.transform((value): Device => ({ token: value })), DeviceRequest]))
-  .max(MAX_DEVICES);
+const devices = z.array(z.union([token.transform((value): PushDevice => ({ token: value })), Device])).max(MAX_DEVICES);
 const digits = z.int().transform(String);
 
 function addressChange(address: AddressField) {
   if (address.type === 'devices') return devices.nullish();
   return (address.takesDigits ? z.union([text(address.max), digits]) : text(address.max)).nullish();
 }
-const addressView = ({ type }: AddressField) => (type === 'devices' ? z.array(DeviceRequest) : z.string().optional());
+const addressView = ({ type }: AddressField) => (type === 'devices' ? z.array(Device) : z.string().optional());
 
 type AddressInput<A> = A extends { takesDigits: true } ? string | number : string;
 type AddressChanges = {
@@ -28,7 +26,7 @@ type AddressChanges = {
 };
 type AddressViews = {
   [A in RegisteredAddress as A['field']]: A['type'] extends 'devices'
-    ? z.ZodArray<typeof DeviceRequest>
+    ? z.ZodArray<typeof Device>
     : z.ZodOptional<z.ZodString>;
 };
 

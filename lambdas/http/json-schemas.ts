@@ -12,6 +12,7 @@ import * as preferences from '../contract/preferences.ts';
 import * as problems from '../contract/problems.ts';
 import * as scenes from '../contract/scenes.ts';
 import * as tasks from '../contract/tasks.ts';
+import * as templates from '../contract/templates.ts';
 import * as tenants from '../contract/tenants.ts';
 import * as tokens from '../contract/tokens.ts';
 import * as users from '../contract/users.ts';
@@ -33,6 +34,7 @@ const CONTRACT = [
   problems,
   scenes,
   tasks,
+  templates,
   tenants,
   tokens,
   users,

@@ -5,7 +5,7 @@ import { addDevice, removeDevice } from '../channels/app_push/devices.ts';
 import { recordConsents } from '../channels/mini_program/consents.ts';
 import { pageOf, paging, userId } from '../contract/fields.ts';
 import { PreferenceChange, Preferences } from '../contract/preferences.ts';
-import { addressViews, Consents, DeviceRequest, UserBatch, UserBatchResult, UserView } from '../contract/users.ts';
+import { addressViews, Consents, Device, UserBatch, UserBatchResult, UserView } from '../contract/users.ts';
 import { changePreferences, preferencesOf } from '../directory/preferences.ts';
 import { saveUsers } from '../directory/save-users.ts';
 import { findUser, type User, userPartitions } from '../directory/users.ts';
@@ -113,7 +113,7 @@ export const userRoutes = [
     path: '/v1/devices',
     summary: "Register the user's device for push, taking it from any other user",
     access: 'user',
-    body: DeviceRequest,
+    body: Device,
     handle: ({ main }, { caller, body }) => addDevice(main, caller.tenant.id, caller.user, body),
   }),
   route({
@@ -121,7 +121,7 @@ export const userRoutes = [
     path: '/v1/devices/remove',
     summary: 'Stop push to a device, at sign-out',
     access: 'user',
-    body: DeviceRequest.pick({ token: true }),
+    body: Device.pick({ token: true }),
     handle: ({ main }, { caller, body }) => removeDevice(main, caller.user, body.token),
   }),
 ];

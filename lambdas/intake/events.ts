@@ -11,7 +11,7 @@ import { unknownScene } from '../scenes/catalog.ts';
 import type { Accepting } from './accept.ts';
 import { storeRefusal } from './refusals.ts';
 import { acceptWhatCanGo } from './requests.ts';
-import { type SendRequest, scenesStartedBy } from './route.ts';
+import { type SendRequest, scenesStartedBy } from './routing.ts';
 
 /** What to accept here: the scenes of some lanes, passing the rest on, or just the scenes that were passed on. */
 type Choice = { lanes: readonly Lane[] } | { scenes: string[] };

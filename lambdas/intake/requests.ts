@@ -7,7 +7,7 @@ import type { SceneEntry } from '../scenes/catalog.ts';
 import { type Accepting, accept } from './accept.ts';
 import type { Prepared, Send } from './prepare.ts';
 import { checkTimes, prepare } from './prepare.ts';
-import { type SendRequest, scenesStartedBy, sendFor } from './route.ts';
+import { routeScene, type SendRequest, scenesStartedBy } from './routing.ts';
 import { checkTask, type NewTask, startTask } from './start-task.ts';
 
 interface RequestOutcome {
@@ -19,7 +19,7 @@ interface RequestOutcome {
 type Plan = ({ send: Send; recipients: Prepared[] } | { task: NewTask }) & { problems: Problem[] };
 
 async function planScene(services: Accepting, request: SendRequest, entry: SceneEntry): Promise<Plan> {
-  const { users, audience, ...send } = await sendFor(services.main, request, entry);
+  const { users, audience, ...send } = await routeScene(services.main, request, entry);
   const { settings, scene, key } = send;
   if (!audience) {
     checkTimes(send.message);
@@ -45,6 +45,7 @@ async function acceptSend(services: Accepting, send: Send, recipients: Prepared[
   const { lane, code: scene } = send.scene;
   const work = (writer: Writer) => accept(services, writer, send, recipients);
   // Marketing can come in floods, and the stream that carries orders is first in, first out.
+  // Either way `dispatch` queues the deliveries next: from here, or from the stream in handlers/relay.ts.
   const accepted = await (lane === 'marketing' ? withWriter(services, work) : work(streamWriter(services)));
   return accepted.map(({ notification, user, duplicate }) => ({
     id: idOf(notification),

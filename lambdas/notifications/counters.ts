@@ -23,7 +23,7 @@ export const counterPartitions = (owner: string) => shards(SHARDS).map((shard) =
 const ownShard = randomInt(SHARDS);
 const pending = new Map<string, Map<Counter, number>>();
 
-/** Counts in memory, until `flushTallies`. */
+/** Counts in memory, until `flushCounters`. */
 export function count(tenant: string, channel: OutsideChannel, what: keyof Counts): void {
   measure(METRIC_OF[what], 1, channel);
   for (const owner of [tenant, ALL_TENANTS]) {

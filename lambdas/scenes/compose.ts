@@ -1,8 +1,10 @@
+import type { TemplateField } from '../channels/descriptor.ts';
 import { isSafeLink } from '../contract/fields.ts';
 import type { Message } from '../contract/messages.ts';
 import type { SceneDefinition } from '../contract/scenes.ts';
 import type { Templates } from '../contract/templates.ts';
 import type { Channel } from '../contract/vocabulary.ts';
+import { descriptorOf, isOutsideChannel } from '../contract/vocabulary.ts';
 import { localeFor } from '../directory/locales.ts';
 import type { Tenant } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
@@ -15,20 +17,31 @@ export type Compose = <C extends Channel>(channel: C, user: TemplateUser) => Ren
 
 /** For all the rendering that one request needs. */
 const TIME_LIMIT_MS = 2000;
-/** Characters, by field. */
-const SIZE_LIMITS: Record<string, number> = { html: 300_000, text: 100_000, body: 32_000 };
+/** In characters. */
 const LINE_LIMIT = 2048;
 
-const LITERAL = ['templateId', 'contentType'];
 const LONE_VARIABLE = /^\s*(\{\{[^{}]*\}\}|\$\{[^{}]*\})\s*$/;
 
-/** The keys of `variables` and `data` are the author's own, and mean nothing here. */
-const fieldOf = (path: string[]) => (['variables', 'data'].includes(path.at(-2) ?? '') ? '' : (path.at(-1) ?? ''));
-const formatOf = (path: string[]) => (fieldOf(path) === 'html' ? 'html' : 'text');
+type FieldRules = Partial<Pick<TemplateField, 'format' | 'max' | 'maxRendered'>>;
+
+const INBOX_RULES: Record<string, FieldRules> = {
+  body: { maxRendered: 32_000 },
+  contentType: { format: 'literal' },
+  link: { format: 'link' },
+};
+
+/** `path` leads from a scene to one of its sources, as in `locales.de.email.html`. */
+function rulesOf(path: string[]): FieldRules {
+  const [channel, field = '', ...inner] = path.slice(path[0] === 'locales' ? 2 : 1) as [Channel, ...string[]];
+  // The inbox's buttons have links too. In the other channels, what lies deeper is a map with the author's own keys.
+  return (isOutsideChannel(channel) ? descriptorOf(channel).template[field] : INBOX_RULES[inner.at(-1) ?? field]) ?? {};
+}
+
+const formatOf = (path: string[]) => (rulesOf(path).format === 'html' ? 'html' : 'text');
 
 /** `value` with each of its Liquid sources replaced. */
 function mapSources(value: unknown, path: string[], each: (source: string, path: string[]) => unknown): unknown {
-  if (typeof value === 'string') return LITERAL.includes(fieldOf(path)) ? value : each(value, path);
+  if (typeof value === 'string') return rulesOf(path).format === 'literal' ? value : each(value, path);
   if (typeof value !== 'object' || value === null) return value;
   const entries = Object.entries(value).map(
     ([name, inner]) => [name, mapSources(inner, [...path, name], each)] as const,
@@ -81,8 +94,9 @@ export function composer(
 }
 
 function renderField(source: string, path: string[], scope: TemplateScope, milliseconds: number): string | undefined {
-  const [field, name] = [path.join('.'), fieldOf(path)];
-  const optional = name === 'link' || name === 'page';
+  const field = path.join('.');
+  const { format, max, maxRendered } = rulesOf(path);
+  const optional = format === 'link';
   let text: string;
   try {
     text = render(field, source, formatOf(path), scope, milliseconds);
@@ -92,7 +106,7 @@ function renderField(source: string, path: string[], scope: TemplateScope, milli
     if (optional && absent && LONE_VARIABLE.test(source)) return undefined;
     throw error;
   }
-  const limit = SIZE_LIMITS[name] ?? LINE_LIMIT;
+  const limit = maxRendered ?? Math.max(LINE_LIMIT, typeof max === 'number' ? max : 0);
   if (text.length > limit)
     throw new Problem('refused', 'render_failed', `${field}: comes to more than ${limit} characters`);
   if (optional && !isSafeLink(text)) throw new Problem('refused', 'render_failed', `${field}: comes to an unsafe link`);

@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import type { Settings } from '../directory/tenants.ts';
+import { isActive } from '../notifications/delivery-state/state.ts';
 import { type Notification, type RateLimitSlot, statusOf } from '../notifications/notification.ts';
 import { bulkWrites } from '../platform/bulk-writes.ts';
 import { Problem } from '../platform/problem.ts';
@@ -56,7 +57,8 @@ export async function forEachEntry<T extends { entry: BatchEntry }>(
 }
 
 export function resultOf(notification: Notification): RecipientResult {
-  const status = statusOf(notification);
+  // A push that one device has is sent, but the task must still be able to stop the others.
+  const status = notification.deliveries.some(isActive) && !notification.ended ? 'pending' : statusOf(notification);
   const withStatus = (wanted: string) => notification.deliveries.find((delivery) => delivery.status === wanted);
   switch (status) {
     case 'sent':

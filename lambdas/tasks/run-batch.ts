@@ -98,10 +98,13 @@ function progressOf(run: BatchRun): Partial<Batch> {
 
   const packed = packResults(entries.map(({ result }) => result));
   const deliveries = entries.flatMap(({ notification }) => notification?.deliveries.filter(isOutside) ?? []);
-  const retrying = deliveries.filter(({ status, round }) => status === 'pending' && round);
+  const retrying = deliveries.filter((each) => isActive(each) && !each.claim && each.round);
   const looks = packed.states === batch.states ? (batch.looks ?? 0) + 1 : 0;
   const failure = entries.findLast(({ next }) => next?.state === 'failed')?.next?.reason;
-  const error = fault ?? failure ?? (retrying[0] && `${retrying[0].channel}: ${retrying[0].reason}`);
+  const error =
+    fault ??
+    failure ??
+    (retrying[0] && `${retrying[0].channel}: ${retrying[0].reason ?? retrying[0].attempts?.at(-1)?.outcome}`);
   const recalled = task.halt === 'recalled' && !fault;
   const owing = fault && (task.halt === 'recalled' || !entries.every(({ result }) => isFinal(result)));
 

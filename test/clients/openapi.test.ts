@@ -13,6 +13,24 @@ import { conformanceTo } from '../support/conformance.ts';
 const belfry = useBelfry({ shared: true });
 const served = () => belfry.as().ok('GET', '/openapi.json');
 
+const RELEASED_SCHEMAS = `
+  Accepted AccountList AccountsView Address AnnouncementChange AnnouncementView ArchiveCheck Audience
+  AudiencePreview AuditView Cancellation Category Cleared Consents Counts DeadLetter DeadLetterQueues Device
+  DiscardRequest EventDetail Highlights InboxCount InboxItem Issuer KeyRotation KeyView Lanes ListOptions ListUpload
+  ListView MoreRecipients NewAnnouncement NewKey NewNotice NewTenant NoticeExport NoticeTotals NoticeView
+  NotificationRequest NotificationView PreferenceChange Preferences Preview PreviewRequest ProblemDetails
+  ProviderView PublicUrl Quota Recipient Recipients RedriveRequest RefusedEvent Rejection Reminder RetryRequest
+  RetryRun SceneDefinition SceneSummary SceneView Sender Stats StatusEvent Subscribers SubscriptionResult
+  Suppression TaskFailure TaskRequest TaskStarted TaskView Templates TenantChange TenantSettings TenantView Throttle
+  To Token TokenRequest UserBatch UserBatchResult UserChange UserView
+`;
+
+test('every schema of the release keeps its name, which generated clients use for their types', () => {
+  expect(Object.keys(inject('openapi').components.schemas)).toEqual(
+    expect.arrayContaining(RELEASED_SCHEMAS.match(/\w+/g)),
+  );
+});
+
 test('the served document is valid OpenAPI 3.1, and the one that answers are checked against', async () => {
   const document = await served();
   expect(await new Validator().validate(structuredClone(document))).toEqual({ valid: true });

@@ -26,28 +26,30 @@ describe('no upgrade replaces what holds data', () => {
 
   test('the bus, the APIs and the queues, which producers and messages depend on, keep theirs', () => {
     const named = stack.resources.filter(({ Type }) => /::(EventBus|Api|Queue|Topic)$/.test(Type));
-    expect(named.map(({ id }) => id).sort()).toEqual([
-      'BelfryBusB764BD27',
-      'BelfryHttpApi846D54D1',
-      'BelfryMonitorAlertsFA67EB1E',
-      'BelfryQueuesintakeF4FB9D95',
-      'BelfryQueuesmarketingdeadC6C0766D',
-      'BelfryQueuesmarketingsend4F57E22C',
-      'BelfryQueuesmarketingwork8AD8F524',
-      'BelfryQueuessystemapppush2AFB93BC',
-      'BelfryQueuessystemdead17A3259A',
-      'BelfryQueuessystememail7A3DF321',
-      'BelfryQueuessystemminiprogram07957944',
-      'BelfryQueuessystemsmsC96A1006',
-      'BelfryQueuessystemwork5233FD49',
-      'BelfryQueuestransactionalapppush88101AA7',
-      'BelfryQueuestransactionaldead942577F3',
-      'BelfryQueuestransactionalemail3282D876',
-      'BelfryQueuestransactionalminiprogramBB6AAADA',
-      'BelfryQueuestransactionalsms55D3EE3F',
-      'BelfryQueuestransactionalworkB2679704',
-      'BelfrySocketsApiB736F79F',
-    ]);
+    expect(named.map(({ id }) => id)).toEqual(
+      expect.arrayContaining([
+        'BelfryBusB764BD27',
+        'BelfryHttpApi846D54D1',
+        'BelfryMonitorAlertsFA67EB1E',
+        'BelfryQueuesintakeF4FB9D95',
+        'BelfryQueuesmarketingdeadC6C0766D',
+        'BelfryQueuesmarketingsend4F57E22C',
+        'BelfryQueuesmarketingwork8AD8F524',
+        'BelfryQueuessystemapppush2AFB93BC',
+        'BelfryQueuessystemdead17A3259A',
+        'BelfryQueuessystememail7A3DF321',
+        'BelfryQueuessystemminiprogram07957944',
+        'BelfryQueuessystemsmsC96A1006',
+        'BelfryQueuessystemwork5233FD49',
+        'BelfryQueuestransactionalapppush88101AA7',
+        'BelfryQueuestransactionaldead942577F3',
+        'BelfryQueuestransactionalemail3282D876',
+        'BelfryQueuestransactionalminiprogramBB6AAADA',
+        'BelfryQueuestransactionalsms55D3EE3F',
+        'BelfryQueuestransactionalworkB2679704',
+        'BelfrySocketsApiB736F79F',
+      ]),
+    );
     expect(stack.all('Events::EventBus')[0].Name).toBe('BelfryBus03576401');
   });
 

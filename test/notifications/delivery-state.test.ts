@@ -223,6 +223,7 @@ test('a delivery that has reached one address shows as sent or delivered, whatev
   forAnyStory(({ history }) =>
     history.every(({ after }) =>
       after.deliveries.every(({ attempts = [], status }) => {
+        if (attempts.some(({ receipt }) => receipt === 'delivered')) return status === 'delivered';
         const reached = attempts.some(({ outcome, receipt }) => outcome === 'sent' && !receipt);
         return !reached || status === 'sent' || status === 'delivered';
       }),

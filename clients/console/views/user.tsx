@@ -15,6 +15,9 @@ import { channelWords, term } from '../words/terms.ts';
 
 import { t } from '../words/translate.ts';
 
+/** Counts of devices come after the addresses that can be read. */
+const ADDRESSES = ADDRESS_FIELDS.toSorted((a, b) => Number(a.type === 'devices') - Number(b.type === 'devices'));
+
 function Actions({ user }: { user: UserDetails }) {
   const setActive = (active: boolean) => send('POST', '/v1/users', { users: [{ id: user.id, active }] });
   const deactivate = () =>
@@ -64,7 +67,7 @@ function Profile({ user }: { user: UserDetails }) {
           <Facts
             of={[
               [t('Status'), <StateBadge state={user.active ? 'active' : 'inactive'} />],
-              ...ADDRESS_FIELDS.map(({ field, label }): [string, string | number | undefined] => {
+              ...ADDRESSES.map(({ field, label }): [string, string | number | undefined] => {
                 const address = user[field];
                 return [channelWords(label), Array.isArray(address) ? address.length : address];
               }),

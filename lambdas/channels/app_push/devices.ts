@@ -1,4 +1,4 @@
-import type { Device } from '../../contract/addresses.ts';
+import type { PushDevice } from '../../contract/addresses.ts';
 import { MAX_DEVICES } from '../../contract/vocabulary.ts';
 import { findSuppression, liftIf } from '../../directory/suppressions.ts';
 import { changeUser, type User } from '../../directory/users.ts';
@@ -16,7 +16,7 @@ const ownerKey = (tenant: string, token: string) => ({
   sk: 'owner',
 });
 
-export async function claimDevices(main: Table, tenant: string, handle: string, devices: Device[]): Promise<void> {
+export async function claimDevices(main: Table, tenant: string, handle: string, devices: PushDevice[]): Promise<void> {
   await Promise.all(
     devices.map(({ token }) => {
       const key = ownerKey(tenant, token);
@@ -29,14 +29,14 @@ export async function releaseDevices(main: Table, tenant: string, { sk, pushToke
   await Promise.all(pushTokens.map(({ token }) => main.delete(ownerKey(tenant, token), expr`#handle = ${sk}`)));
 }
 
-export async function devicesOf(main: Table, tenant: string, { sk, pushTokens = [] }: User): Promise<Device[]> {
+export async function devicesOf(main: Table, tenant: string, { sk, pushTokens = [] }: User): Promise<PushDevice[]> {
   const owners = await Promise.all(pushTokens.map(({ token }) => main.get<Owner>(ownerKey(tenant, token))));
   return pushTokens.filter((_, index) => owners[index]?.handle === sk);
 }
 
 const without = ({ pushTokens = [] }: User, token: string) => pushTokens.filter((device) => device.token !== token);
 
-export async function addDevice(main: Table, tenant: string, user: User, device: Device): Promise<void> {
+export async function addDevice(main: Table, tenant: string, user: User, device: PushDevice): Promise<void> {
   await claimDevices(main, tenant, user.sk, [device]);
   // The app has just shown that the token is alive.
   const suppressed = await findSuppression(main, tenant, 'app_push', device.token);

@@ -6,8 +6,15 @@ export const email = {
   address: { field: 'email', label: 'Email address', type: 'text', max: 400, ignoresCase: true },
   template: {
     subject: { label: 'Subject', max: 2000 },
-    text: { label: 'Plain text', hint: 'Made from the HTML if left empty.', max: 50_000, rows: 2, group: 'secondary' },
-    html: { label: 'HTML', max: 150_000, rows: 10 },
+    text: {
+      label: 'Plain text',
+      hint: 'Made from the HTML if left empty.',
+      max: 50_000,
+      maxRendered: 100_000,
+      rows: 2,
+      group: 'secondary',
+    },
+    html: { label: 'HTML', max: 150_000, maxRendered: 300_000, format: 'html', rows: 10 },
     ...HELD_TEMPLATE,
   },
   needs: {

@@ -7,7 +7,7 @@ export const miniProgram = {
   template: {
     ...HELD_TEMPLATE,
     templateId: { ...HELD_TEMPLATE.templateId, required: true },
-    page: { label: 'Page to open', max: 2000, group: 'held' },
+    page: { label: 'Page to open', max: 2000, format: 'link', group: 'held' },
   },
   optOutScope: 'template',
 } as const satisfies ChannelDescriptor;

@@ -3,7 +3,7 @@ import type { Notification } from '../notification.ts';
 import { deliveryOn } from '../notification.ts';
 import { endRound, isInDoubt, isStillWanted, noteAttempt } from './attempts.ts';
 import type { Chain } from './chain.ts';
-import { closeChain, endTurn, giveTurn, inState, isInbox, passTurn, waitUntil } from './chain.ts';
+import { closeChain, endAsSent, endTurn, giveTurn, inState, isInbox, passTurn, waitUntil } from './chain.ts';
 import type { Block, DeliveryEvent, EventContext, EventOf } from './events.ts';
 import { onReceipt } from './receipts.ts';
 import type { ChainMember } from './state.ts';
@@ -93,7 +93,10 @@ const HANDLERS: { [T in DeliveryEvent['type']]: EventHandler<T> } = {
 
   cancelled(chain) {
     const open = inState(chain, 'standby', ...WAITING_STATES);
-    for (const each of open) endTurn(each, each.reached ? 'sent' : 'cancelled');
+    for (const each of open) {
+      if (each.reached) endAsSent(each);
+      else endTurn(each, 'cancelled');
+    }
     return open.length > 0;
   },
 

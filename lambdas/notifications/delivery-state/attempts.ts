@@ -3,7 +3,7 @@
 import { SECOND } from '../../platform/time.ts';
 import type { Attempt, ProviderCall } from '../notification.ts';
 import type { Chain } from './chain.ts';
-import { closeChain, endTurn, inState, isInbox, nextRetryDelay, passTurn, waitUntil } from './chain.ts';
+import { closeChain, endAsSent, endTurn, inState, isInbox, nextRetryDelay, passTurn, waitUntil } from './chain.ts';
 import type { AttemptResult } from './events.ts';
 import type { ChainMember } from './state.ts';
 import { isUnanswered, pairOf, risksThirdCopy } from './state.ts';
@@ -72,7 +72,7 @@ export function endRound(chain: Chain, member: ChainMember, notBefore = 0): void
 function endSuccessfulRound(chain: Chain, member: ChainMember): void {
   const { round = 0, receiptSeconds, receiptAt } = member;
   const fallback = inState(chain, 'standby').find((each) => !isInbox(each));
-  endTurn(member, receiptAt ? 'delivered' : 'sent');
+  endAsSent(member);
   if (receiptSeconds && fallback && !receiptAt) {
     waitUntil(fallback, chain.now + receiptSeconds * SECOND, 'awaiting_receipt');
     return;

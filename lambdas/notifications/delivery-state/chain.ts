@@ -36,6 +36,9 @@ export function endTurn(member: ChainMember, state: DeliveryState, reason?: stri
   member.nextAt = member.claim = member.tried = member.turn = member.passed = undefined;
 }
 
+/** Ends the turn of a member that has reached the person. */
+export const endAsSent = (member: ChainMember) => endTurn(member, member.receiptAt ? 'delivered' : 'sent');
+
 export function waitUntil(member: ChainMember, at: number, state: DeliveryState = 'pending', reason?: string): void {
   member.state = state;
   member.reason = reason;
@@ -95,7 +98,7 @@ export function closeChain(chain: Chain, winner: ChainMember): void {
     if (member.state === 'unknown' && !succeeded(chain, member)) endTurn(member, 'failed', 'unknown');
     if (member.state !== 'standby' && !isWaiting(member)) continue;
     if (isInbox(member)) endTurn(member, 'delivered');
-    else if (member.reached) endTurn(member, 'sent');
+    else if (member.reached) endAsSent(member);
     else if (member.attempts?.length) endTurn(member, 'failed', member.attempts.at(-1)?.outcome);
     else endTurn(member, winner.state === 'already_read' ? 'already_read' : 'not_needed');
   }

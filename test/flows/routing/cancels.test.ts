@@ -4,7 +4,7 @@ import { useBelfry } from '../../support/belfry.ts';
 import { people } from '../../support/tasks.ts';
 import { openShop, scene } from './shops.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const KEYS = { bizId: 'order-1', dedupeKey: 'reminder-1' };
 const reminder = scene(['in_app', { channel: 'email', afterSeconds: 600 }]);
 const paid = scene(['in_app'], { cancels: ['s'] });

@@ -3,7 +3,7 @@ import { awsJson } from '../../../local/aws/service.ts';
 import { useBelfry } from '../../support/belfry.ts';
 import { people, SCENES, taskTenant } from '../../support/tasks.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const DAY = 86_400;
 const later = { ...SCENES.letter, channels: [{ channel: 'email', afterSeconds: 600 }] };
 
@@ -58,4 +58,17 @@ test('a paused task counts the sends that were under way when it was paused', as
   for (const seconds of [10, 60]) await belfry.advance(seconds);
   expect(shop.sent().map(({ to }) => to)).toContain('u0@example.com');
   expect(await shop.read(id)).toMatchObject({ status: 'paused', succeeded: shop.sent().length });
+});
+
+test('a task whose push has reached one device stays open for the other, and a cancel stops that', async () => {
+  const push = { lane: 'system', channels: ['app_push'], templates: { app_push: { body: 'Hello' } } };
+  const shop = await taskTenant(belfry, [{ id: 'u0', pushTokens: ['near', 'far'] }], { push });
+  belfry.runtime.standIns.script({ to: 'far' }, 'unavailable');
+  const id = await shop.start({ scene: 'push', audience: { all: true } });
+  await belfry.advance(10);
+  expect(await shop.read(id)).toMatchObject({ status: 'processing', pending: 1 });
+  await shop.order(id, 'cancel');
+  await belfry.advance(130);
+  expect(await shop.ended(id)).toMatchObject({ status: 'cancelled', succeeded: 1 });
+  expect(shop.sent().map(({ to }) => to)).toEqual(['near']);
 });

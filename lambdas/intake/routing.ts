@@ -35,7 +35,7 @@ export async function scenesStartedBy(main: Table, { settings, event }: SendRequ
   return started.sort((a, b) => Number(b.code === event) - Number(a.code === event));
 }
 
-export async function sendFor(main: Table, request: SendRequest, entry: SceneEntry): Promise<RoutedSend> {
+export async function routeScene(main: Table, request: SendRequest, entry: SceneEntry): Promise<RoutedSend> {
   const { message, fallbackKey } = request;
   let { settings } = request;
   let scene = await loadScene(main, settings.tenant.id, entry.version);
