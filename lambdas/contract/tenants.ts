@@ -87,12 +87,19 @@ export const KeyRotation = z.strictObject({
     .describe('How long the old key goes on working.'),
 });
 
+const auditOutcome = z.enum(['done', 'unknown', 'refused']);
+export type AuditOutcome = z.output<typeof auditOutcome>;
+
 export const AuditView = z.object({
   at: timestamp,
   actor: z.string().describe('`operator`, or the id of an API key.'),
   action: z.string(),
   target: z.string().optional(),
   fields: z.array(z.string()),
+  createdKey: z.string().optional().describe('The id of the API key that the call makes.'),
+  outcome: auditOutcome.describe(
+    '`unknown`: the call is running or broke off, and may have taken effect. `refused`: it was, but perhaps only in part.',
+  ),
 });
 
 export const Throttle = z.strictObject({

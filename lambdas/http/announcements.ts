@@ -20,6 +20,7 @@ export const announcementRoutes = [
     path: '/v1/announcements',
     summary: 'Publish or schedule an announcement, or save a draft',
     access: 'send',
+    audited: true,
     shared: true,
     body: NewAnnouncement,
     status: 201,
@@ -63,6 +64,7 @@ export const announcementRoutes = [
     path: '/v1/announcements/{id}/publish',
     summary: 'Publish a draft, now or at a time',
     access: 'send',
+    audited: true,
     body: z.strictObject({ publishAt: instant.optional() }),
     async handle(services, { caller, params, body }) {
       const published = await publishAnnouncement(services, caller.tenant, params.id, body.publishAt);

@@ -19,12 +19,14 @@ export const auditRoutes = [
       const page = await listActions(main, caller.tenant.id, query);
       return {
         ...page,
-        items: page.items.map(({ at, actor, action, target, fields }) => ({
+        items: page.items.map(({ at, actor, action, target, fields, createdKey, outcome = 'done' }) => ({
           at: iso(at),
           actor,
           action,
           target,
           fields,
+          createdKey,
+          outcome,
         })),
       };
     },

@@ -42,8 +42,9 @@ export const keyRoutes = [
     body: NewKey,
     status: 201,
     response: IssuedKey,
-    async handle({ main, masterKey }, { caller: { tenant }, body, idempotencyKey }) {
+    async handle({ main, masterKey }, { caller: { tenant }, body, idempotencyKey, audit }) {
       const { apiKey, record } = await mintKey(masterKey, tenant.id, body, idempotencyKey && `new ${idempotencyKey}`);
+      await audit?.({ target: record.id, createdKey: record.id });
       const saved = await changeTenant(main, tenant.id, (current) => withKey(current, record));
       return { ...describe(keyNamed(saved, record.id)), apiKey };
     },
@@ -72,7 +73,7 @@ export const keyRoutes = [
     body: KeyRotation,
     status: 201,
     response: IssuedKey,
-    async handle({ main, masterKey }, { caller: { tenant }, params: { id }, body, idempotencyKey }) {
+    async handle({ main, masterKey }, { caller: { tenant }, params: { id }, body, idempotencyKey, audit }) {
       const { name, scopes } = keyNamed(tenant, id);
       const { apiKey, record } = await mintKey(
         masterKey,
@@ -80,6 +81,7 @@ export const keyRoutes = [
         { name, scopes },
         idempotencyKey && `${id} ${idempotencyKey}`,
       );
+      await audit?.({ createdKey: record.id });
       const saved = await changeTenant(main, tenant.id, (current) =>
         withKey(ending(current, id, body.graceSeconds * SECOND), record),
       );

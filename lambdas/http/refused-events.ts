@@ -39,6 +39,7 @@ export const refusedEventRoutes = [
     path: '/v1/refused-events/{id}/replay',
     summary: 'Run a refused event again. It leaves the list once all of it is accepted.',
     access: 'admin',
+    refusesInPart: true,
     shared: true,
     params: byId,
     async handle(services, { caller: { tenant }, params }) {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Scope } from '../contract/tenants.ts';
+import type { AuditDetails } from '../directory/audit.ts';
 import type { Settings } from '../directory/tenants.ts';
 import type { Session } from '../directory/tokens.ts';
 import type { Services } from '../platform/services.ts';
@@ -36,6 +37,8 @@ export interface Route<
   shared?: true;
   /** Leaves an audit entry, as every change with an administrator's or the operator's rights does anyway. */
   audited?: true;
+  /** It can do some of its work and still be refused, so a refusal keeps its audit entry. */
+  refusesInPart?: true;
   params?: P;
   query?: Q;
   /** Without one, the handler may read the request's body itself. */
@@ -58,6 +61,8 @@ export interface Route<
       body: Parsed<B>;
       idempotencyKey?: string;
       request: Request;
+      /** Adds to the call's audit entry, ahead of a change that the entry must name even after a crash. */
+      audit?(details: AuditDetails): Promise<void>;
     },
   ): Promise<(R extends z.ZodType ? z.input<R> : unknown) | Response>;
 }

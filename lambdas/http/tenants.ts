@@ -47,8 +47,9 @@ export const tenantRoutes = [
     body: NewTenant,
     status: 201,
     response: TenantView.extend({ apiKey: z.string() }),
-    async handle({ main, masterKey }, { body, idempotencyKey }) {
+    async handle({ main, masterKey }, { body, idempotencyKey, audit }) {
       const { apiKey, record } = await mintKey(masterKey, body.id, { scopes: ['admin'] }, idempotencyKey);
+      await audit?.({ target: body.id, createdKey: record.id });
       const tenant = await createTenant(main, body.id, (current, exists) => {
         if (!exists) return withKey({ ...current, ...body }, record);
         if (current.keys.some(({ id }) => id === record.id)) return current;

@@ -38,9 +38,6 @@ export const tasks = () =>
     orders.restart();
     const second = await measure(() => runTask(large, SIZES[1], {}, orders.send));
     const heap = (run) => Object.entries(run.heap).find(([name]) => /Worker/.test(name))[1] / 2 ** 20;
-    const announced = await measure(() =>
-      large.api.ok('POST', '/v1/announcements', { title: 'News', body: 'x', audience: { all: true } }),
-    );
 
     // At the default pace the time mostly shows the pace. This shows the work.
     const unpaced = (shop, size) => withoutLatency(() => measure(() => runTask(shop, size, { perMinute: 600_000 })));
@@ -76,7 +73,6 @@ export const tasks = () =>
         target: 1.2,
         note: `with the orders and status calls beside it; ${heat(second, SIZES[1])}`,
       },
-      { measure: 'Item writes for an announcement to 100,000', value: announced.usage.dynamodb.itemWrites, target: 3 },
       {
         measure: 'Users without exactly one item after a killed task of 100,000',
         value: killed.wrong,

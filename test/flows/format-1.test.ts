@@ -52,6 +52,8 @@ test('a deployment stored in format 1 gives the answers that it gave then, and f
   const { items } = await user.ok('GET', '/v1/inbox');
   expect(titles(items)).toEqual(expect.arrayContaining(['timed', 'digest of 2']));
   expect(await server.ok('GET', `/v1/tasks/${head.task}`)).toMatchObject({ status: 'success', succeeded: 2 });
+  const { items: actions } = await server.ok('GET', '/v1/audit');
+  expect(new Set(actions.map(({ outcome }) => outcome))).toEqual(new Set(['done']));
   expect(await server.ok('GET', '/v1/users/erasure?user=erased')).toEqual({ erasing: false });
 
   await user.ok('POST', `/v1/inbox/${items.find(({ noticeId }) => noticeId === head.notice).id}/ack`);

@@ -307,6 +307,9 @@ export const CHINESE = {
   // Audit log
   'Who changed what, through the console or the API.': '谁通过控制台或 API 做了哪些更改。',
   Call: '调用',
+  Outcome: '结果',
+  Unconfirmed: '未确认',
+  'Refused, in whole or part': '全部或部分被拒绝',
   Fields: '字段',
   By: '操作人',
   'No changes': '没有更改',

@@ -239,8 +239,9 @@ test('sends to many and their controls are in the audit log, without their text'
   await ok('POST', `/v1/announcements/${announcement.id}/withdraw`);
 
   const { items } = await ok('GET', '/v1/audit');
-  expect(items.slice(0, 4)).toMatchObject([
+  expect(items.slice(0, 5)).toMatchObject([
     { action: 'POST /v1/announcements/{id}/withdraw', target: announcement.id },
+    { action: 'POST /v1/announcements', target: announcement.id },
     { action: 'POST /v1/notices', target: notice.id },
     { action: 'POST /v1/tasks/{id}/cancel', target: task.id },
     { action: 'POST /v1/tasks', target: task.id },
