@@ -85,6 +85,7 @@ export const KeyRotation = z.strictObject({
     .max(30 * 86_400)
     .default(86_400)
     .describe('How long the old key goes on working.'),
+  expiresAt: instant.optional().describe('When the new key ends. By default it lasts as long as the old was made to.'),
 });
 
 const auditOutcome = z.enum(['done', 'unknown', 'refused']);

@@ -15,6 +15,8 @@ export interface ApiKey {
   scopes: Scope[];
   createdAt: number;
   expiresAt?: number;
+  /** How long it was made to last, or null for ever. It is noted when a rotation or a revocation moves `expiresAt`. */
+  lifetime?: number | null;
 }
 
 /** Its `rev` moves with any of the tenant's settings, scenes and accounts included, so caches key on it. */

@@ -3,7 +3,7 @@ import { pageOf, paging } from '../contract/fields.ts';
 import { KeyRotation, KeyView, NewKey } from '../contract/tenants.ts';
 import { isLive, mintKey, withKey } from '../directory/keys.ts';
 import { type ApiKey, changeTenant, type Tenant } from '../directory/tenants.ts';
-import { notFound } from '../platform/problem.ts';
+import { invalid, notFound } from '../platform/problem.ts';
 import { HOUR, iso, SECOND } from '../platform/time.ts';
 import { pageIn } from './pages.ts';
 import { byId, routesUsing } from './route.ts';
@@ -26,11 +26,28 @@ function keyNamed({ keys }: Tenant, id: string): ApiKey {
   return key;
 }
 
+/** The last time that RFC 3339 can write. */
+const LAST_TIME = Date.parse('9999-12-31T23:59:59Z');
+
+function lifetimeOf({ lifetime, createdAt, expiresAt }: ApiKey): number | null {
+  if (lifetime !== undefined) return lifetime;
+  return expiresAt === undefined ? null : expiresAt - createdAt;
+}
+
+/** The old key's own end would not do: a key is mostly rotated because that end is near. */
+function successorsEnd(old: ApiKey, asked: number | undefined): number | undefined {
+  const [now, lifetime] = [Date.now(), lifetimeOf(old)];
+  const end = asked ?? (lifetime === null ? undefined : Math.min(now + lifetime, LAST_TIME));
+  if (end !== undefined && end <= now) throw invalid('expiresAt: must be a time in the future');
+  return end;
+}
+
 /** With no grace its end is put well in the past, so that an instance whose clock is behind refuses it too. */
 function ending(tenant: Tenant, id: string, grace: number): Tenant {
   const old = keyNamed(tenant, id);
   const expiresAt = Math.min(old.expiresAt ?? Infinity, Date.now() + (grace || -HOUR));
-  return { ...tenant, keys: tenant.keys.map((key) => (key === old ? { ...key, expiresAt } : key)) };
+  const ended = { ...old, expiresAt, lifetime: lifetimeOf(old) };
+  return { ...tenant, keys: tenant.keys.map((key) => (key === old ? ended : key)) };
 }
 
 export const keyRoutes = [
@@ -67,18 +84,18 @@ export const keyRoutes = [
   route({
     method: 'POST',
     path: '/v1/keys/{id}/rotate',
-    summary: 'Replace an API key with one of the same scopes. The old one ends after a grace time.',
+    summary: 'Replace an API key with one of the same scopes and lifetime. The old one ends after a grace time.',
     access: 'admin',
     params: byId,
     body: KeyRotation,
     status: 201,
     response: IssuedKey,
     async handle({ main, masterKey }, { caller: { tenant }, params: { id }, body, idempotencyKey, audit }) {
-      const { name, scopes } = keyNamed(tenant, id);
+      const old = keyNamed(tenant, id);
       const { apiKey, record } = await mintKey(
         masterKey,
         tenant.id,
-        { name, scopes },
+        { name: old.name, scopes: old.scopes, expiresAt: successorsEnd(old, body.expiresAt) },
         idempotencyKey && `${id} ${idempotencyKey}`,
       );
       await audit?.({ createdKey: record.id });

@@ -90,10 +90,11 @@ export function addKeys(program: Command): void {
     );
   keys
     .command('rotate <id>')
-    .description('replace a key with one of the same scopes')
+    .description('replace a key with one of the same scopes and lifetime')
     .option('--grace-seconds <n>', 'how long the old key goes on working; a day by default', count)
+    .option('--expires-at <time>', 'when the new key ends: an RFC 3339 time, or a distance such as +90d', time)
     .action(
-      connected(async ({ client, print }, id: string, options: { graceSeconds?: number }) =>
+      connected(async ({ client, print }, id: string, options: { graceSeconds?: number; expiresAt?: string }) =>
         print(await client.keys.rotate(id, options)),
       ),
     );

@@ -357,8 +357,8 @@ export const CHINESE = {
   Scopes: '权限',
   'Leave empty for never.': '留空表示永不过期。',
   'Rotate {name}?': '轮换 {name}？',
-  'You get a new key with the same scopes. The old one works for 24 hours more.':
-    '将生成权限相同的新密钥，旧密钥在 24 小时内仍然有效。',
+  'You get a new key with the same scopes and lifetime. The old one works for 24 hours more.':
+    '将生成权限和有效时长相同的新密钥，旧密钥在 24 小时内仍然有效。',
   Rotate: '轮换',
   'Revoke {name}?': '吊销 {name}？',
   'Every server and console that uses this key stops working. This cannot be undone.':
