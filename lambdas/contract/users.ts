@@ -56,10 +56,15 @@ export const UserChange = z.strictObject({
 });
 export type UserChange = z.output<typeof UserChange>;
 
-export const UserBatch = z.strictObject({ users: z.array(UserChange).min(1).max(1000) });
+const batchOf = <T extends z.ZodType>(user: T) => z.strictObject({ users: z.array(user).min(1).max(1000) });
+export const UserBatch = batchOf(UserChange);
+/** Leaves each user to be checked alone, so that one user's fault stops no other. */
+export const uncheckedUserBatch = batchOf(z.unknown());
 export const UserBatchResult = z.object({
   saved: z.int(),
-  rejected: z.array(z.object({ index: z.int(), id: z.string(), reason: z.string() })),
+  rejected: z.array(
+    z.object({ index: z.int(), id: z.string().describe('Empty if the id is at fault.'), reason: z.string() }),
+  ),
 });
 
 /** The result of `wx.requestSubscribeMessage`, by template id. */

@@ -1,4 +1,5 @@
-const isMap = (value: unknown): value is object => typeof value === 'object' && value !== null && !Array.isArray(value);
+export const isMap = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** JSON Merge Patch (RFC 7396): objects merge, `null` removes, and anything else replaces. */
 export function merged<T>(stored: T | undefined, patch: object): T {

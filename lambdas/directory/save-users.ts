@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import pMap from 'p-map';
-import type { UserChange } from '../contract/users.ts';
-import { orProblem, Problem } from '../platform/problem.ts';
+import { UserChange } from '../contract/users.ts';
+import { check, invalid, orProblem, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
-import { merged } from './merge.ts';
+import { isMap, merged } from './merge.ts';
 import type { Tenant } from './tenants.ts';
 import { handleOf, type User, userKey, withinLimit } from './users.ts';
 
@@ -14,15 +14,21 @@ export interface AddressRules {
   saved(main: Table, tenant: Tenant, user: User, change: UserChange): Promise<void>;
 }
 
-/** Merges each change into its user, and gives the user or the reason for refusing that one change. */
+/** Checks each change and merges it into its user, and gives the user or the reason for refusing that one change. */
 export async function saveUsers(
   main: Table,
   tenant: Tenant,
-  changes: UserChange[],
+  given: unknown[],
   rules: AddressRules,
 ): Promise<(User | Problem)[]> {
   const results: (User | Problem)[] = [];
-  const byUser = [...Map.groupBy(changes.entries(), ([, { id }]) => id)].map(([id, entries]) => {
+  const changes: [number, UserChange][] = [];
+  for (const [index, each] of given.entries()) {
+    const change = await orProblem(() => readChange(each));
+    if (change instanceof Problem) results[index] = change;
+    else changes.push([index, change]);
+  }
+  const byUser = [...Map.groupBy(changes, ([, { id }]) => id)].map(([id, entries]) => {
     const key = userKey(tenant.id, handleOf(tenant.id, id));
     return { key, entries };
   });
@@ -40,6 +46,11 @@ export async function saveUsers(
     { concurrency: 32 },
   );
   return results;
+}
+
+function readChange(given: unknown): UserChange {
+  if (!isMap(given)) throw invalid('id: is required, in an object such as {"id": "u1"}');
+  return check(UserChange, given);
 }
 
 async function saveUser(

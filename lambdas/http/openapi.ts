@@ -15,6 +15,7 @@ const GatewayError = z.object({ message: z.string() }).describe('From API Gatewa
 const bearer = (description: string) => ({ type: 'http', scheme: 'bearer', description });
 const header = (name: string, description: string) => ({ name, in: 'header', description, schema: { type: 'string' } });
 const capitalized = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
+const bodyOf = ({ body, documentedBody }: Declared) => documentedBody ?? body;
 const resourceOf = (path: string) => /^\/v1\/([^/]+)/.exec(path)?.[1] ?? 'schemas';
 
 /** `GET /v1/tasks/{id}/failures` is `getTasksByIdFailures`. */
@@ -35,7 +36,8 @@ const mediaTypes = (types: string[] = []) =>
   Object.fromEntries(types.map((type) => [type, type === 'application/json' ? {} : { schema: { type: 'string' } }]));
 
 function operation(route: Declared, convert: Convert) {
-  const { method, path, summary, access, shared, body, response, accepts, produces } = route;
+  const { method, path, summary, access, shared, response, accepts, produces } = route;
+  const body = bodyOf(route);
   const forTenant = SCOPES.some((scope) => scope === access);
   const status = route.status ?? (response || produces ? 200 : 204);
   const json = (schema?: z.ZodType) => schema && { 'application/json': { schema: convert(schema) } };
@@ -68,7 +70,7 @@ function operation(route: Declared, convert: Convert) {
 
 /** The OpenAPI 3.1 document of a route table, made from the schemas that check its requests. */
 export function describeApi(routes: Declared[], url: string) {
-  const used = routes.flatMap(({ body, response }) => [body ?? [], response ?? []].flat());
+  const used = routes.flatMap((route) => [bodyOf(route) ?? [], route.response ?? []].flat());
   const { named, of } = components([...used, ProblemDetails, GatewayError, EventDetail, StatusEvent]);
   const paths = [...Map.groupBy(routes, ({ path }) => path)].map(([path, list]) => [
     path,

@@ -43,6 +43,8 @@ export interface Route<
   query?: Q;
   /** Without one, the handler may read the request's body itself. */
   body?: B;
+  /** What a body should be, where `body` lets through faults that the handler reports itself. */
+  documentedBody?: z.ZodType;
   /** The media types of a body that the handler reads itself. */
   accepts?: string[];
   /** The media types of a `Response` that the handler makes itself. */

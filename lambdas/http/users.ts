@@ -5,7 +5,15 @@ import { addDevice, removeDevice } from '../channels/app_push/devices.ts';
 import { recordConsents } from '../channels/mini_program/consents.ts';
 import { pageOf, paging, userId } from '../contract/fields.ts';
 import { PreferenceChange, Preferences } from '../contract/preferences.ts';
-import { addressViews, Consents, Device, UserBatch, UserBatchResult, UserView } from '../contract/users.ts';
+import {
+  addressViews,
+  Consents,
+  Device,
+  UserBatch,
+  UserBatchResult,
+  UserView,
+  uncheckedUserBatch,
+} from '../contract/users.ts';
 import { changePreferences, preferencesOf } from '../directory/preferences.ts';
 import { saveUsers } from '../directory/save-users.ts';
 import { findUser, type User, userPartitions } from '../directory/users.ts';
@@ -37,6 +45,8 @@ export async function loadUser(main: Table, tenant: string, id: string): Promise
   return user;
 }
 
+const idIn = (user: unknown) => userId.safeParse((user as { id?: unknown } | null)?.id).data ?? '';
+
 const answersIn = ({ templates }: z.output<typeof Consents>) =>
   Object.fromEntries(
     Object.entries(templates)
@@ -48,15 +58,16 @@ export const userRoutes = [
   route({
     method: 'POST',
     path: '/v1/users',
-    summary: 'Create or change users. One with a bad address is reported, and stops no other.',
+    summary: 'Create or change users. One with a bad field is reported, and stops no other.',
     access: 'admin',
-    body: UserBatch,
+    body: uncheckedUserBatch,
+    documentedBody: UserBatch,
     maxBytes: 4 * 1024 * 1024,
     response: UserBatchResult,
     async handle(services, { caller: { tenant }, body: { users } }) {
       const results = await saveUsers(services.main, tenant, users, ADDRESS_RULES);
       const rejected = results.flatMap((result, index) =>
-        result instanceof Problem ? [{ index, id: users[index]?.id ?? '', reason: result.message }] : [],
+        result instanceof Problem ? [{ index, id: idIn(users[index]), reason: result.message }] : [],
       );
       if (rejected.length === users.length) throw invalid(`users.0.${rejected[0]?.reason}`);
       const deactivated = results.filter((result): result is User => !(result instanceof Problem) && !result.active);

@@ -115,3 +115,15 @@ test.each([
   'a@ex%61mple.com',
   'a@example.com\nBcc: b@example.com',
 ])('%j is refused', (typed) => expect(() => readEmail(typed)).toThrow('is not one valid address'));
+
+test.each([
+  ['+52 1 55 1234 5678', undefined],
+  ['0052 1 55 1234 5678', 'CN'],
+  ['011 52 1 55 1234 5678', 'US'],
+  ['5215512345678', 'MX'],
+  ['044 55 1234 5678', 'MX'],
+  ['045 55 1234 5678', 'MX'],
+  ['01 55 1234 5678', 'MX'],
+])('the Mexican number %s loses its old prefix', (typed, region) => {
+  expect(readPhone(typed, region)).toBe('+525512345678');
+});

@@ -75,7 +75,7 @@ test("the body of every sample call is one that its route's schema takes", () =>
     ...read(page).matchAll(/^call (\w+) (\S+) '(.*)'$/gm),
   ]);
   const refused = failing(calls, ([, method = 'POST', path, body]) =>
-    routesAt(path, method).some((route) => route.body?.safeParse(JSON.parse(body)).success),
+    routesAt(path, method).some((route) => (route.documentedBody ?? route.body)?.safeParse(JSON.parse(body)).success),
   );
   expect(refused).toEqual([]);
 });

@@ -140,7 +140,10 @@ export function addUsers(program: Command): void {
         }
         print(
           total,
-          [`Saved ${total.saved}.`, ...total.rejected.map(({ id, reason }) => `Rejected ${id}: ${reason}`)].join('\n'),
+          [
+            `Saved ${total.saved}.`,
+            ...total.rejected.map(({ index, id, reason }) => `Rejected ${id || `user ${index}`}: ${reason}`),
+          ].join('\n'),
         );
         if (total.rejected.length) process.exitCode = EXIT.failed;
       }),

@@ -2,14 +2,23 @@ import { type CountryCode, parsePhoneNumberFromString } from 'libphonenumber-js/
 import { invalid } from '../../platform/problem.ts';
 import { typed } from '../typed-text.ts';
 
+/** Mexico no longer dials these before its ten digits, but address books and WhatsApp still hold them. */
+const OLD_MEXICAN_PREFIX = /^\+52(?:1|521|01|044|045)(?=\d{10}$)/;
+
+/** Takes a number that begins with + and has only digits. */
+export const withoutOldPrefix = (number: string) => number.replace(OLD_MEXICAN_PREFIX, '+52');
+
 /** A number as people type it, in E.164. `region` is where a number with no country code is. */
 export function readPhone(text: string, region: string | undefined): string {
   const plain = typed(text)
     .replace(/^tel:/i, '')
     .replace(/^\(\s*(\+\d+)\s*\)/, '$1');
   const parse = (value: string) => {
-    const number = parsePhoneNumberFromString(value, { defaultCountry: region as CountryCode, extract: false });
-    return number?.isPossible() && !number.ext ? number : undefined;
+    const written = parsePhoneNumberFromString(value, { defaultCountry: region as CountryCode, extract: false });
+    if (!written || written.ext) return undefined;
+    const current = withoutOldPrefix(written.number);
+    const number = current === written.number ? written : parsePhoneNumberFromString(current);
+    return number?.isPossible() ? number : undefined;
   };
   const [asTyped, international] = [parse(plain), plain.startsWith('00') ? parse(`+${plain.slice(2)}`) : undefined];
   const number = asTyped?.isValid() ? asTyped : (international ?? asTyped);

@@ -16,7 +16,7 @@ const RUNS = Number(process.env.RUNS ?? (process.env.CI === 'true' ? 25 : 8));
 const destroys = ({ name }) =>
   Number(/^DELETE|erase|revoke|rotate/.test(name)) + Number(name === 'DELETE /v1/tenants/{id}');
 const routes = allRoutes
-  .map((route) => ({ ...route, name: `${route.method} ${route.path}` }))
+  .map((route) => ({ ...route, body: route.documentedBody ?? route.body, name: `${route.method} ${route.path}` }))
   .sort((a, b) => destroys(a) - destroys(b));
 
 let world;
