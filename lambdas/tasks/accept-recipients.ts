@@ -10,6 +10,7 @@ import { columnReader } from '../scenes/columns.ts';
 import { failed, isUnwritten, type RecipientResult, skipped } from './batch.ts';
 import { type BatchEntry, type BatchRun, forEachEntry, resultOf } from './batch-run.ts';
 import { followNotifications } from './follow-notifications.ts';
+import { addressesOf, doubtAboutPhone } from './lists/own-phone.ts';
 
 /** With this many users side by side in a shard, one query costs far fewer read units than their keys would. */
 const QUERY_FROM = 50;
@@ -40,15 +41,17 @@ async function prepareRecipients(run: BatchRun, send: Send, entries: BatchEntry[
   for (const entry of entries) {
     // An erased user leaves a place with no id.
     entry.next = entry.recipient.user ? whyUnreachable(run, users.get(entry.recipient.user)) : skipped('removed');
+    const user = users.get(entry.recipient.user);
+    entry.next ??= user && doubtAboutPhone(entry.recipient, user);
   }
   const reachable = entries.filter(({ next }) => !next);
   const admitted = reachable.slice(0, await acquirePermits(run, reachable.length));
 
   const dataOf = spec.columns?.length ? columnReader(scene, spec.columns) : undefined;
-  const addressees = admitted.map(({ recipient: { user, addresses, cells = [] } }) => ({
-    user,
-    addresses,
-    data: dataOf?.(cells),
+  const addressees = admitted.map(({ recipient }) => ({
+    user: recipient.user,
+    addresses: addressesOf(recipient, users.get(recipient.user)),
+    data: dataOf?.(recipient.cells ?? []),
     sortKey: hooks.sortKey?.(run),
   }));
   const results = await prepare(services, send, addressees, users);

@@ -42,12 +42,20 @@ export interface Task extends TaskHead {
   tally?: Tally;
 }
 
+/** A list's phone that was written with no + and country code, and so was read as one of the tenant's region. */
+export interface BarePhone {
+  digits: string;
+  /** The digits are also a valid number abroad, which begins with this country code. */
+  lostCode?: string;
+}
+
 export interface TaskRecipient {
   user: string;
   /** From a list: the row's number, the addresses for this send, and the cells of the data columns. */
   row?: number;
   addresses?: Pick<User, 'email' | 'phone'>;
   cells?: string[];
+  barePhone?: BarePhone;
 }
 
 export const isStopped = ({ halt }: Task) => halt === 'cancelled' || halt === 'recalled';

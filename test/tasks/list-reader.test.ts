@@ -18,7 +18,10 @@ function read(file: string | Buffer, format: ListFormat = {}, sliceBytes = Infin
   }
   return all;
 }
-const withoutRows = ({ accepted, rejected }) => ({ accepted: accepted.map(({ row: _, ...rest }) => rest), rejected });
+const withoutRows = ({ accepted, rejected }) => ({
+  accepted: accepted.map(({ row: _, barePhone: __, ...rest }) => rest),
+  rejected,
+});
 
 const CLEAN = 'user_id,phone,name\nu1,13800138000,Zoë\n007,,杭州\n';
 
@@ -33,6 +36,7 @@ test.each([
   ['empty rows and columns', `${CLEAN.replaceAll('\n', ',,\n,,,,\n\n')}`],
   ['spaces around quotes', 'user_id, phone, name\n "u1" , "13800138000", "Zoë"\n007, , 杭州 '],
   ['numbers kept as text', CLEAN.replace('007', '="007"').replace('13800138000', "'+86 138 0013 8000")],
+  ['an apostrophe before each id', CLEAN.replace('007', "'007").replace('u1', "'u1")],
   ['a phone saved as a decimal', CLEAN.replace('13800138000', '13800138000.0')],
   ['padding', CLEAN.replace('Zoë', 'Zoë\0\0')],
   ['the header repeated', CLEAN.replace('007', 'user_id,phone,name\n007')],
@@ -50,8 +54,7 @@ test.each([
   ['1.38E+10,,x', 'user_id: 1.38E+10 is a number that a spreadsheet has shortened'],
   ['u,1.38E+10,x', 'phone: 1.38E+10 is a number that a spreadsheet has shortened'],
   ['u,,#N/A', 'name: holds the spreadsheet error'],
-  ['u,,Zo\ufffd', 'name: has garbled characters'],
-  ['u,,ZoÃ«', 'name: has garbled characters'],
+  ['u,,Zo\ufffd', 'name: has U+FFFD in place of a lost character'],
   ['u,,\u001b[32mZoë', 'name: has control characters'],
   ['u,12,x', 'phone: "12" is not a possible number'],
   [',,x', 'user_id: is empty'],
@@ -80,7 +83,7 @@ test.each([
   expect(() => read(file)).toThrow(cause);
 });
 
-test('once some bytes were replaced on the way, rows that are UTF-8 only by chance are rejected too', () => {
+test('once some bytes were replaced on the way, the file is refused, since other rows may be UTF-8 only by chance', () => {
   const gbk = Buffer.concat([
     Buffer.from('user_id,name\nu1,'),
     Buffer.from('c9bd', 'hex'),
@@ -88,10 +91,29 @@ test('once some bytes were replaced on the way, rows that are UTF-8 only by chan
     Buffer.from('babc', 'hex'),
     Buffer.from('\nu3,Ann'),
   ]);
-  expect(read(gbk.toString(), { mangled: true })).toMatchObject({
-    accepted: [{ user: 'u3' }],
-    rejected: [{ row: 2 }, { row: 3 }],
-  });
+  expect(() => read(gbk.toString(), { mangled: true })).toThrow('Near row 3, the file is not valid utf-8');
+});
+
+test.each([
+  '«\u00a0café\u00a0»',
+  'IRMÃ\u00a0MARIA',
+  '“AMANHÃ»',
+  'â€',
+  '锟斤拷',
+  "'s-Hertogenbosch",
+  "'90s",
+  "'-' or '+'",
+])('the text %s stays as it is', (text) =>
+  expect(read(`user_id,name\nu,${text}`).accepted).toEqual([{ user: 'u', row: 2, cells: [text] }]),
+);
+
+test("a spreadsheet's apostrophe is dropped from ids, addresses, numbers and formulas, and only once", () => {
+  const { accepted } = read(`user_id,email,code\n'007,'a@example.com,'0042\n''t,,'=1+1\n="'u",,'2027-03-01`);
+  expect(accepted).toEqual([
+    { row: 2, user: '007', addresses: { email: 'a@example.com' }, cells: ['0042'] },
+    { row: 3, user: "'t", cells: ['=1+1'] },
+    { row: 4, user: "'u", cells: ['2027-03-01'] },
+  ]);
 });
 
 test('a file of many short lines is cut by lines, and loses none', () => {
@@ -137,6 +159,7 @@ test.each([
     ['13800138000', '13900139000', '12025550143'],
     ['+8613800138000', '+8613900139000'],
   ],
+  ['a Mexican mobile number in its old form, with its + lost', 'DE', ['5215512345678'], []],
   ['a foreign number that would be national with a leading 0', 'DE', ['33612345678'], []],
 ])('a column of %s reaches no wrong phone', (_, region, cells, phones) => {
   const { accepted, rejected } = read(`user_id,phone\n${cells.map((cell) => `u,${cell}`).join('\n')}`, { region });

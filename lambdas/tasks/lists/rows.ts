@@ -4,15 +4,13 @@ import { check, invalid, Problem } from '../../platform/problem.ts';
 import type { TaskRecipient } from '../task.ts';
 import { ENCODING_ADVICE, type Header, roleOf } from './header.ts';
 import type { ListPart } from './parts.ts';
-import { phoneReader } from './phones.ts';
+import { type PhoneCell, phoneReader } from './phones.ts';
 import type { CsvRecord } from './records.ts';
 
 export interface RowRules {
   header: Header;
   /** Where a phone number with no country code is. */
   region?: string;
-  /** Some of the file was not UTF-8, and was replaced before it reached Belfry. */
-  mangled?: boolean;
 }
 
 /** A batch's rows are stored as one item. */
@@ -22,10 +20,8 @@ const PHONES_SAMPLED = 200;
 /** A long number as Excel shows and saves it, with its last digits lost. */
 const ROUNDED = /^[+-]?\d([.,]\d+)?E\+\d+$/i;
 const EXCEL_ERROR = /^#(N\/A|REF!|VALUE!|DIV\/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#{2,})$/;
-/** What U+FFFD and UTF-8 look like once they have been saved again under another charset. */
-const GARBLED = /\ufffd|锟斤拷|ï¿½|â€|[ÂÃ][\x80-\xbf]|[ä-é][\x80-\xbf]{2}/;
-/** Two bytes of another charset are, now and then, valid UTF-8 by chance. */
-const TWO_BYTES = /[\x80-\u07ff]/;
+/** An apostrophe before what a spreadsheet would take for a number, a date or a formula. */
+const MARKED_AS_TEXT = /^'(?=\d[\d\s.,:/-]*$|[=+@-][^']*$)/;
 
 /** Sorts records into recipients and rejections. `firstRow` is the number of the first record. */
 export function readRows(records: CsvRecord[], firstRow: number, rules: RowRules): ListPart {
@@ -34,17 +30,17 @@ export function readRows(records: CsvRecord[], firstRow: number, rules: RowRules
   const phoneColumn = columns.findIndex(({ role }) => role === 'phone');
   const phones = records
     .slice(0, PHONES_SAMPLED)
-    .map((record) => ('cells' in record && record.cells[phoneColumn]) || '');
-  const reading = { mangled: rules.mangled, readPhone: phoneReader(phones.map(cellText), rules.region) };
+    .map((record) => cellText(('cells' in record && record.cells[phoneColumn]) || '', 'phone'));
+  const readPhone = phoneReader(phones, rules.region);
   for (const [index, record] of records.entries()) {
     const row = firstRow + index;
     if (row <= rules.header.row) continue;
     try {
       if ('fault' in record) throw invalid(`The row ${record.fault}.`);
-      const cells = record.cells.map(cellText);
+      const cells = record.cells.map((cell, column) => cellText(cell, columns[column]?.role));
       // Files that were joined together repeat their header.
       const isHeader = () => columns.every(({ name }, column) => name === (cells[column] ?? ''));
-      if (cells.some(Boolean) && !isHeader()) part.accepted.push({ ...readRow(cells, columns, reading), row });
+      if (cells.some(Boolean) && !isHeader()) part.accepted.push({ ...readRow(cells, columns, readPhone), row });
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       part.rejected.push({ row, reason: error.message.slice(0, 400) });
@@ -53,18 +49,22 @@ export function readRows(records: CsvRecord[], firstRow: number, rules: RowRules
   return part;
 }
 
-/** `="007"` is how an export keeps Excel from reading a number, and fixed-width exports pad with NUL. */
-const cellText = (cell: string) =>
+/**
+ * `'007` and `="007"` keep a spreadsheet from reading a number, and fixed-width exports pad with NUL. Template data is
+ * prose, where an apostrophe can also begin a word, as in 's-Hertogenbosch.
+ */
+const cellText = (cell: string, role: string | undefined) =>
   cell
     .replace(/(?<!\0)\0+$/, '')
     .trim()
+    .replace(role ? /^'/ : MARKED_AS_TEXT, '')
     .replace(/^="([^"]*)"$/, '$1')
     .replace(/\r\n?/g, '\n');
 
 function readRow(
   cells: string[],
   columns: { name: string; role?: string }[],
-  { mangled, readPhone }: { mangled?: boolean; readPhone(cell: string): string },
+  readPhone: (cell: string) => PhoneCell,
 ): TaskRecipient {
   const width = columns.findLastIndex(({ name }) => name) + 1;
   if (cells.length < width || cells.slice(width).some(Boolean)) {
@@ -78,12 +78,14 @@ function readRow(
   for (const [index, { name, role }] of columns.entries()) {
     const cell = cells[index] ?? '';
     if (!name) continue;
-    requireIntact(name, cell, mangled);
+    requireIntact(name, cell);
     if (role === 'user') recipient.user = cell.replace(/^[\u200b\u200e\u200f]+|[\u200b\u200e\u200f]+$/g, '');
     else if (!role) recipient.cells = [...(recipient.cells ?? []), cell];
+    else if (cell && role === 'email') recipient.addresses = { ...recipient.addresses, email: readEmail(cell) };
     else if (cell) {
-      const address = role === 'email' ? readEmail(cell) : readPhone(cell);
-      recipient.addresses = { ...recipient.addresses, [role]: address };
+      const { number, bare } = readPhone(cell);
+      recipient.addresses = { ...recipient.addresses, phone: number };
+      recipient.barePhone = bare;
     }
   }
   if (!recipient.user) throw invalid('user_id: is empty');
@@ -92,9 +94,8 @@ function readRow(
   return recipient;
 }
 
-function requireIntact(name: string, cell: string, mangled?: boolean): void {
-  if (GARBLED.test(cell)) throw invalid(`${name}: has garbled characters. ${ENCODING_ADVICE}`);
-  if (mangled && TWO_BYTES.test(cell)) throw invalid(`${name}: may be garbled, as other rows are. ${ENCODING_ADVICE}`);
+function requireIntact(name: string, cell: string): void {
+  if (cell.includes('\ufffd')) throw invalid(`${name}: has U+FFFD in place of a lost character. ${ENCODING_ADVICE}`);
   if (/[^\P{Cc}\t\n]/u.test(cell)) throw invalid(`${name}: has control characters`);
   if (EXCEL_ERROR.test(cell)) throw invalid(`${name}: holds the spreadsheet error ${cell}`);
   if (ROUNDED.test(cell)) {

@@ -19,6 +19,8 @@ export interface Position {
 
 export interface ListFormat extends Omit<RowRules, 'header'> {
   charset?: string;
+  /** Some of the file was not UTF-8, and was replaced before it reached Belfry. */
+  mangled?: boolean;
 }
 
 export function decoderFor(charset = 'utf-8'): TextDecoder {
@@ -49,6 +51,7 @@ export function readSlice(
   }
   const text = (from.rest ?? '') + decode(decoder, whole, from);
   const header = from.header ?? findHeader(text);
+  if (format.mangled && text.includes('\ufffd')) throw notInCharset(text, decoder.encoding, from.rows);
   const { records, rest } = readRecords(text, header.delimiter, last);
   return {
     part: readRows(records, from.rows + 1, { ...format, header }),
@@ -72,7 +75,6 @@ function endOfLines(bytes: Buffer, encoding: string, atEnd: boolean): number {
 }
 
 function decode(decoder: TextDecoder, bytes: Buffer, { offset, rows }: Position): string {
-  const refuse = (detail: string) => refusal('wrong_charset', `${detail} ${ENCODING_ADVICE}`);
   if (!offset && decoder.encoding !== 'utf-8' && bytes.toString('hex', 0, 3) === 'efbbbf') {
     throw refusal(
       'wrong_charset',
@@ -82,7 +84,13 @@ function decode(decoder: TextDecoder, bytes: Buffer, { offset, rows }: Position)
   try {
     return decoder.decode(bytes);
   } catch {
-    const [before = ''] = new TextDecoder(decoder.encoding).decode(bytes).split('\ufffd', 1);
-    throw refuse(`Near row ${rows + before.split(/\r\n|\n|\r/).length}, the file is not valid ${decoder.encoding}.`);
+    throw notInCharset(new TextDecoder(decoder.encoding).decode(bytes), decoder.encoding, rows);
   }
+}
+
+/** `text` follows the first `rows`, and has U+FFFD in place of the bytes that were wrong. */
+function notInCharset(text: string, encoding: string, rows: number) {
+  const [before = ''] = text.split('\ufffd', 1);
+  const row = rows + before.split(/\r\n|\n|\r/).length;
+  return refusal('wrong_charset', `Near row ${row}, the file is not valid ${encoding}. ${ENCODING_ADVICE}`);
 }
