@@ -53,6 +53,9 @@ test.each([
 test.each([
   ['1.38E+10,,x', 'user_id: 1.38E+10 is a number that a spreadsheet has shortened'],
   ['u,1.38E+10,x', 'phone: 1.38E+10 is a number that a spreadsheet has shortened'],
+  ['1.002E+03,,x', 'user_id: 1.002E+03 is a number that a spreadsheet has shortened'],
+  ['u,,1.38E+10', 'name: 1.38E+10 is a number that a spreadsheet has shortened'],
+  ['```', 'has one cell, and the header 3'],
   ['u,,#N/A', 'name: holds the spreadsheet error'],
   ['u,,Zo\ufffd', 'name: has U+FFFD in place of a lost character'],
   ['u,,\u001b[32mZoë', 'name: has control characters'],
@@ -100,6 +103,7 @@ test.each([
   '“AMANHÃ»',
   'â€',
   '锟斤拷',
+  '1.500E+03',
   "'s-Hertogenbosch",
   "'90s",
   "'-' or '+'",

@@ -17,8 +17,8 @@ export interface RowRules {
 const MAX_ROW_BYTES = 3000;
 const PHONES_SAMPLED = 200;
 
-/** A long number as Excel shows and saves it, with its last digits lost. */
-const ROUNDED = /^[+-]?\d([.,]\d+)?E\+\d+$/i;
+/** A long number as Excel shows and saves it. Its last digits are lost if the exponent outruns the decimals. */
+const SCIENTIFIC = /^[+-]?\d(?:[.,](\d+))?E\+(\d+)$/i;
 const EXCEL_ERROR = /^#(N\/A|REF!|VALUE!|DIV\/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#{2,})$/;
 /** An apostrophe before what a spreadsheet would take for a number, a date or a formula. */
 const MARKED_AS_TEXT = /^'(?=\d[\d\s.,:/-]*$|[=+@-][^']*$)/;
@@ -69,7 +69,8 @@ function readRow(
   const width = columns.findLastIndex(({ name }) => name) + 1;
   if (cells.length < width || cells.slice(width).some(Boolean)) {
     const advice = cells.length < width ? '' : ' Put quotes around a cell that holds the delimiter.';
-    throw invalid(`The row has ${cells.length} cells, and the header ${width}.${advice}`);
+    const count = cells.length === 1 ? 'one cell' : `${cells.length} cells`;
+    throw invalid(`The row has ${count}, and the header ${width}.${advice}`);
   }
   if (Buffer.byteLength(JSON.stringify(cells)) > MAX_ROW_BYTES)
     throw invalid(`The row is over ${MAX_ROW_BYTES} bytes.`);
@@ -78,7 +79,7 @@ function readRow(
   for (const [index, { name, role }] of columns.entries()) {
     const cell = cells[index] ?? '';
     if (!name) continue;
-    requireIntact(name, cell);
+    requireIntact(name, cell, role);
     if (role === 'user') recipient.user = cell.replace(/^[\u200b\u200e\u200f]+|[\u200b\u200e\u200f]+$/g, '');
     else if (!role) recipient.cells = [...(recipient.cells ?? []), cell];
     else if (cell && role === 'email') recipient.addresses = { ...recipient.addresses, email: readEmail(cell) };
@@ -94,11 +95,12 @@ function readRow(
   return recipient;
 }
 
-function requireIntact(name: string, cell: string): void {
+function requireIntact(name: string, cell: string, role: string | undefined): void {
   if (cell.includes('\ufffd')) throw invalid(`${name}: has U+FFFD in place of a lost character. ${ENCODING_ADVICE}`);
   if (/[^\P{Cc}\t\n]/u.test(cell)) throw invalid(`${name}: has control characters`);
   if (EXCEL_ERROR.test(cell)) throw invalid(`${name}: holds the spreadsheet error ${cell}`);
-  if (ROUNDED.test(cell)) {
+  const [, decimals = '', exponent] = SCIENTIFIC.exec(cell) ?? [];
+  if (exponent && (role || Number(exponent) > decimals.length)) {
     throw invalid(
       `${name}: ${cell} is a number that a spreadsheet has shortened. Format the column as text and enter it again.`,
     );
