@@ -31,8 +31,23 @@ type QueueDue = (keys: Key[], horizon: number) => Promise<void>;
 interface Sweep extends Sweeping {
   queueDue: QueueDue;
   deadline: number;
-  /** How many notifications of a backlog each lane's workers have been given, and from when. */
-  booked: Record<Lane, { count: number; from?: number }>;
+  /** `due` counts the entries of the index that it has seen to. */
+  totals: { due: number; failedShards: number };
+}
+
+type DueEntry = Key & Due;
+
+/** What a shard holds beyond the sweeper's own share, to be read from both ends until they meet. */
+interface ShardBacklog {
+  clock: string;
+  oldest: AsyncGenerator<DueEntry[]>;
+  newest: AsyncGenerator<DueEntry[]>;
+  listed: Set<string>;
+}
+
+interface BacklogPage {
+  backlog: ShardBacklog;
+  entries: DueEntry[];
 }
 
 const PAGE = 100;
@@ -48,89 +63,123 @@ const PAGE_LIFETIME = 5 * MINUTE;
 /** Sees to everything that falls due before the next run: it queues the latest itself, and passes a backlog on. */
 export async function sweep(services: Sweeping, queueDue: QueueDue): Promise<void> {
   const started = performance.now();
-  const booked = Object.fromEntries(LANES.map((lane) => [lane, { count: 0 }])) as Sweep['booked'];
-  const until = (budget: number): Sweep => ({ ...services, queueDue, booked, deadline: started + budget });
-  const first = await sweepPartition(until(BUDGET_MS.transactional), 'transactional');
-  const rest = await Promise.all([
-    ...PARTITIONS.filter((each) => each !== 'transactional').map((each) => sweepPartition(until(BUDGET_MS.all), each)),
-    sweepResumed(until(BUDGET_MS.all)),
-  ]);
-  const counts = [first, rest].flat(2);
-  log('swept', { due: counts.reduce((sum: number, count) => sum + (count ?? 0), 0) });
-  if (counts.includes(undefined)) throw new Error('Some shards could not be swept');
+  const totals = { due: 0, failedShards: 0 };
+  const until = (budget: number): Sweep => ({ ...services, queueDue, totals, deadline: started + budget });
+  await sweepLane(until(BUDGET_MS.transactional), 'transactional');
+  await Promise.all(
+    LANES.filter((lane) => lane !== 'transactional').map((lane) => sweepLane(until(BUDGET_MS.all), lane)),
+  );
+  log('swept', { due: totals.due });
+  if (totals.failedShards) throw new Error('Some shards could not be swept');
 }
 
-async function sweepResumed(run: Sweep): Promise<(number | undefined)[]> {
-  const counts: (number | undefined)[] = [];
-  for (const pause of await liftedPauses(run.main)) {
+/** A lane's partitions share its pace, so their backlogs are passed on together. */
+async function sweepLane(run: Sweep, lane: Lane): Promise<void> {
+  const partitions = PARTITIONS.filter((each) => laneOf(each) === lane);
+  const notifications = async () => {
+    const found = await Promise.all(partitions.map((each) => queueLatest(run, each)));
+    const resumed = lane === 'marketing' ? await queueResumed(run) : [];
+    await passOn(run, lane, [...found.flatMap(({ backlogs }) => backlogs), ...resumed]);
+  };
+  const items = partitions
+    .flatMap((each) => shardsOf(each).main)
+    .map((clock) => sweepItems(run, dueIn(clock), lane).catch(noteFailure(run, clock)));
+  await Promise.all([notifications().catch(noteFailure(run, lane)), ...items]);
+}
+
+const dueIn = (partition: string): Shard => ({ index: 'due', partition, to: Date.now() + HORIZON, limit: PAGE });
+
+/** One shard's failure leaves the others to be swept, and fails the run at its end. */
+const noteFailure = (run: Sweep, partition: string) => (error: unknown) => {
+  logError('sweep_failed', error, { partition });
+  run.totals.failedShards++;
+  return undefined;
+};
+
+async function queueResumed(run: Sweep): Promise<ShardBacklog[]> {
+  const all: ShardBacklog[] = [];
+  for (const pause of (await liftedPauses(run.main).catch(noteFailure(run, 'pauses'))) ?? []) {
     if (performance.now() > run.deadline) break;
-    const found = await sweepPartition(run, pausedPartition(pause.sk));
-    if (found.every((count) => count === 0)) await forgetPause(run.main, pause);
-    counts.push(...found);
+    const { backlogs, isEmpty } = await queueLatest(run, pausedPartition(pause.sk));
+    if (isEmpty) await forgetPause(run.main, pause).catch(noteFailure(run, 'pauses'));
+    all.push(...backlogs);
   }
-  return counts;
+  return all;
 }
 
-/** How many entries of the index each shard gave, or undefined for one that failed. */
-function sweepPartition(run: Sweep, schedule: SchedulePartition): Promise<(number | undefined)[]> {
-  const to = Date.now() + HORIZON;
-  const each = (partitions: string[], sweepShard: typeof sweepNotifications) =>
-    partitions.map((partition) =>
-      sweepShard(run, { index: 'due', partition, to, limit: PAGE }, laneOf(schedule)).catch((error) => {
-        logError('sweep_failed', error, { partition });
-        return undefined;
-      }),
-    );
-  const { inbox, main } = shardsOf(schedule);
-  return Promise.all([...each(inbox, sweepNotifications), ...each(main, sweepItems)]);
+/** One function could not write to a million notifications, so it queues only the latest few of each shard. */
+async function queueLatest(run: Sweep, partition: SchedulePartition) {
+  const { inbox } = run;
+  const backlogs: ShardBacklog[] = [];
+  async function queueShard(clock: string): Promise<number> {
+    const shard = dueIn(clock);
+    const { items: latest, next } = await inbox.query<Key>({ ...shard, descending: true, limit: OWN_SHARE });
+    await run.queueDue(latest.toReversed(), shard.to);
+    run.totals.due += latest.length;
+    if (next) {
+      const newest = inbox.pages<DueEntry>({ ...shard, descending: true, after: next });
+      backlogs.push({ clock, oldest: inbox.pages<DueEntry>(shard), newest, listed: new Set(latest.map(nameOf)) });
+    }
+    return latest.length;
+  }
+  const counts = await Promise.all(
+    shardsOf(partition).inbox.map((clock) => queueShard(clock).catch(noteFailure(run, clock))),
+  );
+  return { backlogs, isEmpty: counts.every((count) => count === 0) };
+}
+
+/** Gives a lane's workers one minute's share of its backlog. */
+async function passOn(run: Sweep, lane: Lane, backlogs: ShardBacklog[]): Promise<void> {
+  const from = Date.now();
+  const open = new Set(backlogs);
+  let count = 0;
+  do {
+    const messages: QueueMessage[] = [];
+    for (const { backlog, entries } of await nextPages(run, [...open])) {
+      if (count >= run.catchUpPerMinute) break;
+      const rows = entries.map(keyOf).filter((key) => !backlog.listed.has(nameOf(key)));
+      if (!rows.length) {
+        open.delete(backlog);
+        continue;
+      }
+      const at = Math.round(from + (count / run.catchUpPerMinute) * SPREAD);
+      const job: Job = { job: 'catch-up', clock: backlog.clock, rows, until: at + PAGE_LIFETIME };
+      messages.push({ queue: `${lane}-work`, job, group: '*:catch-up', at });
+      for (const key of rows) backlog.listed.add(nameOf(key));
+      count += rows.length;
+      run.totals.due += rows.length;
+    }
+    await run.queues.send(messages).catch(noteFailure(run, lane));
+  } while (open.size && count < run.catchUpPerMinute && performance.now() < run.deadline);
 }
 
 /**
- * One function could not write to a million notifications, so it queues the latest few and passes any more to the
- * workers. It takes those from both ends in turn: a backlog neither starves nor holds up what falls due after it.
+ * A page from each end of each shard: the oldest of them all, the newest of them all, and so on inwards. However few
+ * of them the pace admits, a backlog neither starves nor holds up what falls due after it.
  */
-async function sweepNotifications(run: Sweep, shard: Shard, lane: Lane): Promise<number> {
-  const { inbox, queues } = run;
-  const { items: latest, next } = await inbox.query<Key>({ ...shard, descending: true, limit: OWN_SHARE });
-  await run.queueDue(latest.toReversed(), shard.to);
-  if (!next) return latest.length;
-
-  const listed = new Set(latest.map(nameOf));
-  const [newest, oldest] = [inbox.pages<Key>({ ...shard, descending: true, after: next }), inbox.pages<Key>(shard)];
-  for (let turn = 0; performance.now() < run.deadline; turn++) {
-    const page = await (turn % 2 ? oldest : newest).next();
-    const notifications = page.done ? [] : page.value.map(keyOf).filter((key) => !listed.has(nameOf(key)));
-    const at = notifications.length ? book(run, lane, notifications.length) : undefined;
-    if (at === undefined) break;
-    const job: Job = { job: 'catch-up', clock: shard.partition, rows: notifications, until: at + PAGE_LIFETIME };
-    await queues.send([{ queue: `${lane}-work`, job, group: '*:catch-up', at }]);
-    for (const key of notifications) listed.add(nameOf(key));
+async function nextPages(run: Sweep, backlogs: ShardBacklog[]): Promise<BacklogPage[]> {
+  const headOf = ({ entries }: BacklogPage) => entries[0]?.dueAt ?? 0;
+  async function read(end: 'oldest' | 'newest'): Promise<BacklogPage[]> {
+    const pages = backlogs.map(async (backlog) => {
+      const page = await backlog[end].next().catch(noteFailure(run, backlog.clock));
+      return { backlog, entries: page?.value ?? [] };
+    });
+    return (await Promise.all(pages)).sort((a, b) => headOf(a) - headOf(b));
   }
-  return listed.size;
+  const [oldest, newest] = await Promise.all([read('oldest'), read('newest')]);
+  return oldest.flatMap((page) => [page, ...newest.splice(-1)]);
 }
 
-/**
- * When a worker should take so many more notifications of its lane's backlog, or undefined once this minute is full.
- */
-function book({ booked, catchUpPerMinute }: Sweep, lane: Lane, count: number): number | undefined {
-  const { count: before, from = Date.now() } = booked[lane];
-  if (before >= catchUpPerMinute) return undefined;
-  booked[lane] = { count: before + count, from };
-  return Math.round(from + (before / catchUpPerMinute) * SPREAD);
-}
-
-async function sweepItems({ main, queues, deadline }: Sweep, shard: Shard, lane: Lane): Promise<number> {
+async function sweepItems({ main, queues, deadline, totals }: Sweep, shard: Shard, lane: Lane): Promise<void> {
   const move = async ({ dueAt = 0, sweeps = 0, ...item }: Item & Due): Promise<QueueMessage[]> => {
     const set = { dueAt: lookAgainAt(dueAt, sweeps), sweeps: sweeps + 1 };
     if (!(await main.update(item, { set, condition: expr`#dueAt = ${dueAt}` }))) return [];
     return [{ ...runMessage(item, lane), at: dueAt }];
   };
-  let count = 0;
   for await (const keys of main.pages<Key>(shard)) {
     const items = (await main.getAll<Item & Due>(keys)).filter((item) => isDue(item, shard.to));
     await queues.send((await pMap(items, move, { concurrency: 8 })).flat());
-    count += keys.length;
+    totals.due += keys.length;
     if (performance.now() > deadline) break;
   }
-  return count;
 }
