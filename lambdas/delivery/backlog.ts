@@ -4,16 +4,17 @@ import type { Lane } from '../contract/vocabulary.ts';
 import type { Settings } from '../directory/tenants.ts';
 import { depthOf } from '../platform/queue-inspection.ts';
 import type { Queues } from '../platform/queues.ts';
+import type { Table } from '../platform/table.ts';
 import { pauserOf } from '../scheduler/pauses.ts';
+import { isYielding } from './lanes.ts';
 
 type LaneView = Lanes['items'][number];
 
-export function stateOfLane(settings: Settings, lane: Lane): LaneView['state'] {
-  const behind = settings.behindUntil > Date.now();
-  if (lane === 'transactional' && behind) return 'behind';
-  if (lane !== 'marketing') return 'flowing';
-  if (pauserOf(settings)) return 'paused';
-  return behind ? 'yielding' : 'flowing';
+export async function stateOfLane(main: Table, settings: Settings, lane: Lane): Promise<LaneView['state']> {
+  if (lane === 'system') return 'flowing';
+  if (lane === 'marketing' && pauserOf(settings)) return 'paused';
+  if (!(await isYielding(main, settings))) return 'flowing';
+  return lane === 'marketing' ? 'yielding' : 'behind';
 }
 
 export async function countDeadLetters(queues: Queues, lane: Lane): Promise<number> {

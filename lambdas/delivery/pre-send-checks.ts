@@ -80,7 +80,7 @@ export async function runPreSendChecks(
 
   const passed = [...(delivery.passed ?? [])];
   if (notification.lane === 'marketing' && (pauserOf(settings) || !passed.includes('lane'))) {
-    const slot = await marketingWait(main, settings, 'send', delivery.turn);
+    const slot = await marketingWait(main, settings, delivery.channel, delivery.turn);
     if (slot) return { kind: 'wait', reason: 'marketing_throttle', until: slot.at, slot };
     passed.push('lane');
   }

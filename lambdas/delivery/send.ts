@@ -27,7 +27,7 @@ import { MINUTE, SECOND } from '../platform/time.ts';
 import { loadScene } from '../scenes/catalog.ts';
 import { hasCome, LEASE, MAX_HOPS } from '../scheduler/due.ts';
 import { isWorthTrying } from './health.ts';
-import { noteLag } from './lanes.ts';
+import { noteSendLag } from './lanes.ts';
 import type { ReadyToSend, Sending } from './pre-send-checks.ts';
 import { providerWait, runPreSendChecks } from './pre-send-checks.ts';
 import { applyProviderFeedback } from './provider-feedback.ts';
@@ -74,9 +74,15 @@ export async function sendDelivery(
 }
 
 /** Tells marketing to give way if an order has waited too long, and the alarm if a system message has. */
-async function noteWait(main: Table, notification: Notification, delivery: Delivery, readyAt: number): Promise<void> {
+async function noteWait(
+  main: Table,
+  notification: Notification,
+  delivery: Sending['delivery'],
+  readyAt: number,
+): Promise<void> {
   const { lane } = notification;
-  if (lane === 'transactional' && !givesWay(notification) && !attemptCount(delivery)) await noteLag(main, readyAt);
+  if (lane === 'transactional' && !givesWay(notification) && !attemptCount(delivery))
+    await noteSendLag(main, tenantOf(notification), delivery.channel, readyAt);
   const waited = Date.now() - readyAt;
   if (lane === 'system' && waited > MINUTE) measure('SystemSendWait', Math.round(waited / SECOND));
 }

@@ -45,11 +45,18 @@ export interface Settings {
   tenant: Tenant;
   /** What the operator has set for all tenants. */
   shared: Tenant;
-  /** Until when the transactional lane counts as behind. */
-  behindUntil: number;
+  status: DeploymentStatus;
 }
 
-export const BEHIND_KEY = { pk: 'lane#transactional', sk: 'behind' };
+/** What the functions have found out while running. It is one item, so that it costs the settings one read. */
+export interface DeploymentStatus {
+  /** Until when the intake of orders counts as behind. */
+  until?: number;
+  /** Until when some tenant's transactional sends do. */
+  sendsUntil?: number;
+}
+
+export const STATUS_KEY = { pk: 'lane#transactional', sk: 'behind' };
 
 /**
  * How long an instance trusts its copy of a tenant. A change waits this long before it answers, so every
@@ -72,13 +79,13 @@ const leased = cache<Item | undefined>({ max: 5000, ttl: LEASE_MS });
 
 export async function findSettings(main: Table, id: string): Promise<Settings | undefined> {
   const load = <T extends Item>(key: Key) => leased(key.pk, () => main.get(key)) as Promise<T | undefined>;
-  const [own, shared = blank(ALL_TENANTS), lane] = await Promise.all([
+  const [own, shared = blank(ALL_TENANTS), status = {}] = await Promise.all([
     load<Tenant>(tenantKey(id)),
     load<Tenant>(tenantKey(ALL_TENANTS)),
-    load<Item & { until: number }>(BEHIND_KEY),
+    load<Item & DeploymentStatus>(STATUS_KEY),
   ]);
   const tenant = id === ALL_TENANTS ? shared : own;
-  return tenant && !tenant.removal ? { tenant, shared, behindUntil: lane?.until ?? 0 } : undefined;
+  return tenant && !tenant.removal ? { tenant, shared, status } : undefined;
 }
 
 export async function loadSettings(main: Table, id: string): Promise<Settings> {

@@ -37,10 +37,10 @@ export const operationRoutes = [
     access: 'read',
     shared: true,
     response: Lanes,
-    async handle({ queues }, { caller }) {
+    async handle({ main, queues }, { caller }) {
       const items = LANES.map(async (lane) => ({
         lane,
-        state: stateOfLane(caller, lane),
+        state: await stateOfLane(main, caller, lane),
         backlog: caller.operator ? await backlogOf(queues, lane) : undefined,
       }));
       return { items: await Promise.all(items) };

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { pageOf, paging, tenantId } from '../contract/fields.ts';
 import { Issuer, NewTenant, TenantChange, TenantSettings, TenantView, Throttle } from '../contract/tenants.ts';
+import { isYielding } from '../delivery/lanes.ts';
 import { mintKey, withKey } from '../directory/keys.ts';
 import { discover } from '../directory/oidc.ts';
 import {
@@ -12,6 +13,7 @@ import {
   type Tenant,
 } from '../directory/tenants.ts';
 import { Problem } from '../platform/problem.ts';
+import type { Table } from '../platform/table.ts';
 import { iso } from '../platform/time.ts';
 import { setThrottle } from '../scheduler/pauses.ts';
 import { routesUsing } from './route.ts';
@@ -32,10 +34,10 @@ const ThrottleView = z.object({
   perMinute: z.int().optional(),
   transactionalBehind: z.boolean().describe('Marketing has slowed by itself, because orders are waiting.'),
 });
-const throttleOf = ({ tenant, behindUntil }: Settings) => ({
+const throttleOf = async (main: Table, settings: Settings) => ({
   paused: false,
-  ...tenant.marketing,
-  transactionalBehind: behindUntil > Date.now(),
+  ...settings.tenant.marketing,
+  transactionalBehind: await isYielding(main, settings),
 });
 
 export const tenantRoutes = [
@@ -135,7 +137,7 @@ export const tenantRoutes = [
     access: 'read',
     shared: true,
     response: ThrottleView,
-    handle: async (_, { caller }) => throttleOf(caller),
+    handle: ({ main }, { caller }) => throttleOf(main, caller),
   }),
   route({
     method: 'PUT',
@@ -146,7 +148,7 @@ export const tenantRoutes = [
     body: Throttle,
     response: ThrottleView,
     async handle({ main }, { caller, body }) {
-      return throttleOf({
+      return throttleOf(main, {
         ...caller,
         tenant: await setThrottle(main, caller.tenant, body),
       });

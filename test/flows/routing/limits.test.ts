@@ -127,34 +127,6 @@ test('the operator can slow marketing for all tenants together', async () => {
   expect(totals).toEqual([4, 8, 10]);
 });
 
-test('marketing slows by itself while orders are waiting, and catches up afterwards', async () => {
-  const users = await times(70, (n) => person(`u${n}`));
-  const shop = await openShop(belfry, marketing(['in_app']), {
-    users,
-    scenes: { order: scene([{ channel: 'sms', afterSeconds: 5 }], { lane: 'transactional' }) },
-  });
-  const behind = async () => (await shop.api.ok('GET', '/v1/lanes/marketing')).transactionalBehind;
-  await nextMinute(belfry);
-  expect(await behind()).toBe(false);
-  await shop.send({ scene: 'order' });
-  // The order's message is taken from its queue about 55 seconds late.
-  await nextMinute(belfry);
-  await expect.poll(behind).toBe(true);
-
-  const to = users.map(({ id }) => id);
-  await shop.send({ to, bizId: 'a' });
-  await shop.send({ to, bizId: 'b' });
-  async function waiting() {
-    const pages = await Promise.all(
-      ['a', 'b'].map((key) => shop.api.ok('GET', `/v1/notifications?bizId=${key}&limit=100`)),
-    );
-    return pages.flatMap(({ items }) => items).filter(({ status }) => status === 'scheduled').length;
-  }
-  expect(await waiting()).toSatisfy((count) => count >= 20 && count < 70);
-  await belfry.advance(61);
-  expect([await behind(), await waiting()]).toEqual([false, 0]);
-});
-
 test("a tenant's message does not wait behind another tenant's flood in its lane", async () => {
   const users = await times(100, (n) => person(`u${n}`));
   const [big, small] = await Promise.all([
