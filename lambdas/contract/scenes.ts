@@ -27,7 +27,7 @@ export const SceneDefinition = z
   .strictObject({
     lane: z.enum(LANES),
     category: category.default('general'),
-    critical: z.boolean().optional().describe('Ignores preferences, quiet hours and the user limit.'),
+    critical: z.boolean().optional().describe('Ignores preferences, quiet hours and the default user limit.'),
     priority: z.enum(PRIORITIES).optional(),
     channels: Channels.default(['in_app']),
     templates: Templates,

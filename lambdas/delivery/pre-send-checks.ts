@@ -40,6 +40,9 @@ export const RESERVED = 0.2;
 
 const skip = (reason: SkipReason): Block => ({ kind: 'skip', reason });
 
+/** A long wait ends when the notification expires, so that it does not show as pending after that. */
+const byExpiry = ({ expiresAt = Infinity }: Notification, until: number) => Math.min(expiresAt, until);
+
 /** Everything that is checked before a delivery is sent, from the free checks to those that use up an allowance. */
 export async function runPreSendChecks(
   services: Needs<'main' | 'inbox' | 'masterKey' | 'apiUrl' | 'channels'>,
@@ -85,9 +88,9 @@ export async function runPreSendChecks(
     passed.push('lane');
   }
   if (!passed.includes('user') && !attemptCount(delivery)) {
-    const until = await overUserLimit(main, notification, scene);
-    if (until)
-      return notification.lane === 'marketing' ? skip('user_limit') : { kind: 'wait', reason: 'user_limit', until };
+    const slot = await overUserLimit(main, sending);
+    if (slot && notification.lane === 'marketing') return skip('user_limit');
+    if (slot) return { kind: 'wait', reason: 'user_limit', until: byExpiry(notification, slot.at), slot };
     passed.push('user');
   }
   return { targets, message, passed };
