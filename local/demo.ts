@@ -21,6 +21,9 @@ export function createTenant(runtime: Runtime, settings: { id: string }): Promis
   return apiClient(runtime, runtime.operatorKey).ok('POST', '/v1/tenants', body, { 'idempotency-key': settings.id });
 }
 
+/** The stand-ins take far more than the real providers, so a test's burst need not be spread over seconds. */
+const unhurried = (account: object) => ({ ...account, perMinute: 600_000 });
+
 /** Gives a tenant its users, its scenes and an account with every stand-in. */
 export async function furnish(
   runtime: Runtime,
@@ -31,7 +34,9 @@ export async function furnish(
   const channels = accounts ? Object.entries(runtime.standIns.demoAccounts(tenant.id)) : [];
   // Side by side, because each change waits until every instance can see it.
   await Promise.all([
-    ...channels.map(([channel, list]) => api.ok('PUT', `/v1/channels/${channel}/accounts`, { accounts: list })),
+    ...channels.map(([channel, list]) =>
+      api.ok('PUT', `/v1/channels/${channel}/accounts`, { accounts: list.map(unhurried) }),
+    ),
     ...Object.entries(scenes).map(([code, scene]) => api.ok('PUT', `/v1/scenes/${code}`, scene)),
     users && api.ok('POST', '/v1/users', { users }),
   ]);

@@ -43,12 +43,15 @@ export async function isWorthTrying(main: Table, account: ProviderAccount): Prom
   return Boolean(await main.update(healthKey(account), { set: { probeAt }, condition }));
 }
 
-/** A fault of one message or one address says nothing of the provider, so it cannot take a shared account down. */
+/**
+ * A fault of one message or one address says nothing of the provider, so it cannot take a shared account down. Nor can
+ * a throttle, which comes from a provider that works.
+ */
 export async function noteOutcome(main: Table, account: ProviderAccount, outcome: Outcome): Promise<void> {
   const health = await healthOf(main, account);
   const failed =
     outcome.kind === 'unknown' ||
-    (outcome.kind === 'retry' && !outcome.perRecipient) ||
+    (outcome.kind === 'retry' && !outcome.perRecipient && !outcome.throttled) ||
     (outcome.kind === 'provider_fault' && !outcome.perMessage);
   // Failed probes keep the alarm on for as long as the account is down.
   if (failed && tripped(health)) measure('ProviderDown');

@@ -104,7 +104,7 @@ export async function providerWait(
 ): Promise<Extract<Block, { kind: 'wait' }> | undefined> {
   const share = notification.lane === 'transactional' && !givesWay(notification) ? 1 : 1 - RESERVED;
   for (const rate of ratesOf(settings, account)) {
-    const slot = await acquire(main, { ...rate, share, line: tenantOf(notification) });
+    const slot = await acquire(main, { ...rate, spread: true, share, line: tenantOf(notification) });
     if (slot) return { kind: 'wait', reason: 'provider_limit', until: slot.at };
   }
   return undefined;

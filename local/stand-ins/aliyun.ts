@@ -70,7 +70,7 @@ export function aliyun(): StandIn {
 
     refusals: {
       unavailable: () => error('ServiceUnavailable', 503),
-      retry: () => error('isp.SYSTEM_ERROR'),
+      retry: () => error('Throttling.User'),
       recipient_limit: () => error('isv.BUSINESS_LIMIT_CONTROL'),
       provider_fault: () => error('isv.AMOUNT_NOT_ENOUGH'),
       bad_message: () => error('isv.TEMPLATE_MISSING_PARAMETERS'),

@@ -1,5 +1,6 @@
 import type { OutsideChannel } from '../../lambdas/contract/vocabulary.ts';
-import type { Published, SentItem, StandInReceiptKind, StandInRefusal } from './stand-in.ts';
+import type { StandInQuota } from './quota.ts';
+import type { Published, StandInReceiptKind, StandInRefusal, SentItem } from './stand-in.ts';
 
 export interface Mode {
   /** `down` answers every call with the provider's 503. */
@@ -36,12 +37,14 @@ export interface StandIns {
   sent: SentItem[];
   /** Every message to an SNS topic. */
   published: Published[];
-  /** Every send that was refused by a script or by `down`. While down, WeChat, FCM and JPush may fail before one. */
+  /** Every send that was refused by a script, a quota or `down`. While down, WeChat, FCM and JPush may fail before one. */
   refused: SentItem[];
   /** Sets every provider of a channel, replacing their own modes. */
   setMode(channel: OutsideChannel, mode: Mode): void;
   isDown(channel: OutsideChannel): boolean;
   setProviderMode(provider: string, mode: Mode): void;
+  /** What a provider accepts for each of its accounts from now on. It throttles the rest. See `AMPLE` for the default. */
+  setQuota(provider: string, quota: Partial<StandInQuota>): void;
   /**
    * Gives the next matching sends these answers, one each; later ones are accepted. The oldest matching script wins.
    * `script({ to: 'tok-busy' }, 'unavailable')` is one 503 for one device.
@@ -57,7 +60,7 @@ export interface StandIns {
    * Throws for a kind that the provider does not report, and for a URL that is not on loopback.
    */
   sendReceipt(item: SentItem, kind: StandInReceiptKind, receiptUrl?: string): Promise<Response | undefined>;
-  /** Drops all modes and scripts. What was sent stays. */
+  /** Drops all modes, quotas and scripts. What was sent stays. */
   reset(): void;
   /** Working accounts for any tenant id, in failover order. They are the same on every start. */
   demoAccounts(tenant: string): Record<OutsideChannel, DemoAccount[]>;

@@ -8,6 +8,7 @@ import { aliyun } from './aliyun.ts';
 import type { Match, Mode, Scripted, StandIns } from './controls.ts';
 import { fcm } from './fcm.ts';
 import { jpush } from './jpush.ts';
+import { createQuotas } from './quota.ts';
 import { sendgrid } from './sendgrid.ts';
 import { ses } from './ses.ts';
 import { sns } from './sns.ts';
@@ -42,6 +43,7 @@ export async function startStandIns({ putEvent, now = Date.now }: StandInOptions
   const refused: SentItem[] = [];
   const published: Published[] = [];
   const modes = new Map<string, Mode>();
+  const quotas = createQuotas(now);
   let scripts: { match: Match; answer: Scripted }[] = [];
   let decide: ((item: SentItem) => Scripted) | undefined;
   const at = () => new Date(now()).toISOString();
@@ -81,12 +83,13 @@ export async function startStandIns({ putEvent, now = Date.now }: StandInOptions
     const send = await standIn.serve(call);
     if (send instanceof Response) return down ? refuse(standIn, 'unavailable') : send;
     const item = { channel: standIn.channel, provider: standIn.name, ...send.item, at: at() };
-    const how = down ? 'unavailable' : nextAnswer(item);
+    const how = down ? 'unavailable' : (quotas.refusalOf(item) ?? nextAnswer(item));
     if (how !== 'ok' && how !== 'hang' && how !== 'drop') {
       refused.push(item);
       return refuse(standIn, how);
     }
     sent.push(item);
+    quotas.count(item);
     send.onAccepted?.();
     return how === 'ok' ? send.answer : how;
   }
@@ -113,6 +116,7 @@ export async function startStandIns({ putEvent, now = Date.now }: StandInOptions
     },
     isDown: (channel) => standIns.some((each) => each.channel === channel && modes.get(each.name)?.mode === 'down'),
     setProviderMode: (provider, mode) => void modes.set(named(provider).name, mode),
+    setQuota: (provider, quota) => quotas.set(named(provider).name, quota),
     script: (match, ...answers) => void scripts.push(...answers.map((answer) => ({ match, answer }))),
     decide(answer) {
       decide = answer;
@@ -129,6 +133,7 @@ export async function startStandIns({ putEvent, now = Date.now }: StandInOptions
     },
     reset() {
       modes.clear();
+      quotas.reset();
       scripts = [];
       decide = undefined;
     },

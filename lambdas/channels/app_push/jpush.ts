@@ -21,7 +21,8 @@ const secrets = z.strictObject({ masterSecret: secretText });
 type JPushAccount = Account<z.infer<typeof settings>, z.infer<typeof secrets>>;
 
 const CODES: ErrorCodes = {
-  retry: [1000, 1030, 2002],
+  retry: [1000, 1030],
+  throttled: [2002],
   providerFault: [1004, 1008, 2003, 2004, 2005, 2006, 2007],
   badMessage: [1002, 1003, 1005, 1009],
   deadAddress: [1011],

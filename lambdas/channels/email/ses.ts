@@ -10,7 +10,7 @@ import { asciiAddress, mailbox, mailHeaders, senderSettings, UNSENDABLE_ADDRESS 
 const settings = z.strictObject(senderSettings);
 
 const CODES: ErrorCodes = {
-  retry: ['TooManyRequestsException', 'ThrottlingException'],
+  throttled: ['TooManyRequestsException', 'ThrottlingException'],
   providerFault: [
     'SendingPausedException',
     'AccountSuspendedException',
@@ -32,7 +32,7 @@ function failure(error: Error, from: string): Outcome {
       : cannotCarry('sandbox_recipient_not_verified');
   }
   if (error.name === 'TooManyRequestsException' && /daily/i.test(error.message)) {
-    return waitSeconds({ kind: 'retry', code: 'daily_quota_exceeded' }, 3600);
+    return waitSeconds({ kind: 'retry', code: 'daily_quota_exceeded', throttled: true }, 3600);
   }
   return awsFailure(CODES, error);
 }

@@ -21,10 +21,12 @@ const secrets = z.strictObject({
 });
 type WeChatAccount = Account<z.infer<typeof settings>, z.infer<typeof secrets>>;
 
-const BUSY = [-1, 45009, 45011];
+const BUSY = [-1];
+const THROTTLED = [45009, 45011];
 const TOKEN_REJECTED = ['40001', '40014', '42001'];
 const CODES: ErrorCodes = {
   retry: [...BUSY, ...TOKEN_REJECTED],
+  throttled: THROTTLED,
   recipientLimit: [43108],
   providerFault: [40013, 40164, 43107, 48001],
   cannotCarry: [40037],
@@ -38,7 +40,9 @@ async function askForToken({ settings, secrets }: WeChatAccount) {
   const body = { grant_type: 'client_credential', appid: settings.appId, secret: secrets.appSecret };
   const answer = await callProvider(`${API}/stable_token`, jsonRequest(body));
   if ('kind' in answer) return answer;
-  return accessToken(answer.json) ?? refusal({ retry: BUSY }, answer.json?.errcode, answer.status);
+  return (
+    accessToken(answer.json) ?? refusal({ retry: BUSY, throttled: THROTTLED }, answer.json?.errcode, answer.status)
+  );
 }
 
 const withToken = tokenSender(askForToken, TOKEN_REJECTED);

@@ -2,6 +2,7 @@ import type { Outcome, Receipt } from './provider.ts';
 
 const MEANINGS = {
   retry: { kind: 'retry' },
+  throttled: { kind: 'retry', throttled: true },
   recipientLimit: { kind: 'retry', perRecipient: true },
   providerFault: { kind: 'provider_fault' },
   cannotCarry: { kind: 'provider_fault', perMessage: true },
@@ -28,7 +29,8 @@ export function refusal(codes: ErrorCodes, providerCode: unknown, status: number
   }
   // A gateway that gave up waiting cannot say what became of the request.
   if (status === 504) return { kind: 'unknown', code };
-  if (status >= 500 || status === 429 || status === 408) return { kind: 'retry', code };
+  if (status === 429) return { ...MEANINGS.throttled, code };
+  if (status >= 500 || status === 408) return { kind: 'retry', code };
   if (status < 300 && !known) return { kind: 'unknown', code: 'unreadable_answer' };
   if (status < 300 || status === 400) return cannotCarry(code);
   return { kind: 'provider_fault', code };

@@ -24,10 +24,10 @@ export interface Outgoing<C extends OutsideChannel> {
 export type Outcome =
   | { kind: 'sent'; messageId?: string }
   /**
-   * Not sent; worth repeating. `perRecipient` marks a limit on this address, which says nothing of the provider's
-   * health.
+   * Not sent; worth repeating. `perRecipient` marks a limit on this address, and `throttled` one on the account.
+   * Neither says anything of the provider's health.
    */
-  | { kind: 'retry'; code: string; afterMs?: number; perRecipient?: boolean }
+  | { kind: 'retry'; code: string; afterMs?: number; perRecipient?: boolean; throttled?: boolean }
   /** The request may have been accepted: it left, and no usable answer came back. */
   | { kind: 'unknown'; code: string }
   /** `perMessage`: this account cannot carry this message (no template id, a closed country), yet it is healthy. */

@@ -17,7 +17,8 @@ const isv = (names: string) => names.split(/\s+/).map((name) => `isv.${name}`);
 
 // MOBILE_NOT_ON_SERVICE and INVALID_NUMBER cover phones that are only switched off, so they suppress nothing.
 const CODES: ErrorCodes = {
-  retry: ['isp.SYSTEM_ERROR', 'isp.GATEWAY_ERROR', 'SignatureNonceUsed', 'Throttling', 'Throttling.User'],
+  retry: ['isp.SYSTEM_ERROR', 'isp.GATEWAY_ERROR', 'SignatureNonceUsed'],
+  throttled: ['Throttling', 'Throttling.User'],
   recipientLimit: isv('BUSINESS_LIMIT_CONTROL'),
   providerFault: [
     ...isv(`AMOUNT_NOT_ENOUGH OUT_OF_SERVICE ACCOUNT_ABNORMAL DAY_LIMIT_CONTROL MONTH_LIMIT_CONTROL DENY_IP_RANGE

@@ -6,7 +6,7 @@ import { cannotCarry, type ErrorCodes } from '../providers/outcomes.ts';
 import type { Provider } from '../providers/provider.ts';
 
 const CODES: ErrorCodes = {
-  retry: ['Throttling', 'ThrottledException', 'ThrottlingException'],
+  throttled: ['Throttling', 'ThrottledException', 'ThrottlingException'],
   badMessage: ['InvalidParameterException', 'InvalidParameterValueException'],
 };
 

@@ -17,7 +17,7 @@ const secrets = z.strictObject({ authToken: secretText });
 
 // 30004 (blocked) and 30005 (unknown handset) can pass, so they fail a message without suppressing its number.
 const CODES: ErrorCodes = {
-  retry: [20429, 21611, 30001],
+  throttled: [20429, 21611, 30001],
   providerFault: [20003, 21606, 30002],
   cannotCarry: [21408, 21608, 21612],
   badMessage: [21602, 21617, 30007],

@@ -63,6 +63,14 @@ describe.each(PROVIDERS)('$name', (provider) => {
     expect(outcome.perMessage ?? outcome.perRecipient).toBeUndefined();
   });
 
+  test('a send above the rate is read as a throttle, and an outage is not', async () => {
+    rig.standIns.setQuota(name, { perSecond: 0.001 });
+    expect(await rig.send(name)).toMatchObject({ kind: 'sent' });
+    expect(await rig.send(name)).toMatchObject({ kind: 'retry', throttled: true });
+    rig.standIns.reset();
+    expect((await answerWith('unavailable')).throttled).toBeUndefined();
+  });
+
   test.each([
     [200, '<html>Welcome</html>', 'unknown'],
     [200, {}, 'unknown'],

@@ -85,7 +85,7 @@ test.each([
   [
     'TooManyRequestsException',
     'Daily message quota exceeded.',
-    { kind: 'retry', code: 'daily_quota_exceeded', afterMs: 3_600_000 },
+    { kind: 'retry', code: 'daily_quota_exceeded', throttled: true, afterMs: 3_600_000 },
   ],
 ])('SES %s saying "%s" is told apart by its text', async (type, message, outcome) => {
   rig.standIns.script({}, { status: 400, body: { message }, headers: { 'x-amzn-errortype': type } });

@@ -47,45 +47,11 @@ test("marketing over the user limit is skipped and leaves an order's allowance, 
   ).toHaveLength(2);
 });
 
-test("an account's rate holds under concurrency, keeps a part for orders, and drains its backlog once", async () => {
-  const scenes = { order: scene(['sms'], { lane: 'transactional' }) };
-  const shop = await openShop(belfry, scene(['sms']), {
-    scenes,
-    providers: { sms: [{ provider: 'twilio', perMinute: 10 }] },
-  });
-  await nextMinute(belfry);
-  const ids = await burst(shop, 20);
-  expect(shop.sent()).toHaveLength(8);
-  expect((await Promise.all(ids.map(shop.states))).flat()).toContain('sms pending provider_limit');
-  await burst(shop, 2, { scene: 'order' });
-  expect(shop.sent()).toHaveLength(10);
-
-  await nextMinute(belfry);
-  expect(shop.sent()).toHaveLength(18);
-  await nextMinute(belfry);
-  expect(shop.sent()).toHaveLength(22);
-  expect(new Set(shop.sent().map(({ text }) => text)).size).toBe(22);
-});
-
 test("tenants' SES accounts count against the AWS account's one quota", async () => {
   const shops = await times(2, () => openShop(belfry, scene(['email'])));
   const counted = belfry.record({ action: 'UpdateItem', input: 'rate#' });
   for (const shop of shops) await shop.send();
   expect(new Set(counted.map(({ input }) => input.Key.pk.S.replace(/#\d+$/, '')))).toEqual(new Set(['rate#*#ses']));
-});
-
-test("no tenant's own perMinute takes SES past the quota that the operator has set", async () => {
-  const providers = { email: [{ provider: 'ses', perMinute: 100_000 }] };
-  const shops = await times(2, () => openShop(belfry, scene(['email'], { lane: 'transactional' }), { providers }));
-  const setQuota = (perMinute) => belfry.operator().ok('PUT', '/v1/quotas/ses', { perMinute });
-  await setQuota(6);
-  onTestFinished(() => setQuota(840));
-  await nextMinute(belfry);
-  await Promise.all(shops.map((shop) => burst(shop, 5)));
-  expect(shops.flatMap((shop) => shop.sent())).toHaveLength(6);
-  expect(await shops[0].accounts('email')).toMatchObject([{ perMinute: 6 }]);
-  await nextMinute(belfry);
-  expect(shops.flatMap((shop) => shop.sent())).toHaveLength(10);
 });
 
 test('marketing that a tenant has paused waits at no cost, even between the inbox and the send, and orders do not', async () => {

@@ -177,6 +177,8 @@ test("a task keeps to its provider's rate after its worker is stopped, and ends 
   await advancing;
   expect(await shop.read(id)).toMatchObject({ status: 'processing' });
 
+  // A clock that jumps skips most of a spread rate's permits.
+  await shop.api.ok('PUT', '/v1/channels/email/accounts', { accounts: [account] });
   expect(await shop.ended(id, 30)).toMatchObject({ succeeded: 220 });
   expect(new Set(shop.sent().map(({ to }) => to)).size).toBe(shop.sent().length);
 });
