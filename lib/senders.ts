@@ -90,6 +90,8 @@ export class Senders extends Construct {
       );
       const reason = 'Identities are verified after the deploy. Belfry sends only as those granted to the tenant.';
       acknowledgeWildcard(handler.fn, arn('identity', '*'), reason);
+      handler.fn.addToRolePolicy(new PolicyStatement({ actions: ['ses:GetAccount'], resources: ['*'] }));
+      acknowledgeWildcard(handler.fn, '*', "GetAccount reads the account's sending quota, and takes no resource.");
     }
   }
 

@@ -13,6 +13,7 @@ import type { Table } from '../platform/table.ts';
 import { HOUR, hasExpired } from '../platform/time.ts';
 import type { Scene } from '../scenes/catalog.ts';
 import { pauserOf } from '../scheduler/pauses.ts';
+import { readingOf, roomIn, takeDailyPermit, withFreshQuota } from './daily-quota.ts';
 import { quietUntil, whyIneligible } from './eligibility.ts';
 import { marketingWait } from './lanes.ts';
 import { type PreparedMessage, prepareMessage } from './prepare-message.ts';
@@ -96,16 +97,27 @@ export async function runPreSendChecks(
   return { targets, message, passed };
 }
 
-/** Takes a permit from each rate that the account is held to, or says how long to wait. */
+/** Takes a permit from each rate and quota that the account is held to, or says how long to wait. */
 export async function providerWait(
   main: Table,
-  { settings, notification }: Sending,
+  { settings: known, notification }: Sending,
   { account }: Target,
 ): Promise<Extract<Block, { kind: 'wait' }> | undefined> {
-  const share = notification.lane === 'transactional' && !givesWay(notification) ? 1 : 1 - RESERVED;
+  const { lane } = notification;
+  const settings = await withFreshQuota(main, known, account.provider, lane);
+  // No provider says when its day will have room again.
+  const forDay = () => ({
+    kind: 'wait' as const,
+    reason: 'daily_quota' as const,
+    until: byExpiry(notification, Date.now() + (HOUR * (1 + Math.random())) / 2),
+  });
+  if (roomIn(readingOf(settings, account.provider), lane) <= 0) return forDay();
+
+  const share = lane === 'transactional' && !givesWay(notification) ? 1 : 1 - RESERVED;
   for (const rate of ratesOf(settings, account)) {
     const slot = await acquire(main, { ...rate, spread: true, share, line: tenantOf(notification) });
     if (slot) return { kind: 'wait', reason: 'provider_limit', until: slot.at };
   }
-  return undefined;
+  // Last, so that one who must wait for the rate takes nothing from the day.
+  return (await takeDailyPermit(main, settings, account.provider, lane)) ? undefined : forDay();
 }

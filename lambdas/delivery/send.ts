@@ -111,6 +111,11 @@ async function sendRound(run: SendRun): Promise<unknown> {
       continue;
     }
     const wait = performance.now() > lastCall ? inNextJob() : await providerWait(run.services.main, run, target);
+    // A day is too long to wait while another account can take the message.
+    if (wait?.reason === 'daily_quota' && others.some(({ to }) => to === target.to)) {
+      goesOn = await recordAttempt(run, callTo(target), { kind: 'retry', code: 'daily_quota' }, ready.targets);
+      continue;
+    }
     if (wait) return block({ ...wait, passed: ready.passed });
     goesOn = await callProviderFor(run, ready, target);
   }

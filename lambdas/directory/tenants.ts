@@ -54,6 +54,18 @@ export interface DeploymentStatus {
   until?: number;
   /** Until when some tenant's transactional sends do. */
   sendsUntil?: number;
+  /** By provider. */
+  [field: `quota_${string}`]: QuotaReading | undefined;
+}
+
+/** What a provider has said of the AWS account's quota. */
+export interface QuotaReading {
+  perMinute: number;
+  /** For any 24 hours. Left out if there is no limit. */
+  perDay?: number;
+  /** In the 24 hours before `at`. */
+  sent: number;
+  at: number;
 }
 
 export const STATUS_KEY = { pk: 'lane#transactional', sk: 'behind' };
@@ -79,13 +91,13 @@ const leased = cache<Item | undefined>({ max: 5000, ttl: LEASE_MS });
 
 export async function findSettings(main: Table, id: string): Promise<Settings | undefined> {
   const load = <T extends Item>(key: Key) => leased(key.pk, () => main.get(key)) as Promise<T | undefined>;
-  const [own, shared = blank(ALL_TENANTS), status = {}] = await Promise.all([
+  const [own, shared = blank(ALL_TENANTS), status] = await Promise.all([
     load<Tenant>(tenantKey(id)),
     load<Tenant>(tenantKey(ALL_TENANTS)),
     load<Item & DeploymentStatus>(STATUS_KEY),
   ]);
   const tenant = id === ALL_TENANTS ? shared : own;
-  return tenant && !tenant.removal ? { tenant, shared, status } : undefined;
+  return tenant && !tenant.removal ? { tenant, shared, status: status ?? {} } : undefined;
 }
 
 export async function loadSettings(main: Table, id: string): Promise<Settings> {

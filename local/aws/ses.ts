@@ -9,10 +9,13 @@ interface SendEmail {
   Content?: { Raw?: unknown; Template?: { TemplateName?: string } };
 }
 
-/** Says what an SES v2 send needs from IAM and the template, and leaves the rest to the stand-in. */
+/** Says what an SES v2 call needs from IAM and the template, and leaves the rest to the stand-in. */
 export function createSes(stack: Stack, standIns: string): Service {
   const sets = stack.all('AWS::SES::ConfigurationSet').map(({ name }) => name);
   return (request) => {
+    const pass = () => forward(`${standIns}/email.amazonaws.com${request.url}`, request);
+    if (request.method === 'GET' && request.url === '/v2/email/account')
+      return { action: 'GetAccount', input: {}, needs: [{ action: 'ses:GetAccount', resource: '*' }], run: pass };
     if (request.url !== '/v2/email/outbound-emails') throw notImplemented(`SES's ${request.url}`);
     const { input } = readJsonCall<SendEmail>(request);
     const { FromEmailAddress = '', ConfigurationSetName: set, Content } = input;
@@ -29,7 +32,7 @@ export function createSes(stack: Stack, standIns: string): Service {
       needs: resources.map((resource) => ({ action, resource: arn('ses', resource, request.region) })),
       run() {
         if (set && !sets.includes(set)) throw new AwsError('NotFoundException', `No configuration set ${set}`, 404);
-        return forward(`${standIns}/email.amazonaws.com${request.url}`, request);
+        return pass();
       },
     };
   };

@@ -2,16 +2,21 @@ import type { Refusal, SentItem } from './stand-in.ts';
 
 export interface StandInQuota {
   perSecond: number;
+  /** For any 24 hours, over all the provider's accounts. */
+  perDay: number;
 }
 
 /** More than a local runtime can send, so that only a test that sets a quota meets one. */
-const AMPLE: StandInQuota = { perSecond: 10_000 };
+const AMPLE: StandInQuota = { perSecond: 10_000, perDay: Infinity };
 /** Providers allow a short burst above their rate. */
 const BURST_SECONDS = 2;
+const DAY = 86_400_000;
 
-/** A token bucket for each account of one provider. */
 interface QuotaUse {
   quota: StandInQuota;
+  /** The time of each send since the quota was set, oldest first. */
+  times: number[];
+  /** A token bucket for each account. */
   buckets: Map<string | undefined, { tokens: number; at: number }>;
 }
 
@@ -20,7 +25,7 @@ export function createQuotas(now: () => number) {
   const uses = new Map<string, QuotaUse>();
 
   function set(provider: string, quota: Partial<StandInQuota> = {}): QuotaUse {
-    const use = { quota: { ...AMPLE, ...quota }, buckets: new Map() };
+    const use = { quota: { ...AMPLE, ...quota }, times: [], buckets: new Map() };
     uses.set(provider, use);
     return use;
   }
@@ -32,11 +37,23 @@ export function createQuotas(now: () => number) {
     return Math.min(Math.max(1, BURST_SECONDS * quota.perSecond), tokens + ((now() - at) / 1000) * quota.perSecond);
   }
 
+  function usageOf(provider: string): StandInQuota & { sent: number } {
+    const { quota, times } = useOf(provider);
+    while ((times[0] ?? Infinity) <= now() - DAY) times.shift();
+    return { ...quota, sent: times.length };
+  }
+
   return {
     set,
+    usageOf,
     reset: () => uses.clear(),
-    refusalOf: (item: SentItem): Refusal | undefined => (tokensFor(item) < 1 ? 'retry' : undefined),
+    refusalOf(item: SentItem): Refusal | undefined {
+      const { sent, perDay } = usageOf(item.provider);
+      if (sent >= perDay) return 'daily_quota';
+      return tokensFor(item) < 1 ? 'retry' : undefined;
+    },
     count(item: SentItem): void {
+      useOf(item.provider).times.push(now());
       useOf(item.provider).buckets.set(item.account, { tokens: tokensFor(item) - 1, at: now() });
     },
   };

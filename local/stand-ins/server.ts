@@ -50,7 +50,7 @@ export async function startStandIns({ putEvent, now = Date.now }: StandInOptions
 
   // Within a channel, this is the demo accounts' failover order.
   const standIns = [
-    ses(),
+    ses(() => quotas.usageOf('ses')),
     sendgrid(),
     twilio(),
     aliyun(),

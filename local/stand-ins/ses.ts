@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { demoSender, signedForAws } from './credentials.ts';
-import type { StandIn, StandInReceiptKind } from './stand-in.ts';
+import type { StandInQuota } from './quota.ts';
+import type { StandInReceiptKind, StandIn } from './stand-in.ts';
 
 const error = (status: number, type: string, message: string) =>
   Response.json({ message }, { status, headers: { 'x-amzn-errortype': type } });
@@ -21,14 +22,20 @@ function eventFor(kind: StandInReceiptKind, emailAddress: string): [string, obje
   return events[kind];
 }
 
-export const ses = (): StandIn => ({
+export const ses = (usage: () => StandInQuota & { sent: number }): StandIn => ({
   name: 'ses',
   channel: 'email',
   hosts: ['email.amazonaws.com'],
   demoAccount: (tenant) => ({ settings: { from: demoSender(tenant) }, secrets: {} }),
+  outsideChannel: ({ url }) => url.pathname === '/v2/email/account',
 
   serve({ url, headers, body }) {
     if (!signedForAws(headers, 'ses')) return error(403, 'MissingAuthenticationTokenException', 'Not signed');
+    if (url.pathname === '/v2/email/account') {
+      const { perSecond, perDay, sent } = usage();
+      const Max24HourSend = perDay === Infinity ? -1 : perDay;
+      return Response.json({ SendQuota: { Max24HourSend, MaxSendRate: perSecond, SentLast24Hours: sent } });
+    }
     if (url.pathname !== '/v2/email/outbound-emails') return error(404, 'UnknownOperationException', 'Not served');
     const { FromEmailAddress: from, Destination, Content, EmailTags = [], ConfigurationSetName } = JSON.parse(body);
     const { Subject, Body, Headers = [] } = Content.Simple;
@@ -61,6 +68,7 @@ export const ses = (): StandIn => ({
   refusals: {
     unavailable: () => error(503, 'ServiceUnavailable', 'Service unavailable'),
     retry: () => error(429, 'TooManyRequestsException', 'Maximum sending rate exceeded.'),
+    daily_quota: () => error(429, 'TooManyRequestsException', 'Daily message quota exceeded.'),
     provider_fault: () => error(400, 'SendingPausedException', 'Sending is paused for this account.'),
     bad_message: () => error(400, 'MessageRejected', 'Message contains a virus.'),
   },

@@ -45,11 +45,12 @@ export interface ServiceEvent {
  * A refusal, given in the provider's own words. All providers have the first four.
  * - `unavailable`: HTTP 503, as when down.
  * - `retry`: throttled.
+ * - `daily_quota`: SES.
  * - `recipient_limit`: Aliyun and WeChat.
  * - `dead_address`: Twilio, Aliyun, JPush, FCM (UNREGISTERED) and WeChat.
  * - `no_consent`: Twilio, Aliyun and WeChat.
  */
-export type StandInRefusal = CommonRefusal | 'recipient_limit' | 'dead_address' | 'no_consent';
+export type StandInRefusal = CommonRefusal | 'daily_quota' | 'recipient_limit' | 'dead_address' | 'no_consent';
 type CommonRefusal = 'unavailable' | 'retry' | 'provider_fault' | 'bad_message';
 
 /**

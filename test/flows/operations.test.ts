@@ -99,7 +99,7 @@ describe('statistics', () => {
 
 test("a lane's backlog is shown to the operator, and only its state to a tenant", async () => {
   const shop = await openShop();
-  const sending = belfry.hold({ service: 'ses' });
+  const sending = belfry.hold({ service: 'ses', action: 'SendEmail' });
   await shop.api.ok('POST', '/v1/notifications', { scene: 'mail', to: 'ann' });
   await sending.reached;
   const [{ backlog }] = (await belfry.operator('*').ok('GET', '/v1/lanes')).items;

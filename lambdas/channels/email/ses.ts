@@ -37,6 +37,26 @@ function failure(error: Error, from: string): Outcome {
   return awsFailure(CODES, error);
 }
 
+/** Sends wait for this answer, and can go without it. */
+const QUOTA_TIMEOUT_MS = 3000;
+const sendQuota = z.object({ MaxSendRate: z.number(), Max24HourSend: z.number(), SentLast24Hours: z.number() });
+
+/** It is called once a minute at most, so it keeps no connection that could go stale. */
+async function readQuota() {
+  const { SESv2Client, GetAccountCommand } = await import('../../platform/sdk/ses.ts');
+  const reader = new SESv2Client({ maxAttempts: 2 });
+  const { SendQuota } = await reader
+    .send(new GetAccountCommand({}), { abortSignal: AbortSignal.timeout(QUOTA_TIMEOUT_MS) })
+    .finally(() => reader.destroy());
+  const { MaxSendRate, Max24HourSend, SentLast24Hours } = sendQuota.parse(SendQuota);
+  return {
+    perMinute: Math.max(1, Math.floor(MaxSendRate * 60)),
+    // SES gives -1 for no limit.
+    perDay: Max24HourSend < 0 ? undefined : Max24HourSend,
+    sent: Math.ceil(SentLast24Hours),
+  };
+}
+
 export const ses: Provider<'email', z.infer<typeof settings>> = {
   name: 'ses',
   channel: 'email',
@@ -44,6 +64,7 @@ export const ses: Provider<'email', z.infer<typeof settings>> = {
   secrets: z.strictObject({}),
   perMinute: 14 * 60,
   identity: ({ from }) => from,
+  readQuota,
 
   async send({ settings: { from, fromName, replyTo } }, message) {
     // SES's own templates belong to the AWS account, so one tenant could name another's. They are not used.

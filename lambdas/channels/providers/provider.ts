@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import type { ReceiptKind } from '../../contract/notifications.ts';
 import type { OutsideTemplates } from '../../contract/templates.ts';
 import type { OutsideChannel, Priority } from '../../contract/vocabulary.ts';
+import type { QuotaReading } from '../../directory/tenants.ts';
 
 export interface Outgoing<C extends OutsideChannel> {
   /** One address: an email address, an E.164 number, a device token or an openid. */
@@ -86,6 +87,8 @@ export interface Provider<C extends OutsideChannel = OutsideChannel, Settings = 
   perMinute: number;
   /** For providers that send on the deployment's own AWS role: what the operator must have granted the tenant. */
   identity?(settings: Settings): string;
+  /** For those of them that can say what the AWS account may send. It throws if the provider will not. */
+  readQuota?(): Promise<Omit<QuotaReading, 'at'>>;
   /** For providers that deduplicate: a ticket, stored before the first attempt, that makes a repeat harmless. */
   reserve?(account: Account<Settings, Secrets>): Promise<{ ticket: string } | Outcome>;
   /** Never throws for anything that the provider or the network does. */

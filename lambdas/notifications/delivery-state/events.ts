@@ -19,7 +19,8 @@ export type SkipReason =
   | 'recalled'
   | 'not_pending';
 
-export type WaitReason = 'quiet_hours' | 'user_limit' | 'provider_limit' | 'marketing_throttle' | 'failover';
+export type WaitReason =
+  'quiet_hours' | 'user_limit' | 'provider_limit' | 'daily_quota' | 'marketing_throttle' | 'failover';
 
 /** The channels that a user must not, or cannot, be sent to. */
 export type Ineligible = Partial<Record<Channel, SkipReason>>;

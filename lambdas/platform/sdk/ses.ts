@@ -1,2 +1,2 @@
 // Loaded with import(). Naming the exports lets the bundler drop the rest of the client.
-export { SESv2Client, SendEmailCommand } from '@aws-sdk/client-sesv2';
+export { GetAccountCommand, SESv2Client, SendEmailCommand } from '@aws-sdk/client-sesv2';

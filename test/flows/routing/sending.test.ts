@@ -5,7 +5,7 @@ import { openShop, person, scene, TEMPLATES, times } from './shops.ts';
 
 const belfry = useBelfry({ shared: true });
 const standIns = () => belfry.runtime.standIns;
-const SES = { service: 'ses' };
+const SES = { service: 'ses', action: 'SendEmail' };
 const RECORD = { function: 'Senders', action: 'PutItem', input: '"outcome"' };
 
 describe('providers', () => {
