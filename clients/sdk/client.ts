@@ -32,7 +32,6 @@ type WithKey<T> = T & { apiKey: string };
 type SearchQuery = PagingQuery & { user?: UserId; bizId?: string | number };
 type Period = { from?: string | Date; to?: string | Date };
 type AccountsJson = Json<typeof channels.AccountsView>;
-type AddressJson = Json<typeof channels.Address>;
 type RefusedEvent = Json<typeof notifications.RefusedEvent>;
 type ThrottleJson = Json<typeof tenants.Throttle>;
 type All = [query?: PagingQuery];
@@ -127,8 +126,8 @@ export function createClient(options: ClientOptions) {
     },
     suppressions: {
       list: listing<All, Json<typeof channels.Suppression>>('GET /v1/suppressions'),
-      add: taking<[AddressJson]>('POST /v1/suppressions'),
-      lift: taking<[AddressJson]>('POST /v1/suppressions/lift'),
+      add: taking<[Json<typeof channels.SuppressionRequest>]>('POST /v1/suppressions'),
+      lift: taking<[Json<typeof channels.LiftRequest>]>('POST /v1/suppressions/lift'),
     },
     failures: {
       list: listing<[query?: PagingQuery & Period], NotificationJson>('GET /v1/failures'),

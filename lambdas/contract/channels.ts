@@ -47,10 +47,21 @@ export const ProviderView = z.object({
   secrets: z.unknown().describe('A JSON Schema.'),
 });
 
-export const Address = z.strictObject({ channel: outsideChannel, address: text(1024).min(1) });
+const reason = z.enum(['manual', 'complaint', 'unsubscribed', 'dead_address', 'no_consent']);
+export type SuppressionReason = z.output<typeof reason>;
+const scope = z.enum(['all', 'marketing']).describe('Every lane, or the marketing lane alone.');
+export type SuppressionScope = z.output<typeof scope>;
+
+const Address = z.strictObject({ channel: outsideChannel, address: text(1024).min(1) });
+export const SuppressionRequest = Address.extend({ scope: scope.default('all') });
+export const LiftRequest = Address.extend({ reason: reason.optional().describe('Leave out to lift every cause.') });
+
+const Cause = z.object({ reason, scope, createdAt: timestamp });
 export const Suppression = z.object({
   channel: outsideChannel,
   address: z.string().optional().describe('Absent once its user has been erased.'),
-  reason: z.string(),
-  createdAt: timestamp,
+  ...Cause.shape,
+  causes: z
+    .array(Cause.extend({ group: z.string().optional().describe("The provider's unsubscribe group.") }))
+    .describe('All that are in force, widest first. The fields beside this list repeat its first entry.'),
 });

@@ -71,7 +71,7 @@ export async function runPreSendChecks(
   const quiet = await quietUntil(tenant, user, scene);
   if (quiet) return { kind: 'wait', reason: 'quiet_hours', until: quiet };
 
-  const targets = await targetsFor(main, settings, user, delivery.channel);
+  const targets = await targetsFor(main, settings, user, delivery.channel, notification.lane);
   if (typeof targets === 'string') return skip(targets);
   const message = await orProblem(() =>
     prepareMessage(services, { tenant, user, scene, notification }, delivery.channel),

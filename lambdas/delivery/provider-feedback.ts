@@ -35,6 +35,7 @@ async function followUp(
   } else if (outcome.kind === 'no_consent' && consent) {
     if (user) await consent.noteRefusal(main, { user, address, owner: account.owner, content });
   } else if (outcome.kind === 'dead_address' || outcome.kind === 'no_consent') {
-    await suppressFor(main, { tenant: tenantOf(notification), account }, delivery.channel, address, outcome.kind);
+    const cause = { reason: outcome.kind, scope: outcome.scope };
+    await suppressFor(main, { tenant: tenantOf(notification), account }, delivery.channel, address, cause);
   }
 }

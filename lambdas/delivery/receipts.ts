@@ -4,7 +4,7 @@ import { adapterOf } from '../channels/adapters.ts';
 import type { Receipt, Webhook } from '../channels/providers/provider.ts';
 import { addressesOn } from '../contract/addresses.ts';
 import { ALL_TENANTS, descriptorOf, type OutsideChannel } from '../contract/vocabulary.ts';
-import { hideSuppressed, liftIf, suppress } from '../directory/suppressions.ts';
+import { hideSuppressed, lift, type NewCause, type SuppressionCause, suppress } from '../directory/suppressions.ts';
 import { findSettings } from '../directory/tenants.ts';
 import { attemptNumbered } from '../notifications/delivery-state/state.ts';
 import { userOf } from '../notifications/load.ts';
@@ -18,6 +18,15 @@ import { findReference, readReference } from './references.ts';
 import { markOf } from './targets.ts';
 
 export type Receiving = Needs<'main' | 'inbox' | 'queues'>;
+
+/** Whom a receipt or an outcome concerns, as far as that is known. */
+interface ReportOrigin {
+  tenant?: string;
+  account?: ProviderAccount;
+  erased?: boolean;
+}
+
+const isStop = ({ reason, scope }: SuppressionCause) => reason === 'no_consent' && scope === 'all';
 
 export async function receiveWebhook(
   services: Receiving & Needs<'masterKey'>,
@@ -42,7 +51,7 @@ export async function receiveWebhook(
   const { consent } = await adapterOf(path.channel);
   for (const { address, granted, templateId } of received.consents ?? []) {
     if (templateId) await consent?.noteAnswer(services.main, account.owner, { address, granted, templateId });
-    else if (granted) await liftIf(services.main, account.owner, path.channel, address, 'no_consent');
+    else if (granted) await lift(services.main, account.owner, path.channel, address, isStop);
   }
   return received.reply;
 }
@@ -63,18 +72,19 @@ export async function takeReceipt(
   const delivery = notification && deliveryOn(notification, channel);
   const repeated = named && delivery && attemptNumbered(delivery, named.attempt)?.receipt === receipt.kind;
   const concernsAddress = descriptorOf(channel).optOutScope !== 'template';
-  const ends = !repeated && receipt.kind !== 'delivered' && receipt.kind !== 'failed' && concernsAddress;
+  const { kind, scope, code, messageId } = receipt;
+  const ends = !repeated && kind !== 'delivered' && kind !== 'failed' && concernsAddress;
   const address = ends && (receipt.address ?? (notification && (await addressUsed(main, notification, channel))));
   const about = {
     tenant: notification && tenantOf(notification),
     account,
     erased: notification && isErased(notification),
   };
-  if (address) await suppressFor(main, about, channel, address, receipt.kind);
+  if (address) await suppressFor(main, about, channel, address, { reason: kind, scope });
+  await followGroup(main, about, channel, receipt);
   if (!named || !notification?.version) return;
 
   const { retries } = await loadScene(main, named.tenant, notification.version);
-  const { kind, code, messageId } = receipt;
   const event = { type: 'receipt', attempt: named.attempt, kind, code, messageId } as const;
   await withWriter(services, (writer) => writer.change(notification, { type: 'delivery', channel, event, retries }));
 }
@@ -82,15 +92,25 @@ export async function takeReceipt(
 /** Keeps the suppression with the tenant, or with the account's owner where the channel's opt-outs go there. */
 export async function suppressFor(
   main: Table,
-  { tenant, account, erased }: { tenant?: string; account?: ProviderAccount; erased?: boolean },
+  { tenant, account, erased }: ReportOrigin,
   channel: OutsideChannel,
   address: string,
-  reason: string,
+  cause: NewCause,
 ): Promise<void> {
-  const forAccount = reason === 'no_consent' && descriptorOf(channel).optOutScope === 'account';
+  const forAccount = cause.reason === 'no_consent' && descriptorOf(channel).optOutScope === 'account';
   const owner = forAccount ? account?.owner : (tenant ?? account?.owner);
-  if (owner) await suppress(main, owner, channel, address, reason);
+  if (owner) await suppress(main, owner, channel, address, cause);
   if (owner && erased) await hideSuppressed(main, owner, channel, address);
+}
+
+/** Nothing says which messages a provider's group stands for, so leaving any stops marketing, and never an order. */
+async function followGroup(main: Table, origin: ReportOrigin, channel: OutsideChannel, { address, group }: Receipt) {
+  const owner = origin.tenant ?? origin.account?.owner;
+  if (!group || !address || !owner) return;
+  const { id, left, at } = group;
+  const cause = { reason: 'unsubscribed', scope: 'marketing', group: id, createdAt: at } as const;
+  if (left) await suppressFor(main, origin, channel, address, cause);
+  else await lift(main, owner, channel, address, (each) => each.group === id && each.createdAt < at);
 }
 
 /** The user's address, if it is still the one that was sent to. */

@@ -1,8 +1,8 @@
 import { accountsFor, type ProviderAccount } from '../channels/accounts.ts';
 import { currentAddresses } from '../channels/addresses.ts';
 import { addressesOn } from '../contract/addresses.ts';
-import { ALL_TENANTS, descriptorOf, type OutsideChannel } from '../contract/vocabulary.ts';
-import { findSuppression } from '../directory/suppressions.ts';
+import { ALL_TENANTS, descriptorOf, type Lane, type OutsideChannel } from '../contract/vocabulary.ts';
+import { blocksLane, findSuppression } from '../directory/suppressions.ts';
 import type { Settings } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
 import type { SkipReason } from '../notifications/delivery-state/events.ts';
@@ -26,6 +26,7 @@ export async function targetsFor(
   settings: Settings,
   user: User,
   channel: OutsideChannel,
+  lane: Lane,
 ): Promise<Target[] | SkipReason> {
   const accounts = await accountsFor(main, settings, channel);
   const first = accounts[0];
@@ -39,7 +40,9 @@ export async function targetsFor(
   const owners = first.owner === ALL_TENANTS ? [tenant, ALL_TENANTS] : [tenant];
   const suppressed = await Promise.all(
     addresses.map(async ({ address }) =>
-      (await Promise.all(owners.map((owner) => findSuppression(main, owner, channel, address)))).some(Boolean),
+      (await Promise.all(owners.map((owner) => findSuppression(main, owner, channel, address)))).some((found) =>
+        blocksLane(found, lane),
+      ),
     ),
   );
   const usable = addresses.filter((_, index) => !suppressed[index]);

@@ -6,21 +6,21 @@ import { normalizeAddress } from '../channels/addresses.ts';
 import {
   AccountList,
   AccountsView,
-  Address,
+  LiftRequest,
   outsideChannel,
   ProviderView,
   Quota,
   Suppression,
+  SuppressionRequest,
 } from '../contract/channels.ts';
 import { pageOf, paging } from '../contract/fields.ts';
 import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
 import { isDown } from '../delivery/health.ts';
 import { perMinuteOf, quotaOf } from '../delivery/quotas.ts';
-import { listSuppressions, suppress, suppressionKey } from '../directory/suppressions.ts';
+import { describeSuppression, lift, listSuppressions, suppress } from '../directory/suppressions.ts';
 import { changeTenant, listTenants, loadSettings, type Settings } from '../directory/tenants.ts';
 import { notFound } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
-import { iso } from '../platform/time.ts';
 import { pageIn } from './pages.ts';
 import { routesUsing } from './route.ts';
 
@@ -141,15 +141,7 @@ export const channelRoutes = [
     response: pageOf(Suppression),
     async handle({ main }, { caller, query }) {
       const page = await listSuppressions(main, caller.tenant.id, query);
-      return {
-        ...page,
-        items: page.items.map(({ channel, address, reason, createdAt }) => ({
-          channel,
-          address,
-          reason,
-          createdAt: iso(createdAt),
-        })),
-      };
+      return { ...page, items: page.items.map(describeSuppression) };
     },
   }),
   route({
@@ -158,9 +150,13 @@ export const channelRoutes = [
     summary: 'Stop sending to an address',
     access: 'admin',
     shared: true,
-    body: Address,
-    handle: async ({ main }, { caller: { tenant }, body }) =>
-      suppress(main, tenant.id, body.channel, await normalizeAddress(tenant, body.channel, body.address), 'manual'),
+    body: SuppressionRequest,
+    async handle({ main }, { caller: { tenant }, body: { channel, address, scope } }) {
+      await suppress(main, tenant.id, channel, await normalizeAddress(tenant, channel, address), {
+        reason: 'manual',
+        scope,
+      });
+    },
   }),
   route({
     method: 'POST',
@@ -168,8 +164,10 @@ export const channelRoutes = [
     summary: 'Send to a suppressed address again',
     access: 'admin',
     shared: true,
-    body: Address,
-    handle: async ({ main }, { caller: { tenant }, body }) =>
-      main.delete(suppressionKey(tenant.id, body.channel, await normalizeAddress(tenant, body.channel, body.address))),
+    body: LiftRequest,
+    async handle({ main }, { caller: { tenant }, body: { channel, address, reason } }) {
+      const normal = await normalizeAddress(tenant, channel, address);
+      await lift(main, tenant.id, channel, normal, (cause) => !reason || cause.reason === reason);
+    },
   }),
 ];

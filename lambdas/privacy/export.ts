@@ -3,7 +3,7 @@ import type { Page } from '../contract/fields.ts';
 import type { UserRecord } from '../contract/privacy.ts';
 import { ALL_TENANTS } from '../contract/vocabulary.ts';
 import { describeNotification } from '../delivery/status.ts';
-import { findSuppression } from '../directory/suppressions.ts';
+import { describeSuppression, findSuppression } from '../directory/suppressions.ts';
 import type { Settings } from '../directory/tenants.ts';
 import { handleOf, type User } from '../directory/users.ts';
 import { entryKey, type LedgerEntry } from '../inbox/ledger.ts';
@@ -32,7 +32,7 @@ const [MAX_BYTES, MAX_MS] = [2_000_000, 10 * SECOND];
 export async function choicesOf(main: Table, tenant: string, user: User) {
   const suppressions = allAddresses(user).map(async ({ channel, address }) => {
     const found = await findSuppression(main, tenant, channel, address);
-    return found ? [{ channel, address, reason: found.reason, createdAt: iso(found.createdAt) }] : [];
+    return found ? [{ ...describeSuppression(found), address }] : [];
   });
   return {
     topics: user.topics ?? [],

@@ -47,7 +47,7 @@ export interface ServiceEvent {
  * - `retry`: throttled.
  * - `daily_quota`: SES.
  * - `recipient_limit`: Aliyun and WeChat.
- * - `dead_address`: Twilio, Aliyun, JPush, FCM (UNREGISTERED) and WeChat.
+ * - `dead_address`: Twilio, Aliyun, JPush and FCM (UNREGISTERED).
  * - `no_consent`: Twilio, Aliyun and WeChat.
  */
 export type StandInRefusal = CommonRefusal | 'daily_quota' | 'recipient_limit' | 'dead_address' | 'no_consent';

@@ -11,7 +11,7 @@ const STATUSES: Partial<Record<StandInReceiptKind, Record<string, string>>> = {
   delivered: { MessageStatus: 'delivered' },
   pending: { MessageStatus: 'sent' },
   failed: { MessageStatus: 'undelivered', ErrorCode: '30003' },
-  bounce: { MessageStatus: 'undelivered', ErrorCode: '30006' },
+  bounce: { MessageStatus: 'undelivered', ErrorCode: '21614' },
 };
 
 function signedPost(url: string, sid: string, given: Record<string, string>): Request {

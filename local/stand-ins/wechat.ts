@@ -71,7 +71,6 @@ export function wechat(): StandIn {
       recipient_limit: () => error(43108, 'concurrent sends to one user'),
       provider_fault: () => error(43107, 'subscribe messages are banned'),
       bad_message: () => error(47003, 'argument invalid!'),
-      dead_address: () => error(40003, 'invalid openid'),
       no_consent: () => error(43101, 'user refuse to accept the msg'),
     },
 

@@ -1,5 +1,6 @@
+import type { ComponentChildren } from 'preact';
 import type * as z from 'zod';
-import type { Suppression } from '../../../lambdas/contract/channels.ts';
+import type { Suppression, SuppressionScope } from '../../../lambdas/contract/channels.ts';
 import { OUTSIDE_CHANNELS, type OutsideChannel } from '../../../lambdas/contract/vocabulary.ts';
 import { send } from '../api.ts';
 import { Button } from '../parts/button.tsx';
@@ -13,23 +14,44 @@ import { t } from '../words/translate.ts';
 
 type SuppressionRow = z.output<typeof Suppression>;
 
+const scopeName = (scope: SuppressionScope) => (scope === 'all' ? t('Every lane') : t('Marketing only'));
+
+/** A line for each cause, so that the columns line up. */
+const perCause = (show: (cause: SuppressionRow['causes'][number]) => ComponentChildren) => (row: SuppressionRow) =>
+  row.causes.map((cause) => <div key={`${cause.reason} ${cause.scope} ${cause.group}`}>{show(cause)}</div>);
+
 /** Lifting by address spares paging through a long list. */
 function AddressDialog({ lifting }: { lifting?: boolean }) {
-  const [values, bind] = useValues({ channel: 'email' as OutsideChannel, address: '' });
+  const [values, bind] = useValues({
+    channel: 'email' as OutsideChannel,
+    address: '',
+    scope: 'all' as SuppressionScope,
+  });
   return (
     <FormDialog
       title={lifting ? t('Lift by address') : t('Suppress an address')}
       submit={lifting ? t('Lift') : t('Suppress')}
       run={() =>
         send('POST', lifting ? '/v1/suppressions/lift' : '/v1/suppressions', {
-          ...values,
+          channel: values.channel,
           address: values.address.trim(),
+          ...(!lifting && { scope: values.scope }),
         })
       }
       done={t('Saved')}
     >
       <SelectField label={t('Channel')} options={termOptions(OUTSIDE_CHANNELS)} {...bind('channel')} />
       <TextField label={t('Address')} required {...bind('address')} />
+      {!lifting && (
+        <SelectField
+          label={t('Applies to')}
+          options={[
+            ['all', scopeName('all')],
+            ['marketing', scopeName('marketing')],
+          ]}
+          {...bind('scope')}
+        />
+      )}
     </FormDialog>
   );
 }
@@ -46,7 +68,7 @@ const lift = ({ channel, address = '' }: SuppressionRow) =>
 export const Suppressions = () => (
   <Page
     title={t('Suppressions')}
-    hint={t('Addresses that nothing is sent to, after a bounce, a complaint or a STOP.')}
+    hint={t('Addresses that get no messages, or no marketing, after a bounce, a complaint or an opt-out.')}
     actions={
       <>
         <Button onClick={() => openDialog(<AddressDialog lifting />)}>{t('Lift by address')}</Button>
@@ -63,8 +85,12 @@ export const Suppressions = () => (
         columns={[
           [t('Address'), ({ address }) => <strong>{address ?? '—'}</strong>, 'wide'],
           [t('Channel'), ({ channel }) => term(channel)],
-          [t('Reason'), ({ reason }) => explain(reason)],
-          [t('Since'), ({ createdAt }) => when(createdAt)],
+          [
+            t('Reason'),
+            perCause(({ reason }) => (reason === 'unsubscribed' ? t('The recipient unsubscribed.') : explain(reason))),
+          ],
+          [t('Applies to'), perCause(({ scope }) => scopeName(scope))],
+          [t('Since'), perCause(({ createdAt }) => when(createdAt))],
         ]}
         actions={(row) => row.address && <Button onClick={() => lift(row)}>{t('Lift')}</Button>}
         empty={<Empty icon="ban" title={t('No suppressed addresses')} />}

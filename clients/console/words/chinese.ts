@@ -499,7 +499,12 @@ export const CHINESE = {
   'Send to {address} again?': '恢复向 {address} 发送？',
   'Sending to an address that bounced or complained can harm your reputation with providers.':
     '向曾退信或投诉的地址发送，可能损害你在服务商处的信誉。',
-  'Addresses that nothing is sent to, after a bounce, a complaint or a STOP.': '因退信、投诉或退订而不再发送的地址。',
+  'Addresses that get no messages, or no marketing, after a bounce, a complaint or an opt-out.':
+    '因退信、投诉或退订而不再发送任何消息或营销消息的地址。',
+  'Applies to': '屏蔽范围',
+  'Every lane': '所有消息',
+  'Marketing only': '仅营销消息',
+  'The recipient unsubscribed.': '收件人已退订。',
   Since: '屏蔽时间',
   'No suppressed addresses': '没有被屏蔽的地址',
 

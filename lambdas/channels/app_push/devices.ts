@@ -1,6 +1,6 @@
 import type { PushDevice } from '../../contract/addresses.ts';
 import { MAX_DEVICES } from '../../contract/vocabulary.ts';
-import { findSuppression, liftIf } from '../../directory/suppressions.ts';
+import { lift } from '../../directory/suppressions.ts';
 import { changeUser, type User } from '../../directory/users.ts';
 import { expr } from '../../platform/expression.ts';
 import { fingerprint } from '../../platform/ids.ts';
@@ -39,8 +39,7 @@ const without = ({ pushTokens = [] }: User, token: string) => pushTokens.filter(
 export async function addDevice(main: Table, tenant: string, user: User, device: PushDevice): Promise<void> {
   await claimDevices(main, tenant, user.sk, [device]);
   // The app has just shown that the token is alive.
-  const suppressed = await findSuppression(main, tenant, 'app_push', device.token);
-  if (suppressed) await liftIf(main, tenant, 'app_push', device.token, 'dead_address');
+  await lift(main, tenant, 'app_push', device.token, ({ reason }) => reason === 'dead_address');
   await changeUser(main, user, (now) => ({
     ...now,
     pushTokens: [...without(now, device.token), device].slice(-MAX_DEVICES),

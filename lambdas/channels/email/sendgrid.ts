@@ -39,9 +39,22 @@ const webhookEvent = z.object({
   sg_message_id: z.string().optional(),
   type: z.string().optional(),
   reason: z.string().optional(),
+  asm_group_id: z.int().optional().catch(undefined),
+  timestamp: z
+    .int()
+    .min(0)
+    .max(2 ** 32)
+    .optional()
+    .catch(undefined),
 });
 
-function verdict({ event, type, reason = '' }: z.infer<typeof webhookEvent>): Receipt | undefined {
+function verdict({
+  event,
+  type,
+  reason = '',
+  asm_group_id = 0,
+  timestamp,
+}: z.infer<typeof webhookEvent>): Receipt | undefined {
   switch (event) {
     case 'delivered':
       return { kind: 'delivered' };
@@ -53,8 +66,12 @@ function verdict({ event, type, reason = '' }: z.infer<typeof webhookEvent>): Re
     case 'spamreport':
       return { kind: 'complaint' };
     case 'unsubscribe':
-    case 'group_unsubscribe':
       return { kind: 'unsubscribed' };
+    case 'group_unsubscribe':
+    case 'group_resubscribe': {
+      const at = timestamp ? timestamp * 1000 : Date.now();
+      return { kind: 'delivered', group: { id: String(asm_group_id), left: event === 'group_unsubscribe', at } };
+    }
     default:
       return undefined;
   }

@@ -30,8 +30,8 @@ const CODES: ErrorCodes = {
   recipientLimit: [43108],
   providerFault: [40013, 40164, 43107, 48001],
   cannotCarry: [40037],
-  badMessage: [41030, 45168, 47003],
-  deadAddress: [40003],
+  // 40003 is a bad openid, but under a wrong appId every openid is one, so it suppresses nothing.
+  badMessage: [40003, 41030, 45168, 47003],
   noConsent: [43101],
 };
 

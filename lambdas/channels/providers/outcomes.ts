@@ -9,6 +9,7 @@ const MEANINGS = {
   badMessage: { kind: 'bad_message' },
   deadAddress: { kind: 'dead_address' },
   noConsent: { kind: 'no_consent' },
+  noMarketing: { kind: 'no_consent', scope: 'marketing' },
 } as const;
 
 /** A provider's error codes, by what they mean. */
@@ -38,8 +39,10 @@ export function refusal(codes: ErrorCodes, providerCode: unknown, status: number
 
 /** Reads the code of a message that was accepted and then not delivered. */
 export function failedReceipt(codes: ErrorCodes, providerCode: unknown): Receipt {
-  const { kind } = refusal(codes, providerCode, 400);
-  return { kind: kind === 'dead_address' || kind === 'no_consent' ? kind : 'failed', code: plainCode(providerCode) };
+  const outcome = refusal(codes, providerCode, 400);
+  const code = plainCode(providerCode);
+  if (outcome.kind !== 'dead_address' && outcome.kind !== 'no_consent') return { kind: 'failed', code };
+  return { kind: outcome.kind, code, scope: outcome.scope };
 }
 
 /** The channel's next provider may manage this message, and this one may manage the next message. */

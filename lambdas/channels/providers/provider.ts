@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import type { SuppressionScope } from '../../contract/channels.ts';
 import type { ReceiptKind } from '../../contract/notifications.ts';
 import type { OutsideTemplates } from '../../contract/templates.ts';
 import type { OutsideChannel, Priority } from '../../contract/vocabulary.ts';
@@ -33,7 +34,8 @@ export type Outcome =
   | { kind: 'unknown'; code: string }
   /** `perMessage`: this account cannot carry this message (no template id, a closed country), yet it is healthy. */
   | { kind: 'provider_fault'; code: string; perMessage?: boolean }
-  | { kind: 'bad_message' | 'dead_address' | 'no_consent'; code: string };
+  /** `scope`: the messages that a refusal of the address covers, if not all. */
+  | { kind: 'bad_message' | 'dead_address' | 'no_consent'; code: string; scope?: SuppressionScope };
 
 export interface Receipt {
   /** `complaint` and `unsubscribed` show that the message arrived. `no_consent` (STOP) may name no delivery. */
@@ -43,6 +45,10 @@ export interface Receipt {
   /** In the form of `Outgoing.to`, except that an email's domain is always in Punycode. */
   address?: string;
   code?: string;
+  /** As in an `Outcome`. */
+  scope?: SuppressionScope;
+  /** The person left one of the provider's unsubscribe groups, or came back to it. `at` is in epoch milliseconds. */
+  group?: { id: string; left: boolean; at: number };
 }
 
 /** A person's own choice, made at the provider. Unlike a `no_consent` receipt, it is no reason to suppress. */

@@ -31,7 +31,8 @@ const CODES: ErrorCodes = {
   badMessage: isv(`INVALID_PARAMETERS INVALID_JSON_PARAM TEMPLATE_MISSING_PARAMETERS TEMPLATE_PARAMS_ILLEGAL
     PARAM_LENGTH_LIMIT PARAM_NOT_SUPPORT_URL SMS_CONTENT_ILLEGAL`),
   deadAddress: isv('MOBILE_NUMBER_ILLEGAL'),
-  noConsent: [...isv('BLACK_KEY_CONTROL_LIMIT CUSTOMER_REFUSED'), 'MOBILE_IN_BLACK', 'USER_REJECT'],
+  noConsent: ['MOBILE_IN_BLACK', 'USER_REJECT'],
+  noMarketing: isv('BLACK_KEY_CONTROL_LIMIT CUSTOMER_REFUSED'),
 };
 
 const sorted = (fields: Record<string, string>) => Object.entries(fields).sort(([a], [b]) => (a < b ? -1 : 1));

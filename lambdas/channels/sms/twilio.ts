@@ -15,13 +15,14 @@ const settings = z
   .refine(({ from, messagingServiceSid }) => from || messagingServiceSid, 'needs from or messagingServiceSid');
 const secrets = z.strictObject({ authToken: secretText });
 
-// 30004 (blocked) and 30005 (unknown handset) can pass, so they fail a message without suppressing its number.
+// 30004 (blocked) and 30005 (unknown handset) can pass, and 30006 (unreachable carrier) can be the sender's fault.
+// So they fail a message without suppressing its number.
 const CODES: ErrorCodes = {
   throttled: [20429, 21611, 30001],
   providerFault: [20003, 21606, 30002],
   cannotCarry: [21408, 21608, 21612],
   badMessage: [21602, 21617, 30007],
-  deadAddress: [21211, 21614, 30006],
+  deadAddress: [21211, 21614],
   noConsent: [21610],
 };
 

@@ -139,7 +139,7 @@ describe.each(PROVIDERS)('$name', (provider) => {
 });
 
 test.each([
-  ...['twilio', 'aliyun', 'jpush', 'fcm', 'wechat'].map((name) => [name, 'dead_address', { kind: 'dead_address' }]),
+  ...['twilio', 'aliyun', 'jpush', 'fcm'].map((name) => [name, 'dead_address', { kind: 'dead_address' }]),
   ...['twilio', 'aliyun', 'wechat'].map((name) => [name, 'no_consent', { kind: 'no_consent' }]),
   ...['aliyun', 'wechat'].map((name) => [name, 'recipient_limit', { kind: 'retry', perRecipient: true }]),
 ])("%s's %s error is laid on the recipient", async (name, refusal, outcome) => {
