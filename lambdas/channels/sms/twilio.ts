@@ -5,6 +5,7 @@ import { secondsToLive } from '../providers/fit.ts';
 import { basicAuth, callProvider, waitSeconds } from '../providers/network.ts';
 import { cannotCarry, type ErrorCodes, failedReceipt, refusal } from '../providers/outcomes.ts';
 import type { Provider, Received, Webhook } from '../providers/provider.ts';
+import { meaningOf } from './replies.ts';
 
 const settings = z
   .strictObject({
@@ -26,9 +27,6 @@ const CODES: ErrorCodes = {
   noConsent: [21610],
 };
 
-const STOP_WORDS = /^(stop|stopall|unsubscribe|cancel|end|quit|optout|revoke)$/i;
-const START_WORDS = /^(start|unstop)$/i;
-
 function signedWith(authToken: string, { url, headers }: Webhook, form: URLSearchParams): boolean {
   form.sort();
   const fields = [...form].flat().join('');
@@ -46,9 +44,9 @@ function signedWith(authToken: string, { url, headers }: Webhook, form: URLSearc
 
 function readReply({ From: address, Body = '', OptOutType }: Record<string, string>): Omit<Received, 'reply'> {
   // With Advanced Opt-Out, Twilio names the meaning of the account's own keywords.
-  const word = OptOutType ?? Body.trim();
-  if (address && STOP_WORDS.test(word)) return { receipts: [{ kind: 'no_consent', address, code: 'STOP' }] };
-  return { receipts: [], consents: address && START_WORDS.test(word) ? [{ address, granted: true }] : [] };
+  const meaning = meaningOf(OptOutType || Body);
+  if (address && meaning === 'stop') return { receipts: [{ kind: 'no_consent', address, code: 'STOP' }] };
+  return { receipts: [], consents: address && meaning === 'start' ? [{ address, granted: true }] : [] };
 }
 
 function readStatus(fields: Record<string, string>, url: string): Omit<Received, 'reply'> {
