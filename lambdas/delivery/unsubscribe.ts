@@ -1,4 +1,4 @@
-import { changePreferences } from '../directory/preferences.ts';
+import { optOut } from '../directory/preferences.ts';
 import { type User, userKey } from '../directory/users.ts';
 import { handleIn, type Notification, tenantOf } from '../notifications/notification.ts';
 import { invalid } from '../platform/problem.ts';
@@ -27,5 +27,5 @@ export async function readSubscription({ masterKey }: Needs<'masterKey'>, token:
 export async function unsubscribe(services: Needs<'main' | 'masterKey'>, token: string): Promise<void> {
   const [tenant, handle, category] = await readSubscription(services, token);
   const user = await services.main.get<User>(userKey(tenant, handle));
-  if (user) await changePreferences(services.main, user, { categories: { [category]: { email: false } } });
+  if (user) await optOut(services.main, user, category, 'email');
 }

@@ -32,7 +32,9 @@ export interface User extends Item, Addresses {
 
 const SHARDS = 16;
 /** The user is read for every notification, and each 4 KB of it is billed. */
-const MAX_USER_BYTES = 32_768;
+const MAX_PROFILE_BYTES = 32_768;
+/** Far more than real categories come to. It only keeps made-up names from filling the item. */
+const MAX_CHOICES_BYTES = 65_536;
 
 /** Stands for a user in keys and ids: short, safe in a path, and different in each tenant. */
 export const handleOf = (tenant: string, userId: string): string => fingerprint(tenant, userId);
@@ -57,17 +59,34 @@ export function requireActive(field: string, userId: string, user: User | undefi
   return user;
 }
 
+/** Every switch counts the same either way, so that turning one off always fits. */
+const sizeOf = (value: object) =>
+  Buffer.byteLength(JSON.stringify(value, (_name, each) => (typeof each === 'boolean' ? true : each)));
+
+/**
+ * Limits what the tenant's server saves. What the user does is counted apart, or is limited by number, so that a full
+ * profile never stands in its way.
+ */
 export function withinLimit(user: User): User {
-  if (Buffer.byteLength(JSON.stringify(user)) <= MAX_USER_BYTES) return user;
-  throw new Problem(
-    'refused',
-    'user_too_large',
-    `A user's attributes, devices and preferences must fit in ${MAX_USER_BYTES} bytes.`,
-  );
+  const { preferences, consents, topics, pushTokens, lastSeenAt, rev, ...profile } = user;
+  if (sizeOf(profile) <= MAX_PROFILE_BYTES) return user;
+  const detail = `A user's attributes and addresses must fit in ${MAX_PROFILE_BYTES} bytes.`;
+  throw new Problem('refused', 'user_too_large', detail);
 }
 
 export async function changeUser(main: Table, user: User, edit: (user: User) => User): Promise<User> {
-  const change = (current: User | undefined) => (current && !current.erasing ? withinLimit(edit(current)) : undefined);
+  const change = (current: User | undefined) => (current && !current.erasing ? edit(current) : undefined);
   const { item } = await main.change<User>(user, change, { item: user });
   return item ?? user;
 }
+
+const sizeOfChoices = ({ preferences, consents }: User) => sizeOf([preferences?.categories, consents]);
+
+/** For a change whose caller names the categories or the templates, and so could add them without end. */
+export const changeChoices = (main: Table, user: User, edit: (user: User) => User): Promise<User> =>
+  changeUser(main, user, (before) => {
+    const after = edit(before);
+    if (sizeOfChoices(after) <= Math.max(MAX_CHOICES_BYTES, sizeOfChoices(before))) return after;
+    const detail = `A user's choices by category and by template must fit in ${MAX_CHOICES_BYTES} bytes.`;
+    throw new Problem('refused', 'user_too_large', detail);
+  });

@@ -1,5 +1,5 @@
 import type { Consent, User } from '../../directory/users.ts';
-import { changeUser } from '../../directory/users.ts';
+import { changeChoices } from '../../directory/users.ts';
 import { fingerprint } from '../../platform/ids.ts';
 import type { Item, Table } from '../../platform/table.ts';
 import { DAY, epochSeconds } from '../../platform/time.ts';
@@ -17,7 +17,7 @@ const consentKey = (owner: string, address: string, templateId: string) => ({
 /** The answers that the app has passed on, by template id. */
 export async function recordConsents(main: Table, user: User, answers: Record<string, boolean>): Promise<void> {
   const given = Object.fromEntries(Object.entries(answers).map(([id, granted]) => [id, { granted, at: Date.now() }]));
-  await changeUser(main, user, (current) => ({ ...current, consents: { ...current.consents, ...given } }));
+  await changeChoices(main, user, (current) => ({ ...current, consents: { ...current.consents, ...given } }));
 }
 
 export async function noteAnswer(main: Table, owner: string, answer: Required<ConsentChange>): Promise<void> {
