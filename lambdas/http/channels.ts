@@ -17,6 +17,7 @@ import { pageOf, paging } from '../contract/fields.ts';
 import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
 import { isDown } from '../delivery/health.ts';
 import { perMinuteOf, quotaOf } from '../delivery/quotas.ts';
+import { keepLinkKeys } from '../delivery/unsubscribe.ts';
 import { describeSuppression, lift, listSuppressions, suppress } from '../directory/suppressions.ts';
 import { changeTenant, listTenants, loadSettings, type Settings } from '../directory/tenants.ts';
 import { notFound } from '../platform/problem.ts';
@@ -125,6 +126,8 @@ export const channelRoutes = [
     body: z.strictObject({ cursor: paging.cursor }),
     response: z.object({ cursor: z.string().optional() }),
     async handle(services, { body }) {
+      // Release 0.1.0 sent links without storing their key, and this is the step before a key is dropped.
+      await keepLinkKeys(services);
       const { items, cursor } = await listTenants(services.main, { ...body, limit: 100 });
       const owners = [...(body.cursor ? [] : [ALL_TENANTS]), ...items.map(({ id }) => id)];
       await pMap(owners, (owner) => resealAccounts(services, owner), { concurrency: 20 });

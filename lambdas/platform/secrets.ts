@@ -57,10 +57,17 @@ export async function encrypt(secret: Secret, context: string[], value: unknown)
   return Buffer.concat([nonce, cipher.getAuthTag(), body]).toString('base64url');
 }
 
+/** The keys that open what `encrypt` has made under this context. They open nothing else. */
+export const keysFor = (secret: Secret, context: string[]): Promise<Buffer[]> =>
+  deriveAll(secret, 'encrypt', ...context);
+
 /** Gives undefined for text that was not made by `encrypt` with this context and one of the secret's keys. */
-export async function decrypt<T>(secret: Secret, context: string[], text: string): Promise<T | undefined> {
+export const decrypt = async <T>(secret: Secret, context: string[], text: string): Promise<T | undefined> =>
+  decryptWith<T>(await keysFor(secret, context), text);
+
+export function decryptWith<T>(keys: Buffer[], text: string): T | undefined {
   const bytes = Buffer.from(text, 'base64url');
-  for (const key of await deriveAll(secret, 'encrypt', ...context)) {
+  for (const key of keys) {
     try {
       const decipher = createDecipheriv('aes-256-gcm', key, bytes.subarray(0, 12), { authTagLength: 16 });
       decipher.setAuthTag(bytes.subarray(12, 28));
