@@ -14,12 +14,15 @@ const ALGORITHMS = ['RS256', 'RS384', 'RS512', 'PS256', 'ES256', 'ES384', 'EdDSA
 /** The token is not at fault when the issuer cannot be reached, so the user must not be signed out. */
 const UNREACHABLE = ['ERR_JWKS_TIMEOUT', 'ERR_JOSE_GENERIC', undefined];
 
+/** Nothing retries these calls, and an idle connection may have been closed while Lambda was frozen. */
+const headers = { connection: 'close' };
+
 const keySets = new LRUCache<string, ReturnType<typeof createRemoteJWKSet>>({ max: 500 });
 
 /** Finds the issuer's keys when it is saved, while there is someone to tell of a mistake. */
 export async function discover(settings: Issuer): Promise<TrustedIssuer> {
   const url = `${settings.issuer.replace(/\/$/, '')}/.well-known/openid-configuration`;
-  const found = await fetch(url, { redirect: 'error', signal: AbortSignal.timeout(5 * SECOND) })
+  const found = await fetch(url, { headers, redirect: 'error', signal: AbortSignal.timeout(5 * SECOND) })
     .then((response) => response.json())
     .catch(() => undefined);
   if (found?.issuer === settings.issuer && PublicUrl.safeParse(found.jwks_uri).success)
@@ -33,7 +36,7 @@ export async function verifyIssued(
   token: string,
 ): Promise<{ user: string; issuedAt: number } | undefined> {
   const { issuer, audience, userClaim, jwksUri } = trusted;
-  const keys = keySets.get(jwksUri) ?? createRemoteJWKSet(new URL(jwksUri), { cooldownDuration: 5 * SECOND });
+  const keys = keySets.get(jwksUri) ?? createRemoteJWKSet(new URL(jwksUri), { headers, cooldownDuration: 5 * SECOND });
   keySets.set(jwksUri, keys);
   const verified = await jwtVerify(token, keys, {
     issuer,

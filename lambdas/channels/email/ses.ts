@@ -1,6 +1,7 @@
 import type { SESv2Client } from '@aws-sdk/client-sesv2';
 import * as z from 'zod';
 import { awsFailure } from '../providers/aws-failure.ts';
+import { SEND_ONCE } from '../providers/connections.ts';
 import { oneLine } from '../providers/fit.ts';
 import { deadline, waitSeconds } from '../providers/network.ts';
 import { cannotCarry, type ErrorCodes, plainCode } from '../providers/outcomes.ts';
@@ -75,8 +76,7 @@ export const ses: Provider<'email', z.infer<typeof settings>> = {
     if (!to) return UNSENDABLE_ADDRESS;
 
     const { SESv2Client, SendEmailCommand } = await import('../../platform/sdk/ses.ts');
-    // SES does not deduplicate, so a retry inside the SDK could send twice.
-    client ??= new SESv2Client({ maxAttempts: 1 });
+    client ??= new SESv2Client(SEND_ONCE);
     const headers = Object.entries(mailHeaders(message)).map(([Name, Value]) => ({ Name, Value }));
     const command = new SendEmailCommand({
       FromEmailAddress: mailbox(from, fromName),

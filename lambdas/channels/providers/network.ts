@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import { parseKeepingDigits } from '../../platform/json.ts';
+import { type CallProgress, fetchOnce } from './connections.ts';
 import type { Outcome } from './provider.ts';
 
 const TIMEOUT_MS = 8000;
@@ -7,6 +8,11 @@ const TIMEOUT_MS = 8000;
 /** Failures to find the host, connect to it or trust it. All come before the first byte of a request. */
 const NEVER_CONNECTED =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT|ERR_TLS_CERT_ALTNAME_INVALID|CERT_\w+|\w*SELF_SIGNED_CERT\w*|UNABLE_TO_\w+)$/;
+
+/** Two more such failures, which only their text tells from a later time-out or reset. */
+const NEVER_ESTABLISHED = /did not establish a connection|before secure TLS connection was established/;
+
+const UNREACHABLE: Outcome = { kind: 'retry', code: 'unreachable' };
 
 export interface Answer {
   ok: boolean;
@@ -21,12 +27,11 @@ export const deadline = () => AbortSignal.timeout(TIMEOUT_MS);
 
 /** Tells a request that surely never left from one that may have arrived. */
 export function networkFailure(error: unknown): Outcome {
-  const { name, cause } = error as Error;
+  const { name, message, cause } = error as Error;
   const { code = '', syscall, errors } = (cause ?? error) as NodeJS.ErrnoException & Partial<AggregateError>;
   // With several addresses to try, Node gathers the failure of each.
-  if (NEVER_CONNECTED.test(code) || (errors?.[0]?.syscall ?? syscall) === 'connect') {
-    return { kind: 'retry', code: 'unreachable' };
-  }
+  if (NEVER_CONNECTED.test(code) || (errors?.[0]?.syscall ?? syscall) === 'connect') return UNREACHABLE;
+  if (NEVER_ESTABLISHED.test(message)) return UNREACHABLE;
   // The AWS SDK calls a reset connection a TimeoutError too.
   const timedOut = (name === 'TimeoutError' || name === 'AbortError') && code !== 'ECONNRESET';
   return { kind: 'unknown', code: timedOut ? 'timeout' : 'connection_lost' };
@@ -43,12 +48,17 @@ export function jsonIn(text: string): Answer['json'] {
 
 /** One request, by POST unless told otherwise. A redirect is not followed: it would take the credentials along. */
 export async function callProvider(url: string, init: RequestInit): Promise<Answer | Outcome> {
+  const progress: CallProgress = {};
   try {
-    const response = await fetch(url, { method: 'POST', ...init, redirect: 'manual', signal: deadline() });
+    const response = await fetchOnce(
+      url,
+      { method: 'POST', ...init, redirect: 'manual', signal: deadline() },
+      progress,
+    );
     const { ok, status, headers } = response;
     return { ok, status, headers, json: jsonIn(await response.text()) };
   } catch (error) {
-    return networkFailure(error);
+    return progress.connecting ? UNREACHABLE : networkFailure(error);
   }
 }
 

@@ -1,6 +1,7 @@
 import type { SNSClient } from '@aws-sdk/client-sns';
 import * as z from 'zod';
 import { awsFailure } from '../providers/aws-failure.ts';
+import { SEND_ONCE } from '../providers/connections.ts';
 import { deadline } from '../providers/network.ts';
 import { cannotCarry, type ErrorCodes } from '../providers/outcomes.ts';
 import type { Provider } from '../providers/provider.ts';
@@ -24,8 +25,7 @@ export const sns: Provider<'sms'> = {
   async send(_account, { to, content }) {
     if (!content.body) return cannotCarry('missing_body');
     const { SNSClient, PublishCommand } = await import('../../platform/sdk/sns.ts');
-    // SNS does not deduplicate, so a retry inside the SDK could send twice.
-    client ??= new SNSClient({ maxAttempts: 1 });
+    client ??= new SNSClient(SEND_ONCE);
     const command = new PublishCommand({
       PhoneNumber: to,
       Message: content.body,
