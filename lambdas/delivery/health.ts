@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { ProviderAccount } from '../channels/accounts.ts';
 import type { Outcome } from '../channels/providers/provider.ts';
+import { BY_WALL_CLOCK } from '../platform/cache.ts';
 import { expr } from '../platform/expression.ts';
 import { log } from '../platform/log.ts';
 import { measure } from '../platform/metrics.ts';
@@ -17,7 +18,7 @@ const FAILURES_TO_TRIP = 3;
 const PROBE_EVERY = 30 * SECOND;
 
 const healthKey = ({ name }: ProviderAccount) => ({ pk: `health#${name}`, sk: 'health' });
-const known = new LRUCache<string, Health>({ max: 5000, ttl: 2 * SECOND });
+const known = new LRUCache<string, Health>({ max: 5000, ttl: 2 * SECOND, ...BY_WALL_CLOCK });
 const tripped = ({ failures = 0 }: Health) => failures >= FAILURES_TO_TRIP;
 
 async function healthOf(main: Table, account: ProviderAccount): Promise<Health> {

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { cache } from '../platform/cache.ts';
+import { BY_WALL_CLOCK, cache } from '../platform/cache.ts';
 import { expr } from '../platform/expression.ts';
 import { fingerprint } from '../platform/ids.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
@@ -18,7 +18,7 @@ const contentKey = (tenant: string, ref: string) => ({ pk: `content#${tenant}#${
 const holderOf = (notification: Key) => handleIn(notification).slice(0, 8);
 
 const extended = cache<unknown>({ max: 200, ttl: MINUTE });
-const recent = new LRUCache<string, Content>({ max: 200, ttl: MINUTE });
+const recent = new LRUCache<string, Content>({ max: 200, ttl: MINUTE, ...BY_WALL_CLOCK });
 
 /**
  * Stores content before the notifications that will point at it, and gives their `ref`. `message` names what the

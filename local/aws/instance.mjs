@@ -16,7 +16,7 @@ function followClock() {
     construct: (target, args, newTarget) => Reflect.construct(target, args.length ? args : [now()], newTarget),
     get: (target, name) => (name === 'now' ? now : target[name]),
   });
-  // Caches measure age with this one.
+  // Time budgets are measured with this one.
   const elapsed = performance.now.bind(performance);
   performance.now = () => elapsed() + ahead();
 }
