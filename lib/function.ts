@@ -6,7 +6,7 @@ import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
 import type { FunctionName, Variable } from '../lambdas/contract/functions.ts';
 import { DEPLOYMENT_VARIABLE } from '../lambdas/contract/metrics.ts';
-import { deploymentOf } from './deployment.ts';
+import { deploymentOf, inChina } from './deployment.ts';
 import { acknowledge, acknowledgeWildcard } from './findings.ts';
 
 /** An environment variable together with the permission that makes it usable. */
@@ -59,6 +59,9 @@ export class Handler<F extends FunctionName = FunctionName> extends Construct {
       role,
       logGroup,
       environment: { [DEPLOYMENT_VARIABLE]: deploymentOf(this) },
+      // Lambda gives a whole batch the lineage of one message, so it could drop a short chain for sharing a batch with a
+      // long one. The jobs count their own hops. China has no loop detection to turn off.
+      recursiveLoop: inChina(this) ? undefined : lambda.RecursiveLoop.ALLOW,
       ...network,
     });
     acknowledge(this.fn, 'L1', 'Node 24 is the runtime that the bundles are built for and tested on.');

@@ -1,5 +1,4 @@
 import { Stack } from 'aws-cdk-lib';
-import { Metric } from 'aws-cdk-lib/aws-cloudwatch';
 import { Peer, Port, SecurityGroup, SubnetType } from 'aws-cdk-lib/aws-ec2';
 import { EventBus, Rule } from 'aws-cdk-lib/aws-events';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
@@ -100,6 +99,15 @@ export class Senders extends Construct {
     const anyTopic = Stack.of(this).formatArn({ service: 'sns', region: '*', account: '*', resource: '*' });
     for (const { fn } of handlers) {
       fn.addToRolePolicy(new PolicyStatement({ actions: ['sns:Publish'], notResources: [anyTopic] }));
+      // SNS hands an SMS to End User Messaging in the caller's name.
+      fn.addToRolePolicy(
+        new PolicyStatement({
+          actions: ['sms-voice:SendTextMessage'],
+          resources: ['*'],
+          conditions: { StringEquals: { 'aws:CalledViaLast': 'sns.amazonaws.com' } },
+        }),
+      );
+      acknowledgeWildcard(fn, '*', 'SNS chooses the number that an SMS is sent from, and only SNS may use this grant.');
     }
   }
 
@@ -122,14 +130,6 @@ export class Senders extends Construct {
       title: 'Provider down',
       meaning: 'A provider account has failed three calls in a row.',
       metric: down,
-      threshold: 1,
-    });
-    // China has no loop detection. The Region's total is one metric to pay for, where each function's would be many.
-    if (inChina(this)) return;
-    monitor.alarm(this, {
-      title: 'Recursion stopped',
-      meaning: 'Lambda has dropped an invocation in this Region, taking it for part of a loop.',
-      metric: new Metric({ namespace: 'AWS/Lambda', metricName: 'RecursiveInvocationsDropped', statistic: 'Sum' }),
       threshold: 1,
     });
   }

@@ -31,7 +31,7 @@ const GRACE = 2 * MINUTE;
 
 /** Longer than a worker or a sender can run, so a lease that has expired belongs to no one. */
 export const LEASE = 70 * SECOND;
-/** Lambda drops a chain of about 16 queue messages. Past this, the next step is left to the sweeper. */
+/** Stands in for Lambda's loop detection. Past this many queue messages in a chain, the next step is left to the sweeper. */
 export const MAX_HOPS = 10;
 
 /** The attributes that put an item in the `due` index. */

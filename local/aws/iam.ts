@@ -43,7 +43,12 @@ function condition(operator: string, key: string, expected: Many): (need: Need) 
   const values = [expected].flat().map(String);
   const pattern = ['StringLike', 'ArnLike', 'ArnEquals'].includes(name) ? glob(values) : undefined;
   if (!pattern && name !== 'StringEquals' && name !== 'Bool') unsupported(`the IAM condition ${operator}`);
-  if (!(key in ALWAYS || ['aws:SourceArn', 'events:source', 'events:detail-type', 's3:prefix'].includes(key))) {
+  if (
+    !(
+      key in ALWAYS ||
+      ['aws:SourceArn', 'aws:CalledViaLast', 'events:source', 'events:detail-type', 's3:prefix'].includes(key)
+    )
+  ) {
     unsupported(`the IAM condition key ${key}`);
   }
   return ({ context }) => {

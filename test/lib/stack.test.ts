@@ -190,17 +190,30 @@ describe('two deployments in one account', () => {
   });
 });
 
-test('in China the template has no SES, SNS SMS, loop alarm, mapping tag or address of the global partition', () => {
+test('in China the template has no SES, SNS SMS, loop setting, mapping tag or address of the global partition', () => {
   const app = newApp();
   Tags.of(app).add('team', 'growth');
   const china = read(new BelfryStack(app, 'Belfry', { env: { region: 'cn-north-1' } }));
   const text = JSON.stringify(china.json);
-  expect(text).not.toMatch(/AWS::SES|ses:|NotResource|RecursiveInvocationsDropped|arn:aws:/);
+  expect(text).not.toMatch(/AWS::SES|ses:|NotResource|sms-voice|RecursiveLoop|arn:aws:/);
   expect(text.match(/[\w.-]*amazonaws\.com(?!\.cn)/g).filter((host) => !/^[a-z]+\.amazonaws\.com$/.test(host))).toEqual(
     [],
   );
   expect(china.all('Lambda::Function', 'email')).toMatchObject([{ Tags: [{ Key: 'team' }] }]);
   expect(china.all('Lambda::EventSourceMapping').filter(({ Tags }) => Tags)).toEqual([]);
+});
+
+test("no function is subject to Lambda's loop detection", () => {
+  expect(new Set(stack.all('Lambda::Function').map(({ RecursiveLoop }) => RecursiveLoop))).toEqual(new Set(['Allow']));
+});
+
+test('the two senders of SMS may use End User Messaging, and only through SNS', () => {
+  const grants = stack
+    .all('IAM::Policy')
+    .flatMap(({ PolicyDocument }) => PolicyDocument.Statement)
+    .filter(({ Action }) => String(Action).includes('sms-voice'));
+  const Condition = { StringEquals: { 'aws:CalledViaLast': 'sns.amazonaws.com' } };
+  expect(grants).toMatchObject(Array(2).fill({ Action: 'sms-voice:SendTextMessage', Condition }));
 });
 
 test('an idle month costs under $10 with no free tier', () => {
