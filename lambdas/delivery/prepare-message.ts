@@ -11,7 +11,10 @@ import type { Scene } from '../scenes/catalog.ts';
 import { composer } from '../scenes/compose.ts';
 import { unsubscribeUrl } from './unsubscribe.ts';
 
-export type PreparedMessage = Pick<Outgoing<OutsideChannel>, 'content' | 'priority' | 'unsubscribeUrl' | 'expiresAt'>;
+export type PreparedMessage = Pick<
+  Outgoing<OutsideChannel>,
+  'content' | 'priority' | 'lane' | 'unsubscribeUrl' | 'expiresAt'
+>;
 
 /**
  * A notification stores its data, not its rendered text, which for an email would be billed again with every status
@@ -30,6 +33,7 @@ export async function prepareMessage(
   return {
     content,
     priority: notification.priority ?? 'normal',
+    lane: notification.lane,
     unsubscribeUrl: link,
     expiresAt: notification.expiresAt,
   };

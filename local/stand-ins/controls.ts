@@ -1,6 +1,6 @@
 import type { OutsideChannel } from '../../lambdas/contract/vocabulary.ts';
 import type { StandInQuota } from './quota.ts';
-import type { Published, StandInReceiptKind, StandInRefusal, SentItem } from './stand-in.ts';
+import type { Published, SentItem, StandInReceiptKind, StandInRefusal } from './stand-in.ts';
 
 export interface Mode {
   /** `down` answers every call with the provider's 503. */

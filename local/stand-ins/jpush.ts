@@ -24,7 +24,8 @@ export function jpush(): StandIn {
       const [account = '', masterSecret] = basicCredentials(headers);
       if (masterSecret !== masterSecretOf(account)) return error(401, 1004, 'Authen failed');
       if (url.pathname === '/v3/push/cid') {
-        const length = Math.min(Number(url.searchParams.get('count') ?? 1), 1000);
+        // As for a free app.
+        const length = Math.min(Number(url.searchParams.get('count') ?? 1), 10);
         return Response.json({ cidlist: Array.from({ length }, () => `${account}-${randomUUID()}`) });
       }
       if (url.pathname !== '/v3/push') return error(404, 1001, 'Not found');

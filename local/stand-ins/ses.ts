@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { demoSender, signedForAws } from './credentials.ts';
 import type { StandInQuota } from './quota.ts';
-import type { StandInReceiptKind, StandIn } from './stand-in.ts';
+import type { StandIn, StandInReceiptKind } from './stand-in.ts';
 
 const error = (status: number, type: string, message: string) =>
   Response.json({ message }, { status, headers: { 'x-amzn-errortype': type } });

@@ -16,6 +16,7 @@ const MAX_BYTES = 2000;
 const settings = z.strictObject({
   appKey: pasted(/^[A-Za-z0-9]{24}$/, '24 letters and digits'),
   apnsProduction: z.boolean().default(true),
+  hmosCategory: pasted(/^[A-Z_]{1,32}$/, 'a HarmonyOS message category, such as EXPRESS').optional(),
 });
 const secrets = z.strictObject({ masterSecret: secretText });
 type JPushAccount = Account<z.infer<typeof settings>, z.infer<typeof secrets>>;
@@ -35,8 +36,8 @@ const credentials = (account: JPushAccount) => basicAuth(account.settings.appKey
 const failure = ({ json, status, headers }: Answer) =>
   waitSeconds(refusal(CODES, json?.error?.code, status), status === 429 ? headers.get('x-rate-limit-reset') : 0);
 
-// Fetched by the hundred, since each call counts against the rate limit. A cid lasts a day and retries need most of
-// that, so unused ones are soon dropped.
+// Asked for by the hundred, since each call counts against the rate limit, though a free app is given only ten. A cid
+// lasts a day and retries need most of that, so unused ones are soon dropped.
 const cidsFor = grantCache(async (account: JPushAccount) => {
   const answer = await callProvider(`${PUSH_URL}/cid?count=100`, { method: 'GET', headers: credentials(account) });
   if ('kind' in answer) return answer;
@@ -46,12 +47,18 @@ const cidsFor = grantCache(async (account: JPushAccount) => {
 
 const forIos = ({ title, body, data }: Push) => ({ ios: { alert: { title, body }, sound: 'default', extras: data } });
 
+/** HarmonyOS needs a category. Any but MARKETING must be granted to the app, and may not be used for marketing. */
+const forHarmony = ({ title, body, data }: Push, category = 'MARKETING') => ({
+  hmos: { alert: body, title, category, intent: { url: 'action.system.home' }, extras: data },
+});
+
 export const jpush: Provider<'app_push', JPushAccount['settings'], JPushAccount['secrets']> = {
   name: 'jpush',
   channel: 'app_push',
   settings,
   secrets,
-  perMinute: 600,
+  // The free plan's 600 calls, less one for the cids of every ten pushes.
+  perMinute: 540,
 
   async reserve(account) {
     for (let spent: Grant<string[]> | undefined; ; ) {
@@ -63,15 +70,16 @@ export const jpush: Provider<'app_push', JPushAccount['settings'], JPushAccount[
     }
   },
 
-  async send(account, { to, content, priority, ticket, expiresAt }) {
+  async send(account, { to, content, priority, lane, ticket, expiresAt }) {
     const push = fitPush(content, MAX_BYTES, forIos);
     if (!push) return PUSH_TOO_LARGE;
     const android = { alert: push.body, title: push.title, priority: ANDROID_PRIORITY[priority], extras: push.data };
+    const category = lane === 'marketing' ? undefined : account.settings.hmosCategory;
     const body = {
       cid: ticket,
-      platform: ['android', 'ios'],
+      platform: ['android', 'ios', 'hmos'],
       audience: { registration_id: [to] },
-      notification: { android, ...forIos(push) },
+      notification: { android, ...forIos(push), ...forHarmony(push, category) },
       options: { apns_production: account.settings.apnsProduction, time_to_live: secondsToLive(expiresAt, 864_000) },
     };
     const answer = await callProvider(PUSH_URL, jsonRequest(body, credentials(account)));

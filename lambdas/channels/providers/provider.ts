@@ -2,7 +2,8 @@ import type * as z from 'zod';
 import type { SuppressionScope } from '../../contract/channels.ts';
 import type { ReceiptKind } from '../../contract/notifications.ts';
 import type { OutsideTemplates } from '../../contract/templates.ts';
-import type { OutsideChannel, Priority } from '../../contract/vocabulary.ts';
+
+import type { Lane, OutsideChannel, Priority } from '../../contract/vocabulary.ts';
 import type { QuotaReading } from '../../directory/tenants.ts';
 
 export interface Outgoing<C extends OutsideChannel> {
@@ -10,6 +11,7 @@ export interface Outgoing<C extends OutsideChannel> {
   to: string;
   content: OutsideTemplates[C];
   priority: Priority;
+  lane: Lane;
   /** Names the delivery, in at most 110 of `A-Za-z0-9_-`. A provider that can echoes it in its receipts. */
   reference: string;
   /** Where this account's receipts go. It already has a query string, which holds a secret. */

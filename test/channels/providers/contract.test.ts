@@ -160,3 +160,15 @@ test.each([
   expect(await rig.send(name, { content })).toEqual({ kind: 'provider_fault', code, perMessage: true });
   expect([...rig.calls, ...rig.standIns.sent]).toEqual([]);
 });
+
+test.each([
+  'PRODUCT_UN_SUBSCRIPT',
+  'PRODUCT_UNSUBSCRIBE',
+  'ACCOUNT_NOT_EXISTS',
+  'SECURITY_FROZEN_ACCOUNT',
+  'SMS_SIGN_ILLEGAL',
+])("Aliyun's %s is a fault of the account, and not of one message", async (name) => {
+  const code = `isv.${name}`;
+  rig.standIns.script({ provider: 'aliyun' }, { status: 200, body: { Code: code } });
+  expect(await rig.send('aliyun')).toEqual({ kind: 'provider_fault', code });
+});

@@ -78,11 +78,29 @@ test('a JPush send repeated with its ticket after a lost answer pushes once', as
   expect(rig.standIns.sent).toMatchObject([{ messageId }]);
 });
 
-test('250 JPush tickets reserved at once all differ, and take three calls', async () => {
+test('250 JPush tickets reserved at once all differ, and take one call for every ten', async () => {
   const account = rig.account('jpush');
   const reserved = await Promise.all(Array.from({ length: 250 }, () => providerNamed('jpush').reserve(account)));
   expect(new Set(reserved.map(({ ticket }) => ticket)).size).toBe(250);
-  expect(rig.calls).toHaveLength(3);
+  expect(rig.calls).toHaveLength(25);
+});
+
+test("JPush's default rate, with its calls for tickets, stays within the free plan's 600", async () => {
+  const [jpush, account] = [providerNamed('jpush'), rig.account('jpush')];
+  for (let count = 0; count < jpush.perMinute; count++) await jpush.reserve(account);
+  expect(jpush.perMinute + rig.calls.length).toBeLessThanOrEqual(600);
+});
+
+test.each([
+  ['transactional', undefined, 'MARKETING'],
+  ['transactional', 'EXPRESS', 'EXPRESS'],
+  ['marketing', 'EXPRESS', 'MARKETING'],
+])('a %s push with the hmosCategory %s reaches HarmonyOS as %s', async (lane, hmosCategory, category) => {
+  await rig.send('jpush', { lane, content: { body: 'Paid' } }, rig.account('jpush', { settings: { hmosCategory } }));
+  expect(JSON.parse(rig.calls[0].body)).toMatchObject({
+    platform: ['android', 'ios', 'hmos'],
+    notification: { hmos: { alert: 'Paid', category, intent: { url: 'action.system.home' } } },
+  });
 });
 
 test('reserving while JPush is down gives a retry, and works once it is back', async () => {

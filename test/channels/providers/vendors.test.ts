@@ -186,5 +186,8 @@ test("JPush's builder makes the same payload as ours", async () => {
   await rig.send('jpush', { priority: 'high' });
   // The builder makes up a number that JPush only echoes.
   delete theirs.options.sendno;
+  // It is older than HarmonyOS.
+  theirs.platform.push('hmos');
+  theirs.notification.hmos = expect.any(Object);
   expect(JSON.parse(rig.calls[0].body)).toEqual(theirs);
 });
