@@ -40,8 +40,8 @@ async function summarize(
   members: Notification[],
 ): Promise<Transition> {
   // The digest takes its own fields from its latest event, as it does its data, and is as urgent as any of them.
-  const messages = members.map(({ view = '{}', bizId }): Message => ({ ...JSON.parse(view), bizId }));
-  const events = members.map(({ data = '{}' }, index) => digestEvent(data, messages[index] ?? {}));
+  const messages = members.map(({ view = '{}' }): Message => JSON.parse(view));
+  const events = members.map(({ data = '{}', bizId }, index) => digestEvent(data, { ...messages[index], bizId }));
   const highest = PRIORITIES.findLast((level) => members.some(({ priority = 'normal' }) => priority === level));
   const priority = highest === 'normal' ? undefined : highest;
   for (let shown = events.length; ; shown = Math.ceil(shown / 2)) {

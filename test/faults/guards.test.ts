@@ -8,6 +8,8 @@ const SMALL = { seed: 1, rounds: 3, tenants: ['acme'] };
 const CASES = [
   { without: 'first-write', only: ['message duplicated'], property: 'sends', detail: /accepted \d, and \d are sent/ },
   { without: 'claim', only: ['message duplicated'], property: 'sends', detail: /accepted \d, and \d are sent/ },
+  { without: 'second-key', only: [], property: 'stopped', detail: /after its stop/ },
+  { without: 'unknown-outcome', only: ['send unanswered'], property: 'copies', detail: /\d+ times/ },
   { without: 'sweeper', only: ['message dropped'], property: 'lost', detail: /is still pending/ },
 ];
 

@@ -13,6 +13,7 @@ import { shortName } from './inject/subjects.ts';
 import { openJournal } from './journal.ts';
 import type { Command, Setup } from './setup.ts';
 import { planFor } from './workload/plan.ts';
+import { emailFateOf } from './workload/stories.ts';
 
 /** Either way, so two instances can be twice as far apart. */
 const MAX_SKEW_MS = 3000;
@@ -50,6 +51,8 @@ runtime.standIns.decide(answerSends(fate, journal, plan));
 
 const idle = () => runtime.idle(IDLE_WITHIN_MS);
 
+const reported = new Set();
+
 const commands: Record<Command, unknown> = {
   now: runtime.now,
   accounts: runtime.standIns.demoAccounts,
@@ -62,6 +65,18 @@ const commands: Record<Command, unknown> = {
     await idle();
     await runtime.advance(seconds, { keepExpired });
     await idle();
+  },
+  /** Has SES report on the stories' emails that it has taken, each twice. */
+  async report() {
+    const receipts = [];
+    for (const item of runtime.standIns.sent.filter((each) => each.provider === 'ses' && !reported.has(each))) {
+      reported.add(item);
+      const kind = emailFateOf(plan.stories, item);
+      if (kind !== 'delivered' && kind !== 'bounce') continue;
+      for (const _ of [1, 2]) await runtime.standIns.sendReceipt(item, kind);
+      receipts.push({ to: item.to, kind });
+    }
+    return receipts;
   },
   poison(name: string, body: string) {
     const queues = runtime.queues.filter((queue) => !isDeadLetterQueue(queue.name));

@@ -5,6 +5,7 @@ import type { Setup } from './setup.ts';
 import { createTenant, TENANTS, USERS } from './workload/cast.ts';
 import { planFor } from './workload/plan.ts';
 import { play } from './workload/play.ts';
+import { STORY_SCENES } from './workload/stories.ts';
 import { createWorld } from './world.ts';
 
 export type Run = Awaited<ReturnType<typeof runSeed>>;
@@ -15,7 +16,8 @@ const CALM_SECONDS = [100, 370, 370, 900, 900, 4000, 4000];
 const CALMS = 4;
 const PAST_RETENTION_SECONDS = 190 * 86_400;
 
-const isUnfinished = (evidence: Evidence) => check(evidence).some(({ property }) => /lost|totals/.test(property));
+const isUnfinished = (evidence: Evidence) =>
+  check(evidence).some(({ property }) => /lost|totals|stories|backlog/.test(property));
 
 /** Plays a seed's workload under faults, lets the work finish without them, and checks what can be seen from outside. */
 export async function runSeed(setup: Setup) {
@@ -23,7 +25,7 @@ export async function runSeed(setup: Setup) {
   const journal = openJournal(setup.folder);
   const world = createWorld(setup);
   try {
-    const tenants = await Promise.all((setup.tenants ?? TENANTS).map((id) => createTenant(world, id)));
+    const tenants = await Promise.all((setup.tenants ?? TENANTS).map((id) => createTenant(world, id, STORY_SCENES)));
     const ledger = await play(world, tenants, plan);
 
     async function calm(): Promise<Evidence> {

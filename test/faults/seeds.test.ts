@@ -45,6 +45,15 @@ describe('the checker objects when the evidence is changed so that', () => {
       (evidence) => inboxWith(evidence, '/order').open.push(itemWith(evidence, '/order')),
     ],
     'providers got everything twice': ['sends', ({ sent }) => sent.push(...structuredClone(sent))],
+    'providers got everything three times': ['copies', ({ sent }) => sent.push(...structuredClone([...sent, ...sent]))],
+    'an email went out after its cancel': [
+      'stopped',
+      ({ ledger, sent, plan }) => {
+        sent.push({ to: `${plan.stories[0].key}-stopped@acme.example.com`, at: new Date(ledger.restedAt[1] + 1) });
+      },
+    ],
+    'a stop took the wrong user too': ['stories', ({ tenants }) => tenants[0].stories[0].spared.pop()],
+    'a backlog has lost an item': ['backlog', ({ tenants }) => tenants[0].crowd.push([])],
     'providers got nothing': ['sends', ({ sent }) => sent.splice(0)],
     'a lapsed item is shown': [
       'retention',

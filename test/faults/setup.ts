@@ -14,4 +14,4 @@ export interface Setup {
 }
 
 /** What the harness can ask of the process that hosts the runtime. */
-export type Command = 'now' | 'accounts' | 'idle' | 'storm' | 'advance' | 'poison';
+export type Command = 'now' | 'accounts' | 'idle' | 'storm' | 'advance' | 'poison' | 'report';

@@ -1,9 +1,11 @@
 import pMap from 'p-map';
 import type { SentItem } from '../../../local/stand-ins/stand-in.ts';
+import { CROWD } from '../workload/backlog.ts';
 import type { Broadcast } from '../workload/broadcasts.ts';
-import { labelOf, type Tenant, titleOf, tokenFor, USERS } from '../workload/cast.ts';
+import { labelOf, TENANTS, type Tenant, titleOf, tokenFor, USERS } from '../workload/cast.ts';
 import type { Ledger } from '../workload/ledger.ts';
 import type { Plan } from '../workload/plan.ts';
+import { castOf, type Story } from '../workload/stories.ts';
 import type { World } from '../world.ts';
 
 /** All that the checker knows: the plan, the public API's answers and what the stand-ins accepted. */
@@ -39,6 +41,12 @@ export async function observeTenant(world: World, tenant: Tenant, plan: Plan, le
     pastRetention: [] as typeof inboxes,
     notifications: [...found.flat(), ...rest],
     broadcasts: await pMap(plan.broadcasts, (each) => observeBroadcast(tenant, each, ledger), SIDE_BY_SIDE),
+    stories: await pMap(plan.stories, (story) => observeStory(world, tenant, story), SIDE_BY_SIDE),
+    crowd: await pMap(
+      plan.backlog && id === TENANTS[0] ? CROWD : [],
+      (user) => titlesOf(world, tenant, user),
+      SIDE_BY_SIDE,
+    ),
     failures: await api.list('/v1/failures'),
     refused: await api.list('/v1/refused-events'),
     /** The statuses with which this tenant's key is answered for other tenants' notifications. */
@@ -55,6 +63,25 @@ export async function observeInbox(world: World, tenant: Tenant, user: string) {
     archived: await api.list('/v1/inbox', { state: 'archived' }),
     unread: await api.list('/v1/inbox', { state: 'unread' }),
     count: await api.ok('GET', '/v1/inbox/count'),
+  };
+}
+
+async function titlesOf(world: World, tenant: Tenant, user: string): Promise<string[]> {
+  return (await world.as(await tokenFor(tenant, user)).list('/v1/inbox')).map(({ title }) => title);
+}
+
+async function observeStory(world: World, tenant: Tenant, story: Story) {
+  const { stopped, spared } = castOf(story);
+  const { api } = tenant;
+  const erasure = story.stop === 'erasure' && {
+    ...(await api.ok('GET', `/v1/users/erasure?user=${stopped}`)),
+    left: await api.list('/v1/users/export', { user: stopped }),
+  };
+  return {
+    erasure,
+    stopped: erasure ? [] : await titlesOf(world, tenant, stopped),
+    spared: await titlesOf(world, tenant, spared),
+    notifications: await api.list('/v1/notifications', { user: spared }),
   };
 }
 

@@ -2,6 +2,7 @@ import { countsEqualLists, whatLapsedIsHidden } from './badges.ts';
 import type { Evidence } from './observe.ts';
 import { sendsMatchTheRecord } from './sends.ts';
 import { actionsLast, eachEventIsInOneDigest, nothingIsDoubled, nothingIsLost } from './stored.ts';
+import { nothingIsSentAfterItsStop, storiesEnd, theBacklogArrivesOnce, twoCopiesAtMost } from './stories.ts';
 import { nothingCrossesTenants } from './tenants.ts';
 import { totalsAddUp } from './totals.ts';
 
@@ -10,6 +11,10 @@ const PROPERTIES = {
   doubled: nothingIsDoubled,
   undone: actionsLast,
   sends: sendsMatchTheRecord,
+  copies: twoCopiesAtMost,
+  stopped: nothingIsSentAfterItsStop,
+  stories: storiesEnd,
+  backlog: theBacklogArrivesOnce,
   badge: countsEqualLists,
   retention: whatLapsedIsHidden,
   digests: eachEventIsInOneDigest,

@@ -16,6 +16,13 @@ export const WITHOUT = {
   'first-write': unconditional(({ ConditionExpression }) => ConditionExpression.includes('attribute_not_exists')),
   claim: unconditional(({ Item }) => Item.deliveries.L.some(({ M }) => M.claim)),
   sweeper: async (call, proceed) => (call.input?.IndexName === 'due' ? awsJson({ Items: [] }) : proceed()),
+  'second-key': async (call, proceed) =>
+    call.action === 'PutItem' && /^(alias|cancelled)#/.test(call.input.Item.pk.S) ? awsJson({}) : proceed(),
+  'unknown-outcome'(call, proceed) {
+    if (call.action === 'PutItem')
+      call.rewrite(JSON.parse(JSON.stringify(call.input).replaceAll('"unknown"', '"retry"')));
+    return proceed();
+  },
 } satisfies Record<string, Interceptor>;
 
 export type Guard = keyof typeof WITHOUT;

@@ -52,7 +52,7 @@ export interface Tenant {
   accounts: Record<string, object[]>;
 }
 
-export async function createTenant(world: World, id: string): Promise<Tenant> {
+export async function createTenant(world: World, id: string, moreScenes: object): Promise<Tenant> {
   const operator = world.as((await world.addresses()).operatorKey);
   const settings = { id, identities: [`${id}.example.com`, 'sns'], statusEvents: id === TENANTS[0] };
   const { apiKey } = await operator.ok('POST', '/v1/tenants', settings, { 'idempotency-key': id });
@@ -64,7 +64,8 @@ export async function createTenant(world: World, id: string): Promise<Tenant> {
   });
   await Promise.all([
     api.ok('POST', '/v1/users', { users }),
-    ...Object.keys(addressesOf(id, '')).map((channel) =>
+    ...Object.entries(moreScenes).map(([code, scene]) => api.ok('PUT', `/v1/scenes/${code}`, scene)),
+    ...[...Object.keys(addressesOf(id, '')), 'mini_program'].map((channel) =>
       api.ok('PUT', `/v1/channels/${channel}/accounts`, { accounts: accounts[channel] }),
     ),
     ...Object.keys(SCENES).map((code) => api.ok('PUT', `/v1/scenes/${code}`, definitionOf(id, code))),

@@ -18,6 +18,12 @@ export interface Ledger {
   /** The ids that both calls to create a task, an announcement or a notice gave, by label. */
   created: Record<string, string[]>;
   users: Record<string, UserLedger>;
+  /** The round in which each story's stop was answered, by label. */
+  stoppedIn: Record<string, number>;
+  /** The time at which each round's work had come to rest, before the clock jumped. */
+  restedAt: number[];
+  /** The receipts that were put on the bus. */
+  receipts: { to: string; kind: string }[];
 }
 
 export interface UserLedger {
@@ -32,7 +38,14 @@ export interface UserLedger {
   announced: string[];
 }
 
-export const openLedger = (): Ledger => ({ accepted: [], created: {}, users: {} });
+export const openLedger = (): Ledger => ({
+  accepted: [],
+  created: {},
+  users: {},
+  stoppedIn: {},
+  restedAt: [],
+  receipts: [],
+});
 
 export function ledgerOf({ users }: Ledger, tenant: string, user: string): UserLedger {
   users[`${tenant} ${user}`] ??= { expected: {}, done: {}, clearedIn: -1, badges: [], announced: [] };

@@ -1,6 +1,7 @@
 import { type Dice, dice } from '../dice.ts';
 import { type Broadcast, isOrdered, planBroadcast } from './broadcasts.ts';
 import { labelOf, SCENES, scenesStartedBy, TENANTS, UNWATCHED, USERS } from './cast.ts';
+import { planStories } from './stories.ts';
 
 export interface Send {
   key: string;
@@ -95,7 +96,10 @@ export function planFor(seed: number, length: number) {
     return labelOf(roll.pick(TENANTS), key);
   }
   const kills = [{ label: doomedOrder(), nth: roll.between(1, 5), after: roll.odds(0.5) }];
-  return { rounds, sends, broadcasts, kills, timeOuts: [doomedOrder()] };
+  const timeOuts = [doomedOrder()];
+  // A backlog costs as much as all the rest, so only every fourth seed has one.
+  const backlog = seed % 4 === 0;
+  return { rounds, sends, broadcasts, kills, timeOuts, stories: planStories(roll, nextKey, length), backlog };
 }
 
 const via = (roll: Dice) => roll.pick(['http', 'http', 'bus', 'bus', 'bus with lane'] as const);

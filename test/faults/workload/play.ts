@@ -1,18 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import type { World } from '../world.ts';
+import { sendBacklog } from './backlog.ts';
 import { type Broadcast, runBroadcast } from './broadcasts.ts';
 import { labelOf, SCENES, type Tenant } from './cast.ts';
 import { type Ledger, openLedger } from './ledger.ts';
 import type { Plan, Round, Send } from './plan.ts';
 import type { Stage } from './stage.ts';
+import { playStory } from './stories.ts';
 import { visit } from './visit.ts';
 
 /** A little more than an instance trusts its copy of a tenant. */
 const SETTINGS_LEASE_MS = 250;
 
 /** Runs the plan with faults on. Every call is repeated until it is answered, so all of the plan is accepted. */
-export async function play(world: World, tenants: Tenant[], { rounds, broadcasts }: Plan): Promise<Ledger> {
+export async function play(
+  world: World,
+  tenants: Tenant[],
+  { rounds, broadcasts, stories, backlog }: Plan,
+): Promise<Ledger> {
   const ledger = openLedger();
   const cleanups: (() => void)[] = [];
   await world.storm(true);
@@ -22,8 +28,13 @@ export async function play(world: World, tenants: Tenant[], { rounds, broadcasts
     const stage: Stage = { world, ledger, round, time, atEnd: (cleanup) => cleanups.push(cleanup) };
     await Promise.all([
       ...tenants.map((tenant) => playRound(stage, tenant, work, broadcasts)),
+      ...tenants.flatMap((tenant) => stories.map((story) => playStory(stage, tenant, story))),
+      backlog && round === 0 && sendBacklog(stage, tenants[0]),
+      world.command('report').then((receipts) => ledger.receipts.push(...receipts)),
       ...work.poison.map((body, index) => world.command('poison', `poison ${round}.${index}`, body)),
     ]);
+    await world.command('idle');
+    ledger.restedAt.push(await world.command('now'));
     await world.command('advance', work.thenSeconds);
     for (const cleanup of cleanups.splice(0)) cleanup();
   }
