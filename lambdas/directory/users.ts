@@ -1,4 +1,4 @@
-import type { Addresses } from '../contract/addresses.ts';
+import { ADDRESS_FIELDS, type Addresses } from '../contract/addresses.ts';
 import type { Preferences } from '../contract/preferences.ts';
 import type { Attributes } from '../contract/users.ts';
 import { fingerprint, shardOf, shards } from '../platform/ids.ts';
@@ -59,6 +59,10 @@ export function requireActive(field: string, userId: string, user: User | undefi
   return user;
 }
 
+const NO_DEVICES = Object.fromEntries(
+  ADDRESS_FIELDS.filter(({ type }) => type === 'devices').map(({ field }) => [field, undefined]),
+);
+
 /** Every switch counts the same either way, so that turning one off always fits. */
 const sizeOf = (value: object) =>
   Buffer.byteLength(JSON.stringify(value, (_name, each) => (typeof each === 'boolean' ? true : each)));
@@ -68,8 +72,8 @@ const sizeOf = (value: object) =>
  * profile never stands in its way.
  */
 export function withinLimit(user: User): User {
-  const { preferences, consents, topics, pushTokens, lastSeenAt, rev, ...profile } = user;
-  if (sizeOf(profile) <= MAX_PROFILE_BYTES) return user;
+  const { preferences, consents, topics, lastSeenAt, rev, ...profile } = user;
+  if (sizeOf({ ...profile, ...NO_DEVICES }) <= MAX_PROFILE_BYTES) return user;
   const detail = `A user's attributes and addresses must fit in ${MAX_PROFILE_BYTES} bytes.`;
   throw new Problem('refused', 'user_too_large', detail);
 }

@@ -1,4 +1,4 @@
-import type { Refusal, SentItem } from './stand-in.ts';
+import type { StandInRefusal, SentItem } from './stand-in.ts';
 
 export interface StandInQuota {
   perSecond: number;
@@ -47,7 +47,7 @@ export function createQuotas(now: () => number) {
     set,
     usageOf,
     reset: () => uses.clear(),
-    refusalOf(item: SentItem): Refusal | undefined {
+    refusalOf(item: SentItem): StandInRefusal | undefined {
       const { sent, perDay } = usageOf(item.provider);
       if (sent >= perDay) return 'daily_quota';
       return tokensFor(item) < 1 ? 'retry' : undefined;

@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { twilio } from '../../lambdas/channels/sms/twilio.ts';
 
@@ -17,7 +17,17 @@ function read(Body, more = {}) {
 
 test.each([
   ...['Stop.', 'STOP!!!', '"stop"', 'Stop 🛑', 'ＳＴＯＰ', 'S.T.O.P.', 'stooop', 'stop '.repeat(40), 'Stop all'],
-  ...['Please stop', 'stop, thanks', 'Opt-out', 'opt me out', 'Unsubscribe me please', 'Quit.', 'End', 'Cancel!'],
+  ...[
+    'Please stop',
+    'stop, thanks',
+    'Opt-out',
+    'opt me out',
+    'Unsubscribe me please',
+    'Quit.',
+    'End',
+    'Cancel!',
+    'Quit please',
+  ],
   ...['Stop texting me', 'Don’t text me again', 'No more texts', 'Take me off your list', 'I want to opt out'],
   ...['Can you please stop sending me these messages?', 'I don’t want any more texts', 'I revoke my consent'],
   ...['I never signed up for this. STOP', 'Stop\nSent from my phone', 'Wrong number, stop texting me'],
@@ -26,7 +36,14 @@ test.each([
 
 test.each([
   ...['', '👍', 'No', 'Thanks', 'Please', 'Don’t stop', 'Do not unsubscribe me', 'Never stop texting me'],
-  ...['Cancel my order', 'Cancel. I ordered the wrong size', 'Can you stop by at 5?', 'Leave it at the bus stop'],
+  ...[
+    'Cancel my order',
+    'Can you cancel?',
+    'I want to cancel',
+    'Cancel. I ordered the wrong size',
+    'Can you stop by at 5?',
+    'Leave it at the bus stop',
+  ],
   ...['If it is late, stop', 'Stop sending it to my old address', 'When does the sale end?', 'nonstop', 'Stop 12'],
   ...['Liked “Your order has shipped. Reply STOP to opt out.”', 'When do you start?', 'Start?', 'Do not start'],
 ])('the reply %j changes nothing', (reply) => expect(read(reply)).toBe(''));

@@ -3,8 +3,10 @@
 
 const either = (...options: string[]) => `(?:${options.join('|')})`;
 
+const PLEASE = '(?:please|pls|plz|thanks|thank you|thx|now)';
 const COURTESY = either(
-  'please|pls|plz|kindly|just|now|ok|okay|hi|hello|hey|no|thanks|thank you|thx|immediately|already|again|any ?more',
+  PLEASE,
+  'kindly|just|ok|okay|hi|hello|hey|no|immediately|already|again|any ?more',
   'i said|(?:can|could|will|would) you|i (?:want|would like|wish) to|id like to',
 );
 const MESSAGES =
@@ -27,16 +29,17 @@ const EXPLICIT = either(
 );
 /** This counts as a sentence of its own. After a comma it can end a thought: "If it is late, stop". */
 const STOP = 'sto+p+(?: ?all| it| this)?';
-/** These could be about an order, so they count only as the whole reply. */
+/** These could be about an order, so they count only as the whole reply. "Can you cancel?" is already too much. */
 const KEYWORD = either('cancel|end|quit|revoke|remove|s t o p', 'arret|arrete|alto|baja|td|请?退订|拒收|取消订阅');
 
 /** The request, perhaps repeated, with nothing around it but courtesies. */
-const only = (request: string) => new RegExp(`^(?:${COURTESY} )*${request}(?: (?:${request}|${COURTESY}))*$`);
+const only = (request: string, courtesy = COURTESY) =>
+  new RegExp(`^(?:${courtesy} )*${request}(?: (?:${request}|${courtesy}))*$`);
 const PATTERNS = {
-  reply: only(either(EXPLICIT, STOP, KEYWORD)),
+  reply: only(either(EXPLICIT, STOP, KEYWORD), PLEASE),
   sentence: only(either(EXPLICIT, STOP)),
   clause: only(EXPLICIT),
-  start: only('(?:start|unstop|resubscribe)'),
+  start: only('(?:start|unstop|resubscribe)', PLEASE),
 };
 /** No request is longer, and this bounds the patterns' backtracking. */
 const MAX_WORDS = 16;
@@ -59,6 +62,6 @@ export function meaningOf(reply: string): 'stop' | 'start' | undefined {
     sentences.some((sentence) => says(PATTERNS.sentence, sentence)) ||
     sentences.flatMap((sentence) => sentence.split(/[,;，]| [-–—] /)).some((clause) => says(PATTERNS.clause, clause));
   if (stops) return 'stop';
-  // Sending again needs a plain yes, which "No, start?" is not.
-  return says(PATTERNS.start, reply) && !/\bno\b|\?/i.test(reply) ? 'start' : undefined;
+  // Sending again needs a plain yes, which a question is not.
+  return says(PATTERNS.start, reply) && !reply.includes('?') ? 'start' : undefined;
 }

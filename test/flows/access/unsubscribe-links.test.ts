@@ -22,7 +22,7 @@ function releasedLink(masterKey, tenant) {
   const cipher = createCipheriv('aes-256-gcm', key, nonce);
   const body = [cipher.update(JSON.stringify([tenant, handleOf(tenant, 'u1'), 'promotions'])), cipher.final()];
   const token = Buffer.concat([nonce, cipher.getAuthTag(), ...body]).toString('base64url');
-  return `${belfry.runtime.url}/v1/unsubscribe?token=${token}`;
+  return `${belfry.runtime.httpUrl}/v1/unsubscribe?token=${token}`;
 }
 
 test('a link in mail already sent works after the master key is replaced outright, twice', async () => {
