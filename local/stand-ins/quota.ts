@@ -1,4 +1,4 @@
-import type { StandInRefusal, SentItem } from './stand-in.ts';
+import type { SentItem, StandInRefusal } from './stand-in.ts';
 
 export interface StandInQuota {
   perSecond: number;
