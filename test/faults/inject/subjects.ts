@@ -25,8 +25,8 @@ export function messageName(body: string): string {
   return [job.job, pk, sk, job.channel].filter(Boolean).join(' ');
 }
 
-export const isSend = ({ service, input }: OutboundCall) =>
-  service === 'provider' || service === 'ses' || (service === 'sns' && !input.TopicArn);
+export const isSend = ({ service, action, input }: OutboundCall) =>
+  service === 'provider' || action === 'SendEmail' || (service === 'sns' && !input.TopicArn);
 
 export const isRead = ({ action }: OutboundCall) => /^(BatchGet|Get|Query)/.test(action);
 
