@@ -127,7 +127,7 @@ export function createClient(options: ClientOptions) {
     suppressions: {
       list: listing<All, Json<typeof channels.Suppression>>('GET /v1/suppressions'),
       add: taking<[Json<typeof channels.SuppressionRequest>]>('POST /v1/suppressions'),
-      lift: taking<[Json<typeof channels.LiftRequest>]>('POST /v1/suppressions/lift'),
+      lift: taking<[Json<typeof channels.Address>]>('POST /v1/suppressions/lift'),
     },
     failures: {
       list: listing<[query?: PagingQuery & Period], NotificationJson>('GET /v1/failures'),

@@ -52,9 +52,9 @@ export type SuppressionReason = z.output<typeof reason>;
 const scope = z.enum(['all', 'marketing']).describe('Every lane, or the marketing lane alone.');
 export type SuppressionScope = z.output<typeof scope>;
 
-const Address = z.strictObject({ channel: outsideChannel, address: text(1024).min(1) });
-export const SuppressionRequest = Address.extend({ scope: scope.default('all') });
-export const LiftRequest = Address.extend({ reason: reason.optional().describe('Leave out to lift every cause.') });
+const onChannel = z.strictObject({ channel: outsideChannel, address: text(1024).min(1) });
+export const SuppressionRequest = onChannel.extend({ scope: scope.default('all') });
+export const Address = onChannel.extend({ reason: reason.optional().describe('Leave out to lift every cause.') });
 
 const Cause = z.object({ reason, scope, createdAt: timestamp });
 export const Suppression = z.object({

@@ -18,7 +18,7 @@ export function readReference(reference: string) {
   return id && tenant && channel ? { tenant, key: keyOfId(tenant, id), channel, attempt: Number(attempt) } : undefined;
 }
 
-interface Alias extends Item {
+interface MessageIdLink extends Item {
   reference?: string;
   receipt?: Receipt;
 }
@@ -32,9 +32,9 @@ const aliasKey = ({ name }: ProviderAccount, messageId: string) => ({
  * For providers whose receipts carry only their own id. The sender and the receipt each write their half of one
  * item, and whichever comes second finds the other's.
  */
-async function meet(main: Table, account: ProviderAccount, messageId: string, half: Omit<Alias, keyof Item>) {
+async function meet(main: Table, account: ProviderAccount, messageId: string, half: Omit<MessageIdLink, keyof Item>) {
   const set = { ...half, ttl: epochSeconds(Date.now() + 7 * DAY) };
-  return main.update<Alias>(aliasKey(account, messageId), { set });
+  return main.update<MessageIdLink>(aliasKey(account, messageId), { set });
 }
 
 /** Gives the receipt that came before the sender had the id, if one did. */

@@ -6,7 +6,7 @@ import { normalizeAddress } from '../channels/addresses.ts';
 import {
   AccountList,
   AccountsView,
-  LiftRequest,
+  Address,
   outsideChannel,
   ProviderView,
   Quota,
@@ -167,7 +167,7 @@ export const channelRoutes = [
     summary: 'Send to a suppressed address again',
     access: 'admin',
     shared: true,
-    body: LiftRequest,
+    body: Address,
     async handle({ main }, { caller: { tenant }, body: { channel, address, reason } }) {
       const normal = await normalizeAddress(tenant, channel, address);
       await lift(main, tenant.id, channel, normal, (cause) => !reason || cause.reason === reason);

@@ -49,7 +49,8 @@ describe('the checker objects when the evidence is changed so that', () => {
     'an email went out after its cancel': [
       'stopped',
       ({ ledger, sent, plan }) => {
-        sent.push({ to: `${plan.stories[0].key}-stopped@acme.example.com`, at: new Date(ledger.restedAt[1] + 1) });
+        const at = new Date(ledger.restedAt[1] + 1).toISOString();
+        sent.push({ to: `${plan.stories[0].key}-stopped@acme.example.com`, at });
       },
     ],
     'a stop took the wrong user too': ['stories', ({ tenants }) => tenants[0].stories[0].spared.pop()],

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { useBelfry } from '../support/belfry.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 
 test('any fault of one user refuses that user alone', async () => {
   const { api } = await belfry.tenant({ accounts: false });

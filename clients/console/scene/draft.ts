@@ -3,8 +3,8 @@ import type { SceneDefinition } from '../../../lambdas/contract/scenes.ts';
 import type { Channel } from '../../../lambdas/contract/vocabulary.ts';
 import { session } from '../session.ts';
 
-export type Template = Record<string, unknown>;
-type TemplateSet = Partial<Record<Channel, Template>>;
+export type TemplateDraft = Record<string, unknown>;
+type TemplateSet = Partial<Record<Channel, TemplateDraft>>;
 
 /** A scene while it is edited, when any template may be half written. Fields with no control pass through. */
 export interface Draft extends Omit<SceneDefinition, 'channels' | 'templates' | 'locales'> {
@@ -72,7 +72,7 @@ export const channelsOf = ({ chains }: Draft) => chains.flat().map(({ channel })
 
 /** The empty locale stands for the default templates. */
 export const templateOf = (draft: Draft, locale: string, channel: Channel) =>
-  filled((locale ? draft.locales[locale] : draft.templates)?.[channel]) as Template | undefined;
+  filled((locale ? draft.locales[locale] : draft.templates)?.[channel]) as TemplateDraft | undefined;
 
 /** A value for each variable that the templates print, so that the preview has something to show at once. */
 export function sampleData(draft: Draft): Record<string, unknown> {

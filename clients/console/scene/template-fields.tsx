@@ -12,7 +12,7 @@ import { type Bound, SelectField, TextField } from '../parts/fields.tsx';
 import { Repeated } from '../parts/repeated.tsx';
 import { channelWords, termOptions } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
-import type { Template } from './draft.ts';
+import type { TemplateDraft } from './draft.ts';
 
 /** Keeps its own rows, because two of them may have one name while it is being typed. */
 export function Pairs({ label, value = {}, onChange }: Bound<Record<string, string> | undefined> & { label: string }) {
@@ -41,13 +41,13 @@ export function Pairs({ label, value = {}, onChange }: Bound<Record<string, stri
 }
 
 const binder =
-  ({ value, onChange }: Bound<Template>) =>
+  ({ value, onChange }: Bound<TemplateDraft>) =>
   <T,>(name: string, otherwise: T): Bound<T> => ({
     value: (value[name] as T) ?? otherwise,
     onChange: (next) => onChange({ ...value, [name]: next }),
   });
 
-function InboxFields(template: Bound<Template>) {
+function InboxFields(template: Bound<TemplateDraft>) {
   const bind = binder(template);
   const text = (name: string, label: string, rows?: number) => (
     <TextField label={label} rows={rows} code {...bind(name, '')} />
@@ -83,7 +83,7 @@ function InboxFields(template: Bound<Template>) {
 }
 
 /** The fields that the channel's descriptor lists. */
-function OutsideFields({ channel, ...template }: Bound<Template> & { channel: OutsideChannel }) {
+function OutsideFields({ channel, ...template }: Bound<TemplateDraft> & { channel: OutsideChannel }) {
   const bind = binder(template);
   const [heldAtFirst] = useState(Boolean(template.value.templateId));
   const fields = Object.entries(descriptorOf(channel).template);
@@ -117,5 +117,5 @@ function OutsideFields({ channel, ...template }: Bound<Template> & { channel: Ou
   );
 }
 
-export const TemplateFields = ({ channel, ...template }: Bound<Template> & { channel: Channel }) =>
+export const TemplateFields = ({ channel, ...template }: Bound<TemplateDraft> & { channel: Channel }) =>
   isOutsideChannel(channel) ? <OutsideFields channel={channel} {...template} /> : <InboxFields {...template} />;

@@ -7,7 +7,7 @@ import { Card } from '../parts/layout.tsx';
 import { Note } from '../parts/states.tsx';
 import { termOptions } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
-import { channelsOf, type Editing, type Template, templateOf } from './draft.ts';
+import { channelsOf, type Editing, type TemplateDraft, templateOf } from './draft.ts';
 import { TemplateFields } from './template-fields.tsx';
 
 function LocaleDialog({ add }: { add(locale: string): void }) {
@@ -35,7 +35,7 @@ export function Templates({
   const tag = locale.value;
   const set = (tag ? draft.locales[tag] : draft.templates) ?? {};
 
-  function write(template: Template) {
+  function write(template: TemplateDraft) {
     const next = { ...set, [channel.value]: template };
     change(tag ? { locales: { ...draft.locales, [tag]: next } } : { templates: next });
   }

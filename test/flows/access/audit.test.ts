@@ -6,7 +6,7 @@ import { useBelfry } from '../../support/belfry.ts';
 import { isWrite } from '../../support/crashes.ts';
 import { note, people } from '../../support/scenes.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const setUp = (more = {}) => belfry.tenant({ accounts: false, ...more });
 const logOf = async (api) => (await api.ok('GET', '/v1/audit?limit=100')).items;
 const keysOf = async (api) => (await api.ok('GET', '/v1/keys')).items.map(({ id }) => id);

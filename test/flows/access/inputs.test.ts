@@ -9,7 +9,7 @@ import { AWKWARD, inputsFor, jsonSchemaOf } from '../../support/inputs.ts';
 import { letter } from '../../support/scenes.ts';
 import { furnishedTenant, pathsOf } from '../../support/world.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const SEED = Number(process.env.SEED ?? 1);
 const RUNS = Number(process.env.RUNS ?? (process.env.CI === 'true' ? 25 : 8));
 // Last come those that could take away what the others need, and the very last takes the tenant.

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { useBelfry } from '../../support/belfry.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const HOUR = 3600;
 const hoursOf = ({ createdAt, expiresAt }) => Math.round((Date.parse(expiresAt) - Date.parse(createdAt)) / 1000 / HOUR);
 

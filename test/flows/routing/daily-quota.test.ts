@@ -3,7 +3,7 @@ import { AwsError } from '../../../local/aws/service.ts';
 import { useBelfry } from '../../support/belfry.ts';
 import { openShop, person, scene, times } from './shops.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const GET_ACCOUNT = { service: 'ses', action: 'GetAccount' };
 const SCENES = {
   offer: scene(['email'], { lane: 'marketing' }),

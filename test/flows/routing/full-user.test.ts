@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { useBelfry } from '../../support/belfry.ts';
 import { openShop, scene } from './shops.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const CATEGORY = 'promotions'.padEnd(64, 's');
 const open = () => openShop(belfry, scene(['email'], { lane: 'marketing', category: CATEGORY }));
 

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { useBelfry } from '../../support/belfry.ts';
 import { nextMinute, openShop, scene, times } from './shops.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const standIns = () => belfry.runtime.standIns;
 
 /** Moves the clock in steps until so many have been sent. */

@@ -4,7 +4,7 @@ import { useBelfry } from '../../support/belfry.ts';
 import { storesOf } from '../../support/stores.ts';
 import { openShop, scene } from './shops.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const standIns = () => belfry.runtime.standIns;
 
 /** The scene `s` is an order, and `promo` is marketing. `next` gives what becomes of one of each. */

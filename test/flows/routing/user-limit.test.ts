@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { useBelfry } from '../../support/belfry.ts';
 import { openShop, scene, times } from './shops.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const limited = (channels, more = {}) => scene(channels, { userLimit: undefined, ...more });
 const transactional = (channels, more = {}) => limited(channels, { lane: 'transactional', ...more });
 

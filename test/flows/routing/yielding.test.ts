@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { useBelfry } from '../../support/belfry.ts';
 import { nextMinute, openShop, person, scene, times } from './shops.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const marketing = (channels) => scene(channels, { lane: 'marketing' });
 const isBehind = async (api) => (await api.ok('GET', '/v1/lanes/marketing')).transactionalBehind;
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { useBelfry } from '../../support/belfry.ts';
 import { taskTenant } from '../../support/tasks.ts';
 
-const belfry = useBelfry();
+const belfry = useBelfry({ shared: true });
 const text = { lane: 'system', channels: ['sms'], templates: { sms: { body: 'For {{ name }}' } } };
 
 test("a list's phone with no country code is read in the light of the user's own number", async () => {
