@@ -41,8 +41,15 @@ export class Api extends Construct {
       corsPreflight: {
         allowOrigins: options.allowedOrigins,
         allowMethods: [CorsHttpMethod.ANY],
-        allowHeaders: ['authorization', 'content-type', 'idempotency-key', 'belfry-tenant'],
-        exposeHeaders: ['retry-after'],
+        allowHeaders: [
+          'authorization',
+          'content-type',
+          'idempotency-key',
+          'belfry-tenant',
+          'if-match',
+          'if-none-match',
+        ],
+        exposeHeaders: ['retry-after', 'etag'],
         maxAge: Duration.hours(2),
       },
     });

@@ -3,6 +3,7 @@ import type * as channels from '../../lambdas/contract/channels.ts';
 import type * as messages from '../../lambdas/contract/messages.ts';
 import type * as notifications from '../../lambdas/contract/notifications.ts';
 import type * as operations from '../../lambdas/contract/operations.ts';
+import type * as parts from '../../lambdas/contract/parts.ts';
 import type * as preferences from '../../lambdas/contract/preferences.ts';
 import type * as privacy from '../../lambdas/contract/privacy.ts';
 import type * as scenes from '../../lambdas/contract/scenes.ts';
@@ -74,11 +75,36 @@ export function createClient(options: ClientOptions) {
       erasure: taking<[query: { user: UserId }], Json<typeof privacy.ErasureView>>('GET /v1/users/erasure'),
     },
     scenes: {
-      save: taking<[code: string, scene: SceneJson], Json<typeof scenes.SceneView>>('PUT /v1/scenes/{code}'),
+      save: taking<[code: string, scene: SceneJson], Json<typeof scenes.SavedScene>>('PUT /v1/scenes/{code}'),
       get: bare<[code: string], Json<typeof scenes.SceneView>>('GET /v1/scenes/{code}'),
       list: listing<All, Json<typeof scenes.SceneSummary>>('GET /v1/scenes'),
       delete: bare<[code: string]>('DELETE /v1/scenes/{code}'),
       preview: taking<[Json<typeof operations.PreviewRequest>], operations.Preview>('POST /v1/scenes/preview'),
+      variables: bare<[code: string], Json<typeof scenes.SceneVariables>>('GET /v1/scenes/{code}/variables'),
+      versions: listing<[code: string, query?: PagingQuery], Json<typeof scenes.SceneVersion>>(
+        'GET /v1/scenes/{code}/versions',
+      ),
+      version: bare<[code: string, version: string], SceneJson>('GET /v1/scenes/{code}/versions/{version}'),
+      diff: taking<[code: string, query?: { from?: string; to?: string }], Json<typeof scenes.SceneDiff>>(
+        'GET /v1/scenes/{code}/diff',
+      ),
+      restore: taking<[code: string, Json<typeof scenes.RestoreRequest>], Json<typeof scenes.SavedScene>>(
+        'POST /v1/scenes/{code}/restore',
+      ),
+    },
+    layouts: {
+      save: taking<[name: string, layout: parts.Layout], Json<typeof parts.SavedLayout>>('PUT /v1/layouts/{name}'),
+      get: bare<[name: string], Json<typeof parts.LayoutView>>('GET /v1/layouts/{name}'),
+      list: listing<All, Json<typeof parts.PartSummary>>('GET /v1/layouts'),
+      delete: bare<[name: string]>('DELETE /v1/layouts/{name}'),
+    },
+    partials: {
+      save: taking<[name: string, partial: parts.PartialTemplate], Json<typeof parts.SavedPartial>>(
+        'PUT /v1/partials/{name}',
+      ),
+      get: bare<[name: string], Json<typeof parts.PartialView>>('GET /v1/partials/{name}'),
+      list: listing<All, Json<typeof parts.PartSummary>>('GET /v1/partials'),
+      delete: bare<[name: string]>('DELETE /v1/partials/{name}'),
     },
     announcements: {
       create: taking<[JsonInput<typeof announcements.NewAnnouncement>], AnnouncementJson>('POST /v1/announcements'),

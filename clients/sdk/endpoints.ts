@@ -22,7 +22,7 @@ type Method<Args extends unknown[], Result> = (...args: [...Args, options?: Call
 
 /** API Gateway decodes paths, so an id that needed escaping could lead to another route. */
 function segment(name: string, value: unknown): string {
-  if (typeof value === 'string' && /^(?!\.+$)[\w:.-]+$/.test(value)) return value;
+  if (typeof value === 'string' && /^(?!\.+$)\*?[\w:.-]+$/.test(value)) return value;
   throw new TypeError(`${name}: must be letters, digits, _, :, . or -, not ${JSON.stringify(value)}`);
 }
 

@@ -23,6 +23,8 @@ export interface ClientOptions {
 export interface CallOptions {
   /** Without one, a key is made up for the call and shared by its attempts. */
   idempotencyKey?: string;
+  /** For a scene, a layout or a partial: the version that was read, or null if there was none. Any other gives a 412. */
+  ifMatch?: string | null;
   signal?: AbortSignal;
 }
 
@@ -83,6 +85,7 @@ export function connect(options: ClientOptions): Requester {
       ...(tenant && { 'belfry-tenant': tenant }),
       // A header holds only ASCII.
       ...(idempotencyKey && { 'idempotency-key': idempotencyKey.replace(/[^ -~]+/gu, encodeURIComponent) }),
+      ...(call.ifMatch === null ? { 'if-none-match': '*' } : call.ifMatch && { 'if-match': `"${call.ifMatch}"` }),
       ...(body !== undefined && { 'content-type': call.contentType ?? 'application/json' }),
     });
 

@@ -2,9 +2,10 @@ import type { Addresses } from '../contract/addresses.ts';
 import type { ChannelPreview } from '../contract/operations.ts';
 import type { OutsideTemplates } from '../contract/templates.ts';
 import type { OutsideChannel } from '../contract/vocabulary.ts';
-import type { Tenant } from '../directory/tenants.ts';
+import type { Settings, Tenant } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
 import type { Table } from '../platform/table.ts';
+import type { Rendering } from '../scenes/rendering.ts';
 import type { ConsentChange, Provider } from './providers/provider.ts';
 
 /** A rendered message, and whom it is for. */
@@ -29,10 +30,17 @@ export interface ChannelAdapter<C extends OutsideChannel = OutsideChannel> {
   /** Deletes what the channel keeps about a user outside the user's own item. */
   erase?(main: Table, tenant: string, user: User): Promise<void>;
 
-  /** Completes a rendered template, for a send and for a preview alike. */
-  prepare?(content: OutsideTemplates[C]): Promise<OutsideTemplates[C]>;
+  /** Makes the message of its rendered fields. A channel with `html` or `markdown` fields gets those as markup. */
+  finish?(
+    fields: OutsideTemplates[C],
+    rendering: Rendering,
+    options: { onlyChecks: boolean },
+  ): Promise<OutsideTemplates[C]>;
   /** What a preview shows beside the content. */
-  preview?(content: OutsideTemplates[C]): Pick<ChannelPreview, 'segments'>;
+  preview?(
+    content: OutsideTemplates[C],
+    context: { settings: Settings; unsubscribeUrl?: string },
+  ): Pick<ChannelPreview, 'segments' | 'bytes' | 'warnings'>;
 
   /** For a channel where people consent to each template. */
   consent?: {

@@ -6,8 +6,10 @@ export interface TemplateField {
   hint?: string;
   /** Liquid text of up to this many characters, or a map of names to such texts. */
   max: number | 'map';
-  /** `html` escapes the values that it prints, `link` must come to a safe link, and `literal` is not Liquid at all. */
-  format?: 'html' | 'link' | 'literal';
+  /** It says how values are escaped. A `link` must also be safe, and `literal` is not Liquid at all. */
+  format?: 'html' | 'markdown' | 'link' | 'literal';
+  /** A translation that leaves it out takes the base template's. */
+  inherited?: true;
   /** How long it may be once rendered. By default 2,048 characters, or `max` if that is more. */
   maxRendered?: number;
   required?: true;

@@ -61,14 +61,15 @@ export const timezone = canonical((value) => {
 export const MAX_DEPTH = 16;
 
 function deeperThan(value: unknown, depth: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
+  // A number that is kept as written is an object with no prototype.
+  if (typeof value !== 'object' || value === null || !Object.getPrototypeOf(value)) return false;
   return depth === 0 || Object.values(value).some((each) => deeperThan(each, depth - 1));
 }
 
-export const jsonObject = (maxBytes: number) =>
+export const jsonObject = (maxBytes: number, depth = MAX_DEPTH) =>
   z
     .record(z.string(), z.unknown())
-    .refine((value) => !deeperThan(value, MAX_DEPTH), { error: `must nest at most ${MAX_DEPTH} deep`, abort: true })
+    .refine((value) => !deeperThan(value, depth), { error: `must nest at most ${depth} deep`, abort: true })
     .refine(
       (value) => new TextEncoder().encode(JSON.stringify(value)).length <= maxBytes,
       `must be at most ${maxBytes} bytes as JSON`,

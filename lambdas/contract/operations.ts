@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { businessKey, instant, jsonObject, locale, timestamp, timezone, userId } from './fields.ts';
+import { businessKey, instant, jsonObject, locale, slug, timestamp, timezone, userId } from './fields.ts';
 import { MAX_DATA_BYTES } from './messages.ts';
+import { Layout, PartialTemplate } from './parts.ts';
 import { SceneDefinition } from './scenes.ts';
 import type { Channel } from './vocabulary.ts';
 import { CHANNELS, LANES, OUTSIDE_CHANNELS } from './vocabulary.ts';
@@ -59,7 +60,9 @@ export type Lanes = z.output<typeof Lanes>;
 /** `POST /v1/scenes/preview` */
 export const PreviewRequest = z.strictObject({
   scene: SceneDefinition,
-  data: jsonObject(MAX_DATA_BYTES).optional(),
+  data: jsonObject(MAX_DATA_BYTES).optional().describe("By default the scene's example."),
+  layouts: z.record(slug, Layout).optional().describe('Used in place of the saved ones of the same names.'),
+  partials: z.record(slug, PartialTemplate).optional(),
   locale: locale.optional().describe("By default the user's, or else the tenant's."),
   user: userId.optional().describe('A user whose attributes the templates may print.'),
   bizId: businessKey.optional(),
@@ -72,6 +75,9 @@ export const Preview = z.object({
     z.object({
       content: z.record(z.string(), z.unknown()).optional().describe("The template's fields, rendered."),
       segments: z.object({ encoding: z.enum(['GSM-7', 'UCS-2']), units: z.int(), segments: z.int() }).optional(),
+      locale: z.string().optional().describe('The translation that was used. Left out for the base templates.'),
+      bytes: z.int().optional().describe("The size of an email's HTML."),
+      warnings: z.array(z.object({ code: z.string(), detail: z.string() })).optional(),
       error: z.object({ code: z.string(), detail: z.string() }).optional(),
     }),
   ),

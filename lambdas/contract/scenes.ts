@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { chainsOf } from './chains.ts';
-import { category, locale, slug, text, timeOfDay, timestamp } from './fields.ts';
+import { category, jsonObject, locale, slug, text, timeOfDay, timestamp } from './fields.ts';
+import { MAX_DATA_BYTES } from './messages.ts';
 import { Templates } from './templates.ts';
 import { CHANNELS, LANES, OUTSIDE_CHANNELS, PRIORITIES } from './vocabulary.ts';
 
@@ -13,9 +14,10 @@ const ChannelOptions = z.strictObject({
   optIn: z.boolean().optional().describe('Send only to users who switched this channel on.'),
 });
 
-const entry = z.union([z.enum(CHANNELS), ChannelOptions]);
+const A_CHANNEL = `must be one of ${CHANNELS.join(', ')}, or an object with a channel`;
+const entry = z.union([z.enum(CHANNELS), ChannelOptions], { error: A_CHANNEL });
 const Channels = z
-  .array(z.union([entry, z.array(entry).min(1).max(CHANNELS.length)]))
+  .array(z.union([entry, z.array(entry).min(1).max(CHANNELS.length)], { error: `${A_CHANNEL}, or a list of those` }))
   .min(1)
   .max(CHANNELS.length);
 
@@ -31,10 +33,13 @@ export const SceneDefinition = z
     priority: z.enum(PRIORITIES).optional(),
     channels: Channels.default(['in_app']),
     templates: Templates,
+    locale: locale.optional().describe("The language of `templates`. By default, the tenant's."),
     locales: z
       .record(locale, Templates)
       .refine((value) => Object.keys(value).length <= 40, 'must have at most 40 entries')
       .optional(),
+    example: jsonObject(MAX_DATA_BYTES).optional().describe('Sample data, which saving and previews render.'),
+    schema: jsonObject(MAX_DATA_BYTES, 40).optional().describe('A JSON Schema that the data of each message must fit.'),
     trigger: z
       .strictObject({
         event: slug.optional().describe('Another event that starts this scene.'),
@@ -52,7 +57,7 @@ export const SceneDefinition = z
       .refine((d) => (d.windowSeconds === undefined) !== (d.dailyAt === undefined), 'needs windowSeconds or dailyAt')
       .optional(),
     userLimit: z
-      .union([z.int().min(1).max(300), z.literal(false)])
+      .union([z.int().min(1).max(300), z.literal(false)], { error: 'must be a number from 1 to 300, or false' })
       .optional()
       .describe('Notifications a minute per user on outside channels, or false for no limit.'),
     retries: z.int().min(0).max(10).optional(),
@@ -85,4 +90,29 @@ export const SceneView = z.looseObject({
   ...SceneSummary.omit({ channels: true }).shape,
   channels: Channels,
   templates: z.record(z.string(), z.unknown()),
+});
+
+export const SavedScene = SceneView.extend({
+  newVariables: z
+    .array(z.string())
+    .describe('What it needs that the version before it did not. Senders must give these.'),
+});
+
+export const SceneVersion = z.object({
+  version: z.string(),
+  at: timestamp,
+  actor: z.string().describe('`operator`, the id of an API key, or `unknown`.'),
+});
+
+export const RestoreRequest = z.strictObject({ version: text(64).min(1) });
+
+export const SceneDiff = z.object({ from: z.string(), to: z.string(), diff: z.string().describe('A unified diff.') });
+
+export const SceneVariables = z.object({
+  items: z.array(
+    z.object({
+      path: z.string().describe('Such as `order.items[].price`.'),
+      required: z.boolean().describe('False if a default or a condition covers its absence.'),
+    }),
+  ),
 });

@@ -7,9 +7,30 @@ export type Scope = (typeof SCOPES)[number];
 
 const isFreeSource = (value: string) => value !== OWN_SOURCE && !value.startsWith('aws.');
 
+const webAddress = z
+  .url({ protocol: /^https?$/, error: 'must be a full address such as https://example.com' })
+  .max(2048);
+
+export const BrandChange = z
+  .strictObject({
+    logoUrl: webAddress.nullish(),
+    color: z
+      .string()
+      .regex(/^#([\da-f]{3}){1,2}$/i, 'must be a color such as #1a73e8')
+      .nullish(),
+    url: webAddress.nullish(),
+    address: text(500).nullish().describe('The postal address, which marketing email must show.'),
+  })
+  .describe("A field that is left out keeps its value. `null` clears it, and the operator's then shows.");
+
+const optionalText = z.string().optional();
+export const Brand = z.object({ logoUrl: optionalText, color: optionalText, url: optionalText, address: optionalText });
+export type Brand = z.output<typeof Brand>;
+
 /** What a tenant may change for itself. */
 export const TenantSettings = z.strictObject({
   name: text(200).optional(),
+  brand: BrandChange.nullish(),
   region: z
     .string()
     .regex(/^[A-Z]{2}$/, 'must be a country code such as CN or US')
@@ -55,6 +76,7 @@ export const TenantView = z.object({
   id: z.string(),
   oidc: z.object({ issuer: z.string(), audience: z.string(), userClaim: z.string() }).optional(),
   name: z.string().optional(),
+  brand: Brand.optional(),
   region: z.string().optional(),
   locale: z.string().optional(),
   timezone: z.string().optional(),

@@ -74,7 +74,7 @@ export async function runPreSendChecks(
   const targets = await targetsFor(main, settings, user, delivery.channel, notification.lane);
   if (typeof targets === 'string') return skip(targets);
   const message = await orProblem(() =>
-    prepareMessage(services, { tenant, user, scene, notification }, delivery.channel),
+    prepareMessage(services, { settings, user, scene, notification }, delivery.channel),
   );
   if (message instanceof Problem) return { kind: 'fail', reason: message.message };
   const [{ address, account }] = targets as [Target];

@@ -1,14 +1,11 @@
-import { adapterOf } from '../channels/adapters.ts';
+import { composer, hasUnsubscribeLink } from '../channels/compose.ts';
 import type { Outgoing } from '../channels/providers/provider.ts';
 import type { OutsideChannel } from '../contract/vocabulary.ts';
-import { descriptorOf } from '../contract/vocabulary.ts';
-import type { Tenant } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
 import { contentOf } from '../notifications/content.ts';
 import type { Notification } from '../notifications/notification.ts';
 import type { Needs } from '../platform/services.ts';
-import type { Scene } from '../scenes/catalog.ts';
-import { composer } from '../scenes/compose.ts';
+import type { SceneContext } from '../scenes/catalog.ts';
 import { unsubscribeUrl } from './unsubscribe.ts';
 
 export type PreparedMessage = Pick<
@@ -22,14 +19,13 @@ export type PreparedMessage = Pick<
  */
 export async function prepareMessage(
   services: Needs<'main' | 'masterKey' | 'apiUrl'>,
-  { tenant, user, scene, notification }: { tenant: Tenant; user: User; scene: Scene; notification: Notification },
+  { settings, user, scene, notification }: SceneContext & { user: User; notification: Notification },
   channel: OutsideChannel,
 ): Promise<PreparedMessage> {
   const { data = '{}' } = await contentOf(services.main, notification);
-  const hasLink = notification.lane === 'marketing' && descriptorOf(channel).unsubscribeLink;
-  const link = hasLink ? await unsubscribeUrl(services, notification) : undefined;
-  const compose = composer(scene, tenant, data, { bizId: notification.bizId, unsubscribeUrl: link ?? '' });
-  const content = await prepareContent(channel, compose(channel, user));
+  const link = hasUnsubscribeLink(scene, channel) ? await unsubscribeUrl(services, notification) : undefined;
+  const compose = composer({ settings, scene }, data, { bizId: notification.bizId, unsubscribeUrl: link });
+  const content = await compose(channel, user);
   return {
     content,
     priority: notification.priority ?? 'normal',
@@ -38,6 +34,3 @@ export async function prepareMessage(
     expiresAt: notification.expiresAt,
   };
 }
-
-export const prepareContent = async (channel: OutsideChannel, rendered: PreparedMessage['content']) =>
-  (await adapterOf(channel)).prepare?.(rendered) ?? rendered;

@@ -6,6 +6,7 @@ import type { Table } from '../platform/table.ts';
 import { isMap, merged } from './merge.ts';
 import type { Tenant } from './tenants.ts';
 import { handleOf, type User, userKey, withinLimit } from './users.ts';
+import { splitAttributes } from './written-attributes.ts';
 
 /** What the channels ask of the addresses in a change. */
 export interface AddressRules {
@@ -22,7 +23,7 @@ export async function saveUsers(
   rules: AddressRules,
 ): Promise<(User | Problem)[]> {
   const results: (User | Problem)[] = [];
-  const changes: [number, UserChange][] = [];
+  const changes: [number, CheckedChange][] = [];
   for (const [index, each] of given.entries()) {
     const change = await orProblem(() => readChange(each));
     if (change instanceof Problem) results[index] = change;
@@ -48,15 +49,18 @@ export async function saveUsers(
   return results;
 }
 
-function readChange(given: unknown): UserChange {
+type CheckedChange = UserChange & { written: Record<string, string | null> };
+
+function readChange(given: unknown): CheckedChange {
   if (!isMap(given)) throw invalid('id: is required, in an object such as {"id": "u1"}');
-  return check(UserChange, given);
+  const { attributes, written } = splitAttributes(Reflect.get(given, 'attributes'));
+  return { ...check(UserChange, { ...given, attributes }), written };
 }
 
 async function saveUser(
   main: Table,
   tenant: Tenant,
-  change: UserChange,
+  { written, ...change }: CheckedChange,
   rules: AddressRules,
   known: User | undefined,
 ): Promise<User> {
@@ -68,7 +72,9 @@ async function saveUser(
     const now = Date.now();
     const user = before ?? { ...key, id: change.id, active: true, epoch: now, createdAt: now };
     const epoch = user.active && change.active === false ? Math.max(now, user.epoch + 1) : user.epoch;
-    const after = withinLimit({ ...merged<User>(user, fields), epoch });
+    const kept = merged(user.written, written);
+    const after = withinLimit({ ...merged<User>(user, { ...fields, written: null }), epoch });
+    if (Object.keys(kept).length) after.written = kept;
     return isDeepStrictEqual(before, after) ? undefined : after;
   };
   const { item } = await main.change<User>(key, edit, { item: known });

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '../contract/fields.ts';
-import type { Scope, Throttle } from '../contract/tenants.ts';
+import type { Brand, Scope, Throttle } from '../contract/tenants.ts';
 import { ALL_TENANTS } from '../contract/vocabulary.ts';
 import { cache } from '../platform/cache.ts';
 import { type Paging, pageThrough } from '../platform/paging.ts';
@@ -23,6 +23,7 @@ export interface ApiKey {
 export interface Tenant extends Item {
   id: string;
   name?: string;
+  brand?: Brand;
   region?: string;
   locale?: string;
   timezone?: string;
@@ -67,6 +68,8 @@ export interface QuotaReading {
   sent: number;
   at: number;
 }
+
+export const brandOf = ({ tenant, shared }: Settings): Brand => ({ ...shared.brand, ...tenant.brand });
 
 export const STATUS_KEY = { pk: 'lane#transactional', sk: 'behind' };
 

@@ -20,6 +20,8 @@ export interface User extends Item, Addresses {
   locale?: string;
   timezone?: string;
   attributes?: Attributes;
+  /** The JSON of those attributes whose numbers were written in a way that templates should keep, such as 99.50. */
+  written?: Record<string, string>;
   topics?: string[];
   preferences?: Preferences;
   /** The last answer given for each WeChat template. */
@@ -72,7 +74,7 @@ const sizeOf = (value: object) =>
  * profile never stands in its way.
  */
 export function withinLimit(user: User): User {
-  const { preferences, consents, topics, lastSeenAt, rev, ...profile } = user;
+  const { preferences, consents, topics, lastSeenAt, rev, written, ...profile } = user;
   if (sizeOf({ ...profile, ...NO_DEVICES }) <= MAX_PROFILE_BYTES) return user;
   const detail = `A user's attributes and addresses must fit in ${MAX_PROFILE_BYTES} bytes.`;
   throw new Problem('refused', 'user_too_large', detail);

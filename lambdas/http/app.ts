@@ -55,7 +55,8 @@ async function answer<S>(
   if (limit > 1 && !fitsInResponse(body)) {
     return answer(services, route, { ...call, query: { ...(call.query as object), limit: Math.ceil(limit / 3) } });
   }
-  const headers = { 'content-type': 'application/json', 'cache-control': 'no-store' };
+  const etag = route.versioned && { etag: `"${(result as { version: string }).version}"` };
+  const headers = { 'content-type': 'application/json', 'cache-control': 'no-store', ...etag };
   return new Response(body, { status: route.status ?? 200, headers });
 }
 

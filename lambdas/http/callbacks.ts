@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { outsideChannel } from '../contract/channels.ts';
 import { receiveWebhook } from '../delivery/receipts.ts';
 import { readSubscription, unsubscribe } from '../delivery/unsubscribe.ts';
-import { escapeHtml } from '../scenes/liquid.ts';
+import { escapeHtml } from '../scenes/escaping/markup.ts';
 import { readBytes } from './app.ts';
 import { routesUsing } from './route.ts';
 

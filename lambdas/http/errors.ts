@@ -7,6 +7,7 @@ const STATUSES: Record<ProblemKind, number> = {
   forbidden: 403,
   not_found: 404,
   conflict: 409,
+  stale: 412,
   too_large: 413,
   refused: 422,
 };

@@ -8,6 +8,7 @@ import * as messages from '../contract/messages.ts';
 import * as notices from '../contract/notices.ts';
 import * as notifications from '../contract/notifications.ts';
 import * as operations from '../contract/operations.ts';
+import * as parts from '../contract/parts.ts';
 import * as preferences from '../contract/preferences.ts';
 import * as problems from '../contract/problems.ts';
 import * as scenes from '../contract/scenes.ts';
@@ -30,6 +31,7 @@ const CONTRACT = [
   notices,
   notifications,
   operations,
+  parts,
   preferences,
   problems,
   scenes,

@@ -51,6 +51,7 @@ function operation(route: Declared, convert: Convert) {
     parameters: [
       ...parameters('path', route.params),
       ...parameters('query', route.query),
+      ...(route.versioned && method !== 'GET' ? [use('IfMatch')] : []),
       ...(forTenant ? [use(shared ? 'TenantOrAll' : 'Tenant')] : []),
       ...(method === 'POST' && (forTenant || access === 'operator') ? [use('IdempotencyKey')] : []),
     ],
@@ -86,6 +87,7 @@ export function describeApi(routes: Declared[], url: string) {
       parameters: {
         Tenant: header('Belfry-Tenant', 'The tenant that the operator acts for. An API key names its own.'),
         TenantOrAll: header('Belfry-Tenant', 'The tenant that the operator acts for, or `*` for all of them.'),
+        IfMatch: header('If-Match', 'The version that was read. If it is no longer current, the answer is 412.'),
         IdempotencyKey: header('Idempotency-Key', 'A repeat with the same key creates nothing more.'),
       },
       responses: {

@@ -39,6 +39,8 @@ export interface Route<
   audited?: true;
   /** It can do some of its work and still be refused, so a refusal keeps its audit entry. */
   refusesInPart?: true;
+  /** Its answer has a `version`, which is also its ETag. A change honours If-Match and If-None-Match. */
+  versioned?: true;
   params?: P;
   query?: Q;
   /** Without one, the handler may read the request's body itself. */

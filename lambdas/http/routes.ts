@@ -9,6 +9,7 @@ import { listRoutes } from './lists.ts';
 import { noticeRoutes } from './notices.ts';
 import { notificationRoutes } from './notifications.ts';
 import { operationRoutes } from './operations.ts';
+import { partRoutes } from './parts.ts';
 import { privacyRoutes } from './privacy.ts';
 import { refusedEventRoutes } from './refused-events.ts';
 import type { AnyRoute } from './route.ts';
@@ -33,6 +34,7 @@ export const adminRoutes = [
   ...schemaRoutes((): AnyRoute[] => allRoutes),
   ...privacyRoutes,
   ...sceneRoutes,
+  ...partRoutes,
   ...categoryRoutes,
   ...notificationRoutes,
   ...noticeRoutes,

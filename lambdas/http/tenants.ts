@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { pageOf, paging, tenantId } from '../contract/fields.ts';
 import { Issuer, NewTenant, TenantChange, TenantSettings, TenantView, Throttle } from '../contract/tenants.ts';
+import { ALL_TENANTS } from '../contract/vocabulary.ts';
 import { isYielding } from '../delivery/lanes.ts';
 import { mintKey, withKey } from '../directory/keys.ts';
+import { merged } from '../directory/merge.ts';
 import { discover } from '../directory/oidc.ts';
 import {
   changeTenant,
@@ -12,7 +14,8 @@ import {
   type Settings,
   type Tenant,
 } from '../directory/tenants.ts';
-import { Problem } from '../platform/problem.ts';
+import { checkBrand } from '../intake/check-part.ts';
+import { invalid, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
 import { iso } from '../platform/time.ts';
 import { setThrottle } from '../scheduler/pauses.ts';
@@ -22,11 +25,28 @@ const route = routesUsing<'main' | 'masterKey'>();
 const params = z.object({ id: tenantId });
 
 function describe(tenant: Tenant) {
-  const { id, name, region, locale, timezone, statusEvents, sources, identities, oidc, createdAt } = tenant;
+  const { id, name, brand, region, locale, timezone, statusEvents, sources, identities, oidc, createdAt } = tenant;
   return {
-    ...{ id, name, region, locale, timezone, statusEvents, sources, identities, createdAt: iso(createdAt) },
+    ...{ id, name, brand, region, locale, timezone, statusEvents, sources, identities, createdAt: iso(createdAt) },
     oidc: oidc && { issuer: oidc.issuer, audience: oidc.audience, userClaim: oidc.userClaim },
   };
+}
+
+/** Each of the brand's fields changes alone. Any other setting is replaced. */
+const changed = (tenant: Tenant, { brand, ...settings }: z.output<typeof TenantChange>): Tenant => ({
+  ...tenant,
+  ...settings,
+  brand: merged(tenant, { brand }).brand,
+});
+
+async function change(main: Table, before: Settings, body: z.output<typeof TenantChange>) {
+  const { id } = before.tenant;
+  const other = Object.keys(body).find((field) => field !== 'brand');
+  if (id === ALL_TENANTS && other) throw invalid(`${other}: is each tenant's own; they share only the brand`);
+  if (body.brand === null || Object.values(body.brand ?? {}).includes(null)) {
+    await checkBrand(main, before, { ...before, tenant: changed(before.tenant, body) });
+  }
+  return describe(await changeTenant(main, id, (tenant) => changed(tenant, body)));
 }
 
 const ThrottleView = z.object({
@@ -53,7 +73,7 @@ export const tenantRoutes = [
       const { apiKey, record } = await mintKey(masterKey, body.id, { scopes: ['admin'] }, idempotencyKey);
       await audit?.({ target: body.id, createdKey: record.id });
       const tenant = await createTenant(main, body.id, (current, exists) => {
-        if (!exists) return withKey({ ...current, ...body }, record);
+        if (!exists) return withKey(changed(current, body), record);
         if (current.keys.some(({ id }) => id === record.id)) return current;
         throw new Problem('conflict', 'tenant_exists', `id: the tenant ${body.id} exists already`);
       });
@@ -89,14 +109,14 @@ export const tenantRoutes = [
     params,
     body: TenantChange,
     response: TenantView,
-    handle: async ({ main }, { params, body }) =>
-      describe(await changeTenant(main, params.id, (tenant) => ({ ...tenant, ...body }))),
+    handle: async ({ main }, { params, body }) => change(main, await loadSettings(main, params.id), body),
   }),
   route({
     method: 'GET',
     path: '/v1/tenant',
     summary: "Read the caller's own tenant",
     access: 'read',
+    shared: true,
     response: TenantView,
     handle: async (_, { caller }) => describe(caller.tenant),
   }),
@@ -105,10 +125,10 @@ export const tenantRoutes = [
     path: '/v1/tenant',
     summary: "Change the caller's own tenant",
     access: 'admin',
+    shared: true,
     body: TenantSettings,
     response: TenantView,
-    handle: async ({ main }, { caller, body }) =>
-      describe(await changeTenant(main, caller.tenant.id, (tenant) => ({ ...tenant, ...body }))),
+    handle: ({ main }, { caller, body }) => change(main, caller, body),
   }),
   route({
     method: 'PUT',

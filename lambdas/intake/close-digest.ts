@@ -1,3 +1,4 @@
+import { composer } from '../channels/compose.ts';
 import type { Message } from '../contract/messages.ts';
 import { PRIORITIES } from '../contract/vocabulary.ts';
 import { startFor } from '../delivery/eligibility.ts';
@@ -10,7 +11,7 @@ import type { Writer } from '../notifications/writer.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Tables } from '../platform/services.ts';
 import type { SceneContext } from '../scenes/catalog.ts';
-import { composer, digestData, digestEvent } from '../scenes/compose.ts';
+import { digestData, digestEvent } from '../scenes/digest-data.ts';
 import { contentFor } from './content.ts';
 /** Shuts a digest whose time has come, and sends it with the events that it then has. Gives whether it moved on. */
 export async function closeDigest(
@@ -46,9 +47,9 @@ async function summarize(
   const priority = highest === 'normal' ? undefined : highest;
   for (let shown = events.length; ; shown = Math.ceil(shown / 2)) {
     const data = digestData(events.slice(-shown), events.length);
-    const content = await orProblem(() =>
-      contentFor({ ...digest, priority }, user, composer(scene, settings.tenant, data), data, messages.at(-1) ?? {}),
-    );
+    const latest = messages.at(-1) ?? {};
+    const compose = composer({ settings, scene }, data, { contentType: latest.contentType, onlyChecks: true });
+    const content = await orProblem(() => contentFor({ ...digest, priority }, user, compose, data, latest));
     if (!(content instanceof Problem)) {
       return {
         ...startFor(user, scene, digest),

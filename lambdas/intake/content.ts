@@ -1,3 +1,4 @@
+import type { Compose } from '../channels/compose.ts';
 import type { Shown } from '../contract/inbox.ts';
 import type { Message } from '../contract/messages.ts';
 import type { User } from '../directory/users.ts';
@@ -5,24 +6,24 @@ import type { Content } from '../notifications/content.ts';
 import type { Notification } from '../notifications/notification.ts';
 import { isOutside } from '../notifications/notification.ts';
 import { Problem } from '../platform/problem.ts';
-import type { Compose } from '../scenes/compose.ts';
+
 /**
  * What a notification must store for a user. Outside channels are rendered again when they are sent; rendering them
  * here too refuses bad data while there is still a caller to tell.
  */
-export function contentFor(
+export async function contentFor(
   notification: Notification,
   user: User,
   compose: Compose,
   data: string,
   message: Message,
-): Content {
+): Promise<Content> {
   const outside = notification.deliveries.filter(isOutside);
-  for (const { channel } of outside) compose(channel, user);
+  for (const { channel } of outside) await compose(channel, user);
   const content = { data: outside.length ? data : undefined };
   if (outside.length === notification.deliveries.length) return content;
 
-  const { title, body, contentType, link, actions } = compose('in_app', user);
+  const { title, body, contentType, link, actions } = await compose('in_app', user);
   const shown: Shown = {
     title: message.title ?? title,
     body: message.body ?? body,
@@ -45,14 +46,14 @@ export function ownFieldsOf({ title, body, contentType, link, sender, bizType, e
   return json === '{}' ? undefined : json;
 }
 
-export function requireJson(body: string): void {
+export function requireJson(body: string, template: string[] = []): void {
   try {
     JSON.parse(body);
   } catch {
     throw new Problem(
       'refused',
       'render_failed',
-      'body: is not valid JSON; in a template, print values with the json filter',
+      `${[...template, 'body'].join('.')}: is not valid JSON; in a template, print values with the json filter`,
     );
   }
 }

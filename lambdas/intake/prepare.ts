@@ -1,3 +1,5 @@
+import { setImmediate as letOthersRun } from 'node:timers/promises';
+import { composer } from '../channels/compose.ts';
 import type { Addresses } from '../contract/addresses.ts';
 import type { Message } from '../contract/messages.ts';
 import type { User } from '../directory/users.ts';
@@ -12,7 +14,8 @@ import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { MAX_AHEAD } from '../platform/time.ts';
 import type { SceneContext } from '../scenes/catalog.ts';
-import { eventComposer } from '../scenes/compose.ts';
+import { checkData } from '../scenes/check-data.ts';
+import { eventData } from '../scenes/digest-data.ts';
 import { contentFor, ownFieldsOf } from './content.ts';
 /** One scene's message in one tenant, whoever it goes to. */
 export interface Send extends SceneContext {
@@ -49,33 +52,48 @@ export function keyFor(tenant: string, scene: string, key: string, { user, sortK
   return { pk, sk: sortKey ?? sk };
 }
 
+/** All the rendering of one call to `prepare`. It leaves a function time to store what it has. */
+const RENDERING_MS = 5000;
+/** Other tenants' events share the instance, so they get a turn this often. */
+const TURN_MS = 50;
+
 /**
- * Gives each addressee's notification, or the problem with it. It writes nothing, so a caller can still refuse the
- * whole request. `known` has the users that the caller has already read.
+ * Gives each addressee's notification, or the problem with it. The list ends early if the templates are too slow for
+ * them all. It writes nothing, so a caller can still refuse the whole request. `known` has the users that the caller has
+ * already read.
  */
-export function prepare(
+export async function prepare(
   { main, retention }: Needs<'main' | 'retention'>,
-  { settings: { tenant }, scene, message, key, task }: Send,
+  send: Send,
   addressees: Addressee[],
   known?: Map<string, User>,
 ): Promise<(Prepared | Problem)[]> {
-  const rendererOf = (own?: Addressee['data']) => {
+  const { settings, scene, message, key, task } = send;
+  const { tenant } = settings;
+  const rendererOf = async (own?: Addressee['data']) => {
     const data = JSON.stringify({ ...message.data, ...own });
-    return { data, compose: eventComposer(scene, tenant, data, message) };
+    await checkData(scene, data, Boolean(own));
+    const { bizId, contentType } = message;
+    return { data, compose: composer(send, eventData(scene, data, message), { bizId, contentType, onlyChecks: true }) };
   };
-  const common = rendererOf();
+  let common: ReturnType<typeof rendererOf> | undefined;
 
-  async function prepareOne(addressee: Addressee): Promise<Prepared> {
-    const { user: id, addresses } = addressee;
+  async function read(addressee: Addressee) {
     const at = keyFor(tenant.id, scene.code, key, addressee);
     const [found, cancelled] = await Promise.all([
-      known?.get(id) ?? findUser(main, tenant.id, id),
+      known?.get(addressee.user) ?? findUser(main, tenant.id, addressee.user),
       wasCancelled(main, { ...message, ...at, scene: scene.code }),
     ]);
+    return { ...addressee, at, found, cancelled };
+  }
+
+  async function prepareOne(addressee: Awaited<ReturnType<typeof read>>): Promise<Prepared> {
+    const { user: id, addresses, at, found, cancelled } = addressee;
     const user = { ...requireActive('to', id, found), ...addresses };
-    const { data, compose } = addressee.data ? rendererOf(addressee.data) : common;
+    if (!addressee.data) common ??= rendererOf();
+    const { data, compose } = await (common && !addressee.data ? common : rendererOf(addressee.data));
     const blank = newNotification(at, tenant, user, scene, message, retention);
-    const content = contentFor(blank, user, compose, data, message);
+    const content = await contentFor(blank, user, compose, data, message);
     const notification: Notification = {
       ...blank,
       // An event for a digest is rendered only to check it, and keeps what the digest will need.
@@ -84,5 +102,18 @@ export function prepare(
     };
     return { user, notification: cancelled ? mustTransition(notification, { type: 'cancel' }) : notification };
   }
-  return Promise.all(addressees.map((addressee) => orProblem(() => prepareOne(addressee))));
+
+  const results: (Prepared | Problem)[] = [];
+  let [spent, turnEnds] = [0, TURN_MS];
+  for (const addressee of await Promise.all(addressees.map(read))) {
+    if (spent > RENDERING_MS) break;
+    if (spent > turnEnds) {
+      turnEnds = spent + TURN_MS;
+      await letOthersRun();
+    }
+    const started = performance.now();
+    results.push(await orProblem(() => prepareOne(addressee)));
+    spent += performance.now() - started;
+  }
+  return results;
 }

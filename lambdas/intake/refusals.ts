@@ -5,7 +5,7 @@ import type { RefusedEvent } from '../contract/notifications.ts';
 import { retainedUntil } from '../notifications/create.ts';
 import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import type { BusEvent } from '../platform/jobs.ts';
-import { parseJson } from '../platform/json.ts';
+import { parseKeepingDigits } from '../platform/json.ts';
 import { log } from '../platform/log.ts';
 import { measure } from '../platform/metrics.ts';
 import { type Listing, type Paging, pageThrough } from '../platform/paging.ts';
@@ -98,7 +98,7 @@ export function describeRefusal({
 /** An event nested too deeply to be written out again is shown as its text. */
 function readDetail(event: string): unknown {
   try {
-    return JSON.parse(JSON.stringify((parseJson(event) as BusEvent).detail));
+    return JSON.parse(JSON.stringify((parseKeepingDigits(event) as BusEvent).detail));
   } catch {
     return event;
   }

@@ -18,6 +18,13 @@ interface RequestOutcome {
 /** What one scene of a request comes to, before anything is stored. Each problem is a recipient that was refused. */
 type Plan = ({ send: Send; recipients: Prepared[] } | { task: NewTask }) & { problems: Problem[] };
 
+const tooSlow = (rendered: number, all: number) =>
+  new Problem(
+    'refused',
+    'render_failed',
+    `to: the templates are so slow that only the first ${rendered} of ${all} recipients could be rendered; send to fewer, or to an audience`,
+  );
+
 async function planScene(services: Accepting, request: SendRequest, entry: SceneEntry): Promise<Plan> {
   const { users, audience, ...send } = await routeScene(services.main, request, entry);
   const { settings, scene, key } = send;
@@ -28,6 +35,7 @@ async function planScene(services: Accepting, request: SendRequest, entry: Scene
       send,
       users.map((user) => ({ user })),
     );
+    if (results.length < users.length) results.push(tooSlow(results.length, users.length));
     const recipients = results.flatMap((result) => (result instanceof Problem ? [] : [result]));
     return { send, recipients, problems: results.filter((result) => result instanceof Problem) };
   }

@@ -4,7 +4,7 @@ import { type Message, To } from '../contract/messages.ts';
 import { findSettings, type Settings, type Tenant } from '../directory/tenants.ts';
 import { check, invalid, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
-import { catalogOf, currentScene, loadScene, type SceneEntry, unknownScene } from '../scenes/catalog.ts';
+import { catalogOf, currentScene, type SceneEntry, sceneToSend, unknownScene } from '../scenes/catalog.ts';
 import { valueAt } from '../scenes/data-path.ts';
 import type { Send } from './prepare.ts';
 
@@ -38,7 +38,7 @@ export async function scenesStartedBy(main: Table, { settings, event }: SendRequ
 export async function routeScene(main: Table, request: SendRequest, entry: SceneEntry): Promise<RoutedSend> {
   const { message, fallbackKey } = request;
   let { settings } = request;
-  let scene = await loadScene(main, settings.tenant.id, entry.version);
+  let scene = await sceneToSend(main, settings, entry);
   const { trigger = {} } = scene;
   // Called by its own code, a scene goes to whom the caller names.
   const named = entry.code === request.event && message.to !== undefined;

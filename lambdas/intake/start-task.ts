@@ -1,3 +1,4 @@
+import { composer } from '../channels/compose.ts';
 import type { Audience } from '../contract/audiences.ts';
 import { chainsOf } from '../contract/chains.ts';
 import type { Message } from '../contract/messages.ts';
@@ -15,8 +16,10 @@ import type { Needs } from '../platform/services.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
 import { DAY, epochSeconds, iso, sortable } from '../platform/time.ts';
 import type { Scene } from '../scenes/catalog.ts';
+import { checkData } from '../scenes/check-data.ts';
 import { columnReader } from '../scenes/columns.ts';
-import { eventComposer } from '../scenes/compose.ts';
+import { eventData } from '../scenes/digest-data.ts';
+import { STAND_IN, scopeOf } from '../scenes/liquid/values.ts';
 import { type LeasedJob, startJob } from '../scheduler/leased-jobs.ts';
 import { checkTimes } from './prepare.ts';
 
@@ -71,7 +74,8 @@ export const subjectPartition = (tenant: string, subject: string) => `tasks-of#$
 export const schedulePartition = (tenant: string) => `schedules#${tenant}`;
 
 /** Refuses what would fail for every recipient, while there is still a caller to tell. */
-export async function checkTask(main: Table, { settings: { tenant }, scene, audience, message }: NewTask) {
+export async function checkTask(main: Table, { settings, scene, audience, message }: NewTask) {
+  const { tenant } = settings;
   checkTimes(message);
   if (message.draft) throw invalid('draft: cannot be used with an audience; use sendAt, and pause the task');
   const list = 'list' in audience ? await readyList(main, tenant.id, audience.list) : undefined;
@@ -79,13 +83,18 @@ export async function checkTask(main: Table, { settings: { tenant }, scene, audi
     throw invalid(`sendAt: must be before the list expires, at ${iso(list.ttl * 1000)}`);
   }
   const { columns = [] } = list ?? {};
-  const data = JSON.stringify({ ...message.data, ...columnReader(scene, columns)(columns.map(() => '1')) });
-  const compose = eventComposer(scene, tenant, data, message);
+  const data = JSON.stringify(message.data ?? {});
+  if (!list) await checkData(scene, data);
+  const scope = scopeOf(eventData(scene, data, message));
+  const cells = Object.keys(columnReader(scene, columns)(columns)).map((name) => [name, STAND_IN]);
+  for (const holder of [scope, ...(scene.digest ? (scope.events as object[]) : [])]) {
+    Object.assign(holder, Object.fromEntries(cells));
+  }
+  const compose = composer({ settings, scene }, scope, { bizId: message.bizId, onlyChecks: true });
   for (const { channel } of chainsOf(scene.channels).flat()) {
     const result = await orProblem(() => compose(channel, { id: 'user' }));
     // Other faults can depend on the recipient, and are listed with those that have them.
-    if (result instanceof Problem && result.code === 'missing_variable' && !result.message.startsWith('data.user'))
-      throw result;
+    if (result instanceof Problem && /^(data|tenant)\b/.test(result.message)) throw result;
   }
   return { columns: list?.columns };
 }

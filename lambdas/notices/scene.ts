@@ -1,15 +1,16 @@
 import { shownIn } from '../announcements/wording.ts';
+import { composer } from '../channels/compose.ts';
 import type { Wording } from '../contract/announcements.ts';
 import type { NewNotice } from '../contract/notices.ts';
 import { SceneDefinition } from '../contract/scenes.ts';
 import type { Templates } from '../contract/templates.ts';
-import { DESCRIPTORS, NOTICE_SCENE } from '../contract/vocabulary.ts';
-import type { Tenant } from '../directory/tenants.ts';
-import { check, orProblem, Problem } from '../platform/problem.ts';
+import { ALL_TENANTS, DESCRIPTORS, NOTICE_SCENE } from '../contract/vocabulary.ts';
+import { loadSettings, type Tenant } from '../directory/tenants.ts';
+import { check } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
 import { iso } from '../platform/time.ts';
-import { type Scene, storeVersion } from '../scenes/catalog.ts';
-import { composer } from '../scenes/compose.ts';
+import { type Scene, sceneToSend } from '../scenes/catalog.ts';
+import { storeVersion } from '../scenes/save-scene.ts';
 
 /** A notice's text reaches these as data, so nothing in it is ever read as a template. */
 const PLAIN: Templates = {
@@ -34,12 +35,12 @@ export async function storeScene(
     channels: channels.flat().includes('in_app') ? channels : ['in_app', ...channels],
     templates: { ...PLAIN, ...notice.templates },
   });
-  const scene = await storeVersion(main, tenant.id, NOTICE_SCENE, definition);
-  const compose = composer(scene, tenant, JSON.stringify(templateData(notice)));
-  for (const channel of Object.keys(notice.templates ?? {}) as (keyof Templates)[]) {
-    const result = await orProblem(() => compose(channel, { id: 'user' }));
-    // A recipient's own attributes are not known yet.
-    if (result instanceof Problem && !result.message.startsWith('data.user')) throw result;
-  }
+  const settings = await loadSettings(main, tenant.id);
+  const scene = await sceneToSend(main, settings, await storeVersion(main, tenant.id, NOTICE_SCENE, definition));
+  const compose = composer({ settings, scene }, JSON.stringify(templateData(notice)), {
+    standIns: tenant.id === ALL_TENANTS ? ['user', 'tenant'] : ['user'],
+  });
+  for (const channel of Object.keys(notice.templates ?? {}) as (keyof Templates)[])
+    await compose(channel, { id: 'user' });
   return scene;
 }

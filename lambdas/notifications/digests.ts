@@ -2,6 +2,7 @@ import { timezoneOf } from '../directory/locales.ts';
 import type { User } from '../directory/users.ts';
 import { expr } from '../platform/expression.ts';
 import { fingerprint, randomId } from '../platform/ids.ts';
+import { parseAsWritten } from '../platform/json.ts';
 import { nextLocalTime } from '../platform/local-time.ts';
 import type { Needs, Tables } from '../platform/services.ts';
 import { type Item, newRev } from '../platform/table.ts';
@@ -77,7 +78,7 @@ async function openDigest(
   shut?: string,
 ): Promise<string> {
   const { windowSeconds = 0, dailyAt, key: path } = scene.digest ?? {};
-  const group = path && valueAt(JSON.parse(member.data ?? '{}'), path);
+  const group = path && valueAt(parseAsWritten(member.data ?? '{}'), path);
   const key = {
     pk: `digest#${member.pk}`,
     sk: fingerprint(scene.code, typeof group === 'number' ? String(group) : group),

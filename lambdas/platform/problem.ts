@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 
 export type ProblemKind =
-  'invalid' | 'unauthenticated' | 'forbidden' | 'not_found' | 'conflict' | 'too_large' | 'refused';
+  'invalid' | 'unauthenticated' | 'forbidden' | 'not_found' | 'conflict' | 'stale' | 'too_large' | 'refused';
 
 /** A caller's mistake. Repeating the same call cannot help, so it is answered or recorded, never retried. */
 export class Problem extends Error {
@@ -37,6 +37,13 @@ export function check<S extends z.ZodType>(schema: S, value: unknown, ...root: P
   throw invalid(faults.join('; '));
 }
 
+/** The faults of each alternative, those of a union within the union included. */
+const branchesOf = (union: z.core.$ZodIssueInvalidUnion): z.core.$ZodIssue[][] =>
+  union.errors.flatMap((issues) => {
+    const [first] = issues;
+    return first?.code === 'invalid_union' && !first.path.length ? branchesOf(first) : [issues];
+  });
+
 function describe(issue: z.core.$ZodIssue, above: PropertyKey[]): string[] {
   const path = [...above, ...issue.path];
   const at = (...steps: PropertyKey[]) => steps.map((step) => String(step).slice(0, 80)).join('.') || 'body';
@@ -46,7 +53,7 @@ function describe(issue: z.core.$ZodIssue, above: PropertyKey[]): string[] {
   if (issue.code === 'invalid_union') {
     // The branch that had the right type knows best what is wrong.
     const inside = (each: z.core.$ZodIssue) => each.path.length > 0 || each.code === 'unrecognized_keys';
-    const branches = issue.errors.filter((issues) => issues.every(inside));
+    const branches = branchesOf(issue).filter((issues) => issues.every(inside));
     // Among several kinds of object, that is the one which knows all the fields.
     const knowsFields = (issues: z.core.$ZodIssue[]) => issues.every((each) => each.path.length > 0);
     const [branch, rival] = branches.length > 1 ? branches.filter(knowsFields) : branches;

@@ -4,6 +4,7 @@ import pMap from 'p-map';
 import { type Announcement, announcementPartition, relist } from '../announcements/announcement.ts';
 import { specKey, type TaskSpec, taskPartitions } from '../intake/start-task.ts';
 import { shards } from '../platform/ids.ts';
+import { parseAsWritten } from '../platform/json.ts';
 import type { Table } from '../platform/table.ts';
 import { SECOND } from '../platform/time.ts';
 import { type Batch, batchKey, packResults, type RecipientPage, recipientPageKey, resultsOf } from '../tasks/batch.ts';
@@ -63,7 +64,7 @@ export const eraseFromSpecs: JobStep<Erasure> = async ({ main }, { tenant, id },
 
 const eraseFromSpec = (main: Table, task: Task, id: string) =>
   main.rewrite(specKey(task.tenant, task.id), 'brief', async (json) => {
-    const spec: TaskSpec = JSON.parse(json);
+    const spec: TaskSpec = parseAsWritten(json);
     if (!spec.audience || !('users' in spec.audience) || !spec.audience.users.includes(id)) return undefined;
     const users = spec.audience.users.filter((user) => user !== id);
     if (users.length || task.type === 'notice') return JSON.stringify({ ...spec, audience: { users } });

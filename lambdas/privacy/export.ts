@@ -12,6 +12,7 @@ import { ledgerOf, type Notice, noticePartition } from '../notices/notice.ts';
 import { describeRecipient } from '../notices/recipients.ts';
 import { contentOf } from '../notifications/content.ts';
 import { inboxPartition, isAnnouncementId, isErased, type Notification } from '../notifications/notification.ts';
+import { parseKeepingDigits } from '../platform/json.ts';
 import { type Paging, readCursor, writeCursor } from '../platform/paging.ts';
 import type { Tables } from '../platform/services.ts';
 import type { Item, Table } from '../platform/table.ts';
@@ -57,7 +58,7 @@ async function recordOfNotification(tables: Tables, notification: Notification):
     notification.ended ? notification : contentOf(tables.main, notification),
   ]);
   const { dedupeKey, addresses } = notification;
-  return { type: 'notification', ...view, dedupeKey, addresses, data: data && JSON.parse(data) };
+  return { type: 'notification', ...view, dedupeKey, addresses, data: data && parseKeepingDigits(data) };
 }
 
 function sourcesOf(tables: Tables, settings: Settings, id: string): Source[] {

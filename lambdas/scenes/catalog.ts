@@ -1,19 +1,24 @@
-import { chainsOf } from '../contract/chains.ts';
 import type { SceneDefinition } from '../contract/scenes.ts';
-import { ALL_TENANTS, type Channel, type Lane } from '../contract/vocabulary.ts';
-import { changeTenant, type Settings, type Tenant, tenantPartition } from '../directory/tenants.ts';
+import type { Channel, Lane } from '../contract/vocabulary.ts';
+import type { Settings } from '../directory/tenants.ts';
 import { cache } from '../platform/cache.ts';
-import { fingerprint } from '../platform/ids.ts';
+import { parseAsWritten } from '../platform/json.ts';
 import { Problem } from '../platform/problem.ts';
-import type { Item, Table } from '../platform/table.ts';
+import type { Table } from '../platform/table.ts';
 import { MINUTE } from '../platform/time.ts';
-import { checkTemplates } from './compose.ts';
+import { type CatalogEntry, entriesOf } from './entries.ts';
+import { loadParts, type PartsByReference, partIndexOf, pinsFor } from './parts.ts';
+import { putVersion, versionLoader } from './versions.ts';
 
 /** One version of a scene. Versions never change, so a notification is sent as it was checked when accepted. */
 export interface Scene extends SceneDefinition {
   code: string;
-  /** Begins with `*` if the scene is the operator's. */
+  /** Begins with `*` if the operator holds it. */
   version: string;
+  /** The layouts and partials that this version is pinned to. */
+  parts?: PartsByReference;
+  /** Stored by a release whose templates had fewer built-in names. */
+  lacksBuiltIns?: true;
 }
 
 /** A scene, in the tenant that sends it. */
@@ -22,106 +27,60 @@ export interface SceneContext {
   scene: Scene;
 }
 
-/** Says which version of a scene is current, and just enough to route an event without loading it. */
-export interface SceneEntry extends Item {
+/** Has just enough to route an event without loading the scene. */
+export interface SceneEntry extends CatalogEntry {
   code: string;
-  version: string;
   lane: Lane;
   category: string;
   channels: Channel[];
   optIn: Channel[];
   critical?: boolean;
   event?: string;
-  updatedAt: number;
 }
 
-const MAX_SCENES = 500;
-const MAX_SCENE_BYTES = 350_000;
-
-export const isShared = (version: string) => version.startsWith(ALL_TENANTS);
-const entryKey = (owner: string, code: string) => ({ pk: tenantPartition(owner), sk: `scene#${code}` });
-const versionKey = (tenant: string, version: string) => ({
-  pk: `scenes#${isShared(version) ? ALL_TENANTS : tenant}`,
-  sk: version,
-});
-
-// The time limit only matters when a save broke off before it could move the tenant's rev.
-const catalogs = cache<SceneEntry[]>({ max: 2000, ttl: 5 * MINUTE });
-const versions = cache<Scene>({ max: 500 });
-
-const readCatalog = (main: Table, owner: string) =>
-  main.queryAll<SceneEntry>({ partition: tenantPartition(owner), prefix: 'scene#' });
+export const SCENE_PREFIX = 'scene#';
 
 /** The tenant's own scenes, and those of the operator that it has not overridden. */
-export async function catalogOf(main: Table, { tenant, shared }: Settings): Promise<SceneEntry[]> {
-  const of = ({ id, rev }: Tenant) => (rev ? catalogs(`${id}#${rev}`, () => readCatalog(main, id)) : []);
-  const [own, defaults] = await Promise.all([of(tenant), of(shared)]);
-  return defaults.length ? [...new Map([...defaults, ...own].map((entry) => [entry.code, entry])).values()] : own;
-}
+export const catalogOf = (main: Table, settings: Settings) => entriesOf<SceneEntry>(main, settings, SCENE_PREFIX);
 
-export function loadScene(main: Table, tenant: string, version: string): Promise<Scene> {
-  const key = versionKey(tenant, version);
-  return versions(`${key.pk}#${version}`, async () => {
-    const item = await main.get<Item & { scene: string }>(key);
-    if (!item) throw new Error(`The scene version ${version} is missing`);
-    return { ...JSON.parse(item.scene), version };
-  });
+export const findEntry = async (main: Table, settings: Settings, code: string) =>
+  (await catalogOf(main, settings)).find((each) => each.code === code);
+
+export const loadScene: (main: Table, tenant: string, version: string) => Promise<Scene> = versionLoader(
+  async ({ scene = '{}', builtIns, base, pins = {} }, version, main, tenant) => {
+    if (!base) return { ...parseAsWritten(scene), version, lacksBuiltIns: builtIns ? undefined : true };
+    const [unpinned, parts] = await Promise.all([loadScene(main, tenant, base), loadParts(main, tenant, pins)]);
+    return { ...unpinned, version, parts };
+  },
+);
+
+export const definitionOf = ({ code, version, parts, lacksBuiltIns, ...definition }: Scene): SceneDefinition =>
+  definition;
+
+const pinned = cache<string>({ max: 2000, ttl: 5 * MINUTE });
+
+/**
+ * A scene with the layouts and partials that are current for this tenant. That is a version of its own, which is
+ * stored when it is first sent. So one edit reaches every later send in every tenant, and none that was accepted before.
+ */
+export async function sceneToSend(
+  main: Table,
+  settings: Settings,
+  { version: base, uses }: Pick<SceneEntry, 'version' | 'uses'>,
+): Promise<Scene> {
+  const { tenant, shared } = settings;
+  if (!uses?.length) return loadScene(main, tenant.id, base);
+  const version = await pinned([tenant.id, tenant.rev, shared.rev, base].join('#'), async () =>
+    putVersion(main, tenant.id, { base, pins: pinsFor(uses, await partIndexOf(main, settings)) }),
+  );
+  return loadScene(main, tenant.id, version);
 }
 
 export const unknownScene = (code: string) =>
   new Problem('refused', 'unknown_scene', `scene: there is no scene ${JSON.stringify(code.slice(0, 80))}`);
 
 export async function currentScene(main: Table, settings: Settings, code: string): Promise<Scene> {
-  const entry = (await catalogOf(main, settings)).find((each) => each.code === code);
+  const entry = await findEntry(main, settings, code);
   if (!entry) throw unknownScene(code);
-  return loadScene(main, settings.tenant.id, entry.version);
-}
-
-/** Checks and stores a version without making it current. */
-export async function storeVersion(
-  main: Table,
-  owner: string,
-  code: string,
-  definition: SceneDefinition,
-): Promise<Scene> {
-  const scene = JSON.stringify({ ...definition, code });
-  if (Buffer.byteLength(scene) > MAX_SCENE_BYTES) {
-    throw new Problem('too_large', 'too_large', `A scene with all its locales must fit in ${MAX_SCENE_BYTES} bytes.`);
-  }
-  checkTemplates(definition);
-  const version = (owner === ALL_TENANTS ? ALL_TENANTS : '') + fingerprint(scene).slice(0, 16);
-  await main.put({ ...versionKey(owner, version), scene });
-  return { ...definition, code, version };
-}
-
-export async function saveScene(
-  main: Table,
-  owner: string,
-  code: string,
-  definition: SceneDefinition,
-): Promise<SceneEntry> {
-  const others = (await readCatalog(main, owner)).filter((entry) => entry.code !== code);
-  if (others.length >= MAX_SCENES)
-    throw new Problem('conflict', 'too_many_scenes', `A tenant can hold ${MAX_SCENES} scenes.`);
-  const { version, lane, category, channels, trigger } = await storeVersion(main, owner, code, definition);
-  const entry: SceneEntry = {
-    ...entryKey(owner, code),
-    code,
-    version,
-    lane,
-    category,
-    channels: chainsOf(channels).flatMap((chain) => chain.map(({ channel }) => channel)),
-    optIn: chainsOf(channels).flatMap((chain) => chain.filter(({ optIn }) => optIn).map(({ channel }) => channel)),
-    critical: definition.critical,
-    event: trigger?.event,
-    updatedAt: Date.now(),
-  };
-  await main.put(entry);
-  await changeTenant(main, owner);
-  return entry;
-}
-
-export async function deleteScene(main: Table, owner: string, code: string): Promise<void> {
-  await main.delete(entryKey(owner, code));
-  await changeTenant(main, owner);
+  return sceneToSend(main, settings, entry);
 }

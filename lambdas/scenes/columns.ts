@@ -1,4 +1,4 @@
-import type { SceneDefinition } from '../contract/scenes.ts';
+import type { Scene } from './catalog.ts';
 
 /** A column's name without the case, spacing and punctuation that people vary. */
 export const folded = (name: string): string =>
@@ -12,16 +12,17 @@ export const folded = (name: string): string =>
  * `coupon_code` or `couponCode` as well. An empty cell gives nothing.
  */
 export function columnReader(
-  { templates, locales }: Pick<SceneDefinition, 'templates' | 'locales'>,
+  { templates, locales, parts, schema }: Pick<Scene, 'templates' | 'locales' | 'parts' | 'schema'>,
   columns: string[],
 ): (cells: string[]) => Record<string, string> {
-  const markup = JSON.stringify([templates, locales]).match(/(?<=\{\{|\{%|\$\{)[^{}]*/g) ?? [];
+  const markup = JSON.stringify([templates, locales, parts]).match(/(?<=\{\{|\{%|\$\{)[^{}]*/g) ?? [];
   const words = new Set(
     markup
       .join(' ')
       .replace(/\\[nrt]/g, ' ')
       .match(/[\p{L}_][\p{L}\p{M}\p{N}_-]*/gu),
   );
+  for (const name of Object.keys(schema?.properties ?? {})) words.add(name);
   words.delete('user');
   const variables = Map.groupBy(words, folded);
   const names = columns.map((column) => [column, ...(variables.get(folded(column)) ?? [])]);

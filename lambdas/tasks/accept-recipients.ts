@@ -55,7 +55,8 @@ async function prepareRecipients(run: BatchRun, send: Send, entries: BatchEntry[
     sortKey: hooks.sortKey?.(run),
   }));
   const results = await prepare(services, send, addressees, users);
-  const prepared = admitted.flatMap((entry, index) => {
+  run.cutShort = results.length < admitted.length;
+  const prepared = admitted.slice(0, results.length).flatMap((entry, index) => {
     const result = results[index] as Prepared | Problem;
     if (!(result instanceof Problem)) return { ...result, entry };
     entry.next = failed(result.code, result.message);

@@ -30,6 +30,8 @@ export interface BatchRun extends TaskContext {
   faults: unknown[];
   /** The marketing throttle stopped it until then. */
   slot?: RateLimitSlot;
+  /** Its templates were too slow for all of its recipients, so the next run goes on at once. */
+  cutShort?: boolean;
 }
 
 const AT_ONCE = 8;

@@ -128,7 +128,7 @@ function progressOf(run: BatchRun): Partial<Batch> {
         ? lookAgain(entries.filter(isUnderWay), looks)
         : owing
           ? now + (delay || HOUR)
-          : earliest(slot?.at, lookAgain(entries, looks)),
+          : earliest(run.cutShort ? now : undefined, slot?.at, lookAgain(entries, looks)),
   };
 }
 

@@ -2,6 +2,7 @@ import type { User } from '../directory/users.ts';
 import { specKey, type TaskHead, type TaskSpec } from '../intake/start-task.ts';
 import { taskKey } from '../notifications/task-state.ts';
 import { cache } from '../platform/cache.ts';
+import { parseAsWritten } from '../platform/json.ts';
 import { notFound } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Item, Table } from '../platform/table.ts';
@@ -73,7 +74,7 @@ export const specOf = (main: Table, { pk, tenant, id, createdAt }: Task): Promis
   specs(`${pk}#${createdAt}`, async () => {
     const item = await main.get<Item & { brief: string }>(specKey(tenant, id));
     if (!item) throw new Error(`The spec of the task ${id} is missing`);
-    return JSON.parse(item.brief);
+    return parseAsWritten(item.brief);
   });
 
 /** An error's message can quote what it choked on, so only its name is shown. */

@@ -17,7 +17,7 @@ let tours = 0;
 export async function tour({ runtime, settle }, shop, note) {
   const name = `tour${++tours}`;
   const context = { runtime, settle, shop, ...caller(runtime, shop, note), name, user: userId(0) };
-  for (const part of [administer, channels, directory, notifications, inbox, bulk, notices]) {
+  for (const part of [administer, content, channels, directory, notifications, inbox, bulk, notices]) {
     await part(context);
     await settle();
   }
@@ -66,15 +66,27 @@ async function administer({ runtime, shop, call, name }) {
   await call('DELETE /v1/keys/{id}', undefined, rotated);
   await call('PUT /v1/lanes/marketing', { paused: false });
   await call('GET /v1/lanes/marketing');
-  await call('PUT /v1/scenes/{code}', SCENES.mail, { code: name });
-  await call('GET /v1/scenes');
-  await call('GET /v1/scenes/{code}', undefined, { code: name });
-  await call('POST /v1/scenes/preview', { scene: SCENES.mail, data: order().data });
-  await call('DELETE /v1/scenes/{code}', undefined, { code: name });
   await call('GET /v1/dead-letters');
   await call('GET /v1/dead-letters/{lane}');
   await call('POST /v1/dead-letters/{lane}/redrive', {});
   await call('POST /v1/dead-letters/{lane}/discard', { ids: ['none'] });
+}
+
+async function content({ call, name }) {
+  await call('PUT /v1/partials/{name}', { source: 'Thank you' }, { name });
+  await call('PUT /v1/layouts/{name}', { html: `{{ content }}{% render '${name}' %}` }, { name });
+  const { version } = await call('PUT /v1/scenes/{code}', SCENES.mail, { code: name });
+  await call('GET /v1/scenes');
+  for (const path of ['', '/variables', '/versions', '/versions/{version}', '/diff'])
+    await call(`GET /v1/scenes/{code}${path}`, undefined, { code: name, version });
+  await call('POST /v1/scenes/{code}/restore', { version }, { code: name });
+  await call('POST /v1/scenes/preview', { scene: SCENES.mail, data: order().data });
+  await call('DELETE /v1/scenes/{code}', undefined, { code: name });
+  for (const kind of ['layouts', 'partials']) {
+    await call(`GET /v1/${kind}`);
+    await call(`GET /v1/${kind}/{name}`, undefined, { name });
+    await call(`DELETE /v1/${kind}/{name}`, undefined, { name });
+  }
 }
 
 async function channels({ runtime, settle, shop, call, time, name }) {

@@ -43,6 +43,11 @@ export async function furnishedTenant(belfry, mark: string) {
     ok('POST', '/v1/keys', { name: mark }),
     ok('POST', '/v1/failures/retry', { to: belfry.time(-3600) }),
   ]);
+  const [{ version }] = await Promise.all([
+    ok('GET', `/v1/scenes/${mark}`),
+    ok('PUT', `/v1/layouts/${mark}`, { html: `${text} {{ content }}` }),
+    ok('PUT', `/v1/partials/${mark}`, { source: text }),
+  ]);
   await belfry.advance(61);
   const [open, closed] = made;
   const exported = await ok('POST', `/v1/notices/${open.id}/exports`);
@@ -56,6 +61,8 @@ export async function furnishedTenant(belfry, mark: string) {
     id: [...new Set([...own, shop.id])],
     export: [exported.id],
     code: [mark],
+    version: [version],
+    name: [mark],
     topic: ['staff'],
     channel: ['email'],
     lane: ['system'],

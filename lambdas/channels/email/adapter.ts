@@ -1,20 +1,17 @@
 import type { ChannelAdapter } from '../adapter.ts';
 import { readEmail } from './address.ts';
+import { previewEmail } from './preview.ts';
 import { sendgrid } from './sendgrid.ts';
 import { ses } from './ses.ts';
 
 export const adapter: ChannelAdapter<'email'> = {
   providers: [ses, sendgrid],
   normalize: readEmail,
-  prepare: async (email) => (email.text || !email.html ? email : { ...email, text: await textOf(email.html) }),
+  async finish(fields, rendering, options) {
+    const { html, markdown, layout } = rendering.template;
+    return html || markdown || layout
+      ? (await import('./body/finish.ts')).finishBody(fields, rendering, options)
+      : fields;
+  },
+  preview: previewEmail,
 };
-
-async function textOf(html: string): Promise<string> {
-  const { convert } = await import('html-to-text');
-  const headings = ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({
-    selector,
-    options: { uppercase: false },
-  }));
-  const selectors = [...headings, { selector: 'img', format: 'skip' }, { selector: 'tr', format: 'block' }];
-  return convert(html, { wordwrap: false, selectors, limits: { maxDepth: 100 } });
-}

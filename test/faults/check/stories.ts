@@ -42,9 +42,11 @@ export function* storiesEnd({ plan, ledger }: Evidence, tenant: TenantEvidence) 
     const { spared, notifications, erasure } = tenant.stories[index];
     if (erasure && (erasure.erasing || erasure.left.length)) yield `${name} is not erased`;
     const deliveries = notifications.flatMap((each) => each.deliveries);
-    for (const { channel, status } of deliveries) {
+    for (const { channel, status, attempts } of deliveries) {
       if (['standby', 'pending', 'sending'].includes(status)) yield `${name}: ${channel} is still ${status}`;
-      if (sparesOne(story) && ['skipped', 'cancelled'].includes(status))
+      // A retry of an email that bounced finds its address suppressed.
+      const bounced = attempts.some(({ receipt }) => receipt === RECORDED_AS.bounce);
+      if (sparesOne(story) && !bounced && ['skipped', 'cancelled'].includes(status))
         yield `${name}: ${channel} was ${status} for the wrong user`;
     }
     if (sparesOne(story) && spared.join() !== label) yield `${name}: the other user's inbox has [${spared}]`;

@@ -1,0 +1,57 @@
+import type { Message } from '../contract/messages.ts';
+import type { Templates } from '../contract/templates.ts';
+import { type Channel, descriptorOf, isOutsideChannel } from '../contract/vocabulary.ts';
+import { orProblem, Problem } from '../platform/problem.ts';
+import { scopeOf } from '../scenes/liquid/values.ts';
+import { Rendering } from '../scenes/rendering.ts';
+import type { MessageToRender, SceneToRender, TemplateUser } from '../scenes/scope.ts';
+import { adapterOf } from './adapters.ts';
+
+type Rendered<C extends Channel> = NonNullable<Templates[C]>;
+export type Compose = <C extends Channel>(channel: C, user: TemplateUser) => Promise<Rendered<C>>;
+
+export interface ComposeOptions extends Pick<Message, 'bizId' | 'contentType'>, Pick<MessageToRender, 'standIns'> {
+  /** Left out, a sample is used where the message would have one. */
+  unsubscribeUrl?: string;
+  /** The result will not be sent, so a channel may leave out what cannot fail. */
+  onlyChecks?: boolean;
+}
+
+/** As long as a real one, so that sizes come out right. */
+export const SAMPLE_UNSUBSCRIBE_URL = `https://example.com/v1/unsubscribe?token=${'sample-'.repeat(24)}link`;
+
+export const hasUnsubscribeLink = ({ lane }: Pick<SceneToRender, 'lane'>, channel: Channel) =>
+  lane === 'marketing' && isOutsideChannel(channel) && Boolean(descriptorOf(channel).unsubscribeLink);
+
+/**
+ * Renders one message's channels. `data` is JSON, or a scope that is made already. A template that reads nothing of
+ * its recipient is rendered once for each locale, however many recipients there are.
+ */
+export function composer(
+  { settings, scene }: Pick<MessageToRender, 'settings' | 'scene'>,
+  data: string | MessageToRender['data'],
+  { bizId, contentType, standIns, unsubscribeUrl = SAMPLE_UNSUBSCRIBE_URL, onlyChecks = false }: ComposeOptions = {},
+): Compose {
+  const message = { settings, scene, bizId, standIns, data: typeof data === 'string' ? scopeOf(data) : data };
+  const common = new Map<string, unknown>();
+
+  async function render(channel: Channel, rendering: Rendering): Promise<unknown> {
+    if (!isOutsideChannel(channel)) return rendering.fields(contentType);
+    const adapter = await adapterOf(channel);
+    const fields = rendering.fields() as never;
+    return adapter.finish?.(fields, rendering, { onlyChecks }) ?? fields;
+  }
+
+  return async <C extends Channel>(channel: C, user: TemplateUser) => {
+    const key = `${channel} ${user.locale}`;
+    let result = common.get(key);
+    if (!result) {
+      const link = hasUnsubscribeLink(scene, channel) ? unsubscribeUrl : undefined;
+      const rendering = new Rendering(message, channel, user, link);
+      result = await orProblem(() => render(channel, rendering));
+      if (!rendering.scopes.readUser) common.set(key, result);
+    }
+    if (result instanceof Problem) throw result;
+    return result as Rendered<C>;
+  };
+}

@@ -1,0 +1,97 @@
+// A scene is rendered before it is saved, so that its author meets a fault before any order does.
+import { composer } from '../channels/compose.ts';
+import { chainsOf } from '../contract/chains.ts';
+import type { SceneDefinition } from '../contract/scenes.ts';
+import { ALL_TENANTS } from '../contract/vocabulary.ts';
+import type { Settings } from '../directory/tenants.ts';
+import { orProblem, Problem } from '../platform/problem.ts';
+import type { Table } from '../platform/table.ts';
+import { definitionOf, loadScene, type Scene, type SceneEntry } from '../scenes/catalog.ts';
+import { DIGEST_FIELDS, eventData } from '../scenes/digest-data.ts';
+import { allTemplates, mapSources, type SceneTemplates } from '../scenes/fields.ts';
+import { STAND_IN, scopeOf, type TemplateScope } from '../scenes/liquid/values.ts';
+import { currentParts, type PartsByReference, partsUsedBy } from '../scenes/parts.ts';
+import { requireFit } from '../scenes/save-scene.ts';
+import type { MessageToRender } from '../scenes/scope.ts';
+import { type NeededVariables, variablesInSource, variablesOf } from '../scenes/variables.ts';
+import { requireJson } from './content.ts';
+
+export type SceneDraft = SceneDefinition & Pick<Scene, 'parts' | 'lacksBuiltIns'>;
+
+export function checkSources({ templates, locales }: SceneTemplates): void {
+  mapSources(
+    { templates, locales },
+    [],
+    (source, path) => source.includes('{') && variablesInSource(path.join('.'), source),
+  );
+}
+
+/** The example, with stand-ins for the fields that a message has beside its data. */
+function trialData(scene: SceneDefinition): TemplateScope {
+  if (!scene.example) return {};
+  const scope = scopeOf(eventData(scene, JSON.stringify(scene.example), {}));
+  for (const holder of [scope, ...(scene.digest ? (scope.events as TemplateScope[]) : [])]) {
+    for (const field of scene.digest ? DIGEST_FIELDS : ['bizId']) holder[field] ??= STAND_IN;
+  }
+  return scope;
+}
+
+/** Renders every channel in every locale. With no example, it finds the faults that no data could avoid. */
+export async function tryScene(settings: Settings, scene: SceneDraft): Promise<void> {
+  const routed = chainsOf(scene.channels).flatMap((chain) => chain.map(({ channel }) => channel));
+  const standIns: MessageToRender['standIns'] = ['user'];
+  if (!scene.example) standIns.push('data');
+  if (settings.tenant.id === ALL_TENANTS) standIns.push('tenant');
+  const data = trialData(scene);
+
+  for (const { channel, locale, path } of allTemplates(scene).filter((each) => routed.includes(each.channel))) {
+    const chosen = { ...scene, version: undefined, locales: locale ? scene.locales : undefined };
+    const result = await orProblem(async () => {
+      const compose = composer({ settings, scene: chosen }, data, { standIns });
+      const content = await compose(channel, { id: 'user', locale });
+      if (scene.example && 'contentType' in content && content.contentType === 'json') requireJson(content.body, path);
+    });
+    if (result instanceof Problem) throw asFaultOfScene(result);
+  }
+}
+
+const asFaultOfScene = ({ code, message }: Problem) =>
+  new Problem(
+    'invalid',
+    code === 'invalid_data' ? code : 'invalid_template',
+    message.replace(/(?<=^|; )data\b/g, 'example'),
+  );
+
+export const withParts = async <S extends SceneDefinition>(
+  main: Table,
+  settings: Settings,
+  scene: S,
+  drafts?: PartsByReference,
+) => ({
+  ...scene,
+  parts: await currentParts(main, settings, partsUsedBy(scene), drafts),
+});
+
+/** Gives the variables that the scene reads. */
+export async function checkScene(
+  main: Table,
+  settings: Settings,
+  definition: SceneDefinition,
+): Promise<NeededVariables> {
+  requireFit(definition);
+  checkSources(definition);
+  const { schema, example } = definition;
+  const checkData = schema && (await import('../scenes/json-schema.ts')).compileSchema(schema, { isNew: true });
+  const misfit = example && (await orProblem(() => checkData?.(JSON.stringify(example))));
+  if (misfit) throw asFaultOfScene(misfit);
+  const scene = await withParts(main, settings, definition);
+  await tryScene(settings, scene);
+  return variablesOf(scene);
+}
+
+/** A scene that was saved with a fault needs nothing that can be named. */
+export async function variablesOfEntry(main: Table, settings: Settings, { version }: Pick<SceneEntry, 'version'>) {
+  const definition = definitionOf(await loadScene(main, settings.tenant.id, version));
+  const variables = await orProblem(async () => variablesOf(await withParts(main, settings, definition)));
+  return variables instanceof Problem ? new Map<string, boolean>() : variables;
+}

@@ -1,0 +1,105 @@
+import { Context, type Drop, type Filter, type Liquid, type Template, toValue, toValueSync } from 'liquidjs';
+import { fill, type Slot, slotFor } from '../escaping/markup.ts';
+import type { MemoryBudget } from './limits.ts';
+import { Captured, EscapedText, printed, STAND_IN, type TemplateScope, TextValue } from './values.ts';
+
+/** What one field's tags and filters share while it is rendered. */
+export interface FieldRender {
+  /** Without it, values are printed where they stand. */
+  slots?: Slot[];
+  isHtml: boolean;
+  memory: MemoryBudget;
+  /** For amounts, and for dates. */
+  locale: string;
+  dateLocale(): string;
+  partial(name: string): Template[];
+  /** What a layout or a partial sees. */
+  sharedScope(): TemplateScope;
+  /** Whether a name that the data lacks gets a stand-in. */
+  standsIn(name: string): boolean;
+  /** How many partials it is inside. */
+  depth: number;
+  /** The last field that was looked for and not found. `holder` is left out at the top of the data. */
+  missed?: { holder?: unknown; name: string };
+}
+
+export interface FilterCall {
+  context: RenderContext;
+  token: Filter['token'];
+  liquid: Liquid;
+}
+export type TemplateFilter = (this: FilterCall, value: unknown, ...args: unknown[]) => unknown;
+
+export class RenderContext extends Context {
+  readonly render: FieldRender;
+  /** The item that a filter such as `where` is looking into. */
+  private readonly item?: unknown;
+  private origins?: Map<string, FieldRender['missed']>;
+
+  constructor(liquid: Liquid, scope: object, render: FieldRender, item?: unknown) {
+    super(scope, liquid.options, { sync: true }, { liquid, memoryLimit: render.memory as never });
+    this.render = render;
+    this.item = item;
+  }
+
+  override spawn(item: object = {}): RenderContext {
+    return new RenderContext(this.liquid, item, this.render, item);
+  }
+
+  override readProperty(holder: object, key: string | number | Drop): unknown {
+    if (holder === STAND_IN || key === STAND_IN) return STAND_IN;
+    const value = super.readProperty(holder instanceof TextValue ? (holder.text as never) : holder, key);
+    if (value !== undefined) return value;
+    const name = String(toValue(key));
+    const isTop = holder === this.globals || holder === this.environments;
+    if (isTop && this.render.standsIn(name)) return STAND_IN;
+    const origin = holder === this.bottom() ? this.origins?.get(name) : undefined;
+    this.render.missed = origin ?? { holder: isTop ? this.item : holder, name };
+    return undefined;
+  }
+
+  /** Notes that a partial's argument is the field that was just missed, so that an error can name the field. */
+  leftOut(argument: string): undefined {
+    this.origins ??= new Map();
+    this.origins.set(argument, this.render.missed);
+  }
+
+  /** A list's items, or one property of each. */
+  propertyOfEach(list: unknown, property?: unknown): unknown[] {
+    const plain = toValue(list) ?? [];
+    const items = Array.isArray(plain) ? plain : [list];
+    return property ? items.map((item) => toValueSync(this._getFromScope(item, printed(property), false))) : items;
+  }
+
+  /** What to write for a value: itself if it is `raw`, and else a placeholder, to be escaped once its place is known. */
+  markupFor(value: unknown, isRaw: boolean): string {
+    const { slots, memory } = this.render;
+    if (value instanceof Captured) return value.markup;
+    if (isRaw || !slots) return value instanceof EscapedText ? value.escapes.html : printed(value);
+    const slot = { value, text: printed(value), ...(value instanceof EscapedText && value.escapes) };
+    memory.use(slot.text.length);
+    return slotFor(slots, slot);
+  }
+
+  captured(markup: string): Captured | string {
+    const { slots, memory } = this.render;
+    if (!slots) return markup;
+    const text = fill(markup, slots, ({ text }) => text);
+    memory.use(text.length);
+    return new Captured(text, markup);
+  }
+
+  /** Renders with every write counted against the memory limit. */
+  *run(templates: Template[]): Generator<unknown, string> {
+    const emitter = {
+      buffer: '',
+      write: (written: unknown) => {
+        const text = printed(written);
+        this.render.memory.use(text.length);
+        emitter.buffer += text;
+      },
+    };
+    yield (this.liquid as Liquid).renderer.renderTemplates(templates, this, emitter);
+    return emitter.buffer;
+  }
+}

@@ -1,0 +1,114 @@
+// Every filter that templates have: Liquid's own, and those that replace or add to them.
+import { filters, toValueSync } from 'liquidjs';
+import { escapeHtml } from '../escaping/markup.ts';
+import type { FilterCall, TemplateFilter } from './context.ts';
+import { DATE_FILTERS } from './dates.ts';
+import { ValueFault } from './faults.ts';
+import { isNumeric, NUMBER_FILTERS, wholeNumber } from './numbers.ts';
+import { SORT_FILTERS } from './order.ts';
+import { Captured, EscapedText, Numeral, printed, STAND_IN, TextValue } from './values.ts';
+
+const builtIn = (name: string) => filters[name] as TemplateFilter;
+const each = (names: string[], make: (filter: TemplateFilter) => TemplateFilter) =>
+  Object.fromEntries(names.map((name) => [name, make(builtIn(name))]));
+
+/** In HTML every value is escaped anyway, so these only note what `raw` should print. */
+const forHtml = (filter: TemplateFilter, escapeText: (text: string) => string, lineBreaks?: true): TemplateFilter =>
+  function (value) {
+    if (!this.context.render.isHtml) return filter.call(this, value);
+    const before = value instanceof EscapedText ? value.escapes : undefined;
+    const html = before && before.html !== printed(value) ? before.html : escapeText(printed(value));
+    return new EscapedText(printed(value), {
+      ...before,
+      html: lineBreaks ? html.replace(/\r?\n/g, '<br>\n') : html,
+      lineBreaks: lineBreaks ?? before?.lineBreaks,
+    });
+  };
+
+const escapeOnce = (text: string) => escapeHtml(text).replace(/&amp;([a-z]+|#\d+);/gi, '&$1;');
+
+const ESCAPE_FILTERS: Record<string, TemplateFilter> = {
+  ...each(['escape', 'xml_escape'], (filter) => forHtml(filter, escapeHtml)),
+  escape_once: forHtml(builtIn('escape_once'), escapeOnce),
+  newline_to_br: forHtml(builtIn('newline_to_br'), escapeHtml, true),
+  ...each(
+    ['url_encode', 'cgi_escape', 'uri_escape'],
+    (filter) =>
+      function (value) {
+        const text = filter.call(this, printed(value).toWellFormed()) as string;
+        return new EscapedText(text, { html: text, urlEncoded: true });
+      },
+  ),
+  raw: (value) => value,
+};
+
+const OTHER_FILTERS: Record<string, TemplateFilter> = {
+  ...each(
+    ['slice', 'truncate', 'truncatewords'],
+    (filter) =>
+      function (value, ...args) {
+        return filter.call(this, value, ...args.map((arg) => (isNumeric(arg) ? wholeNumber(arg) : arg)));
+      },
+  ),
+  ...each(
+    ['strip', 'lstrip', 'rstrip', 'strip_newlines'],
+    (filter) =>
+      function (value, ...args) {
+        if (!(value instanceof Captured) || args.length) return filter.call(this, value, ...args);
+        return this.context.captured(filter.call(this, value.markup) as string);
+      },
+  ),
+  default(value, ...args) {
+    const keepsItsKind = value instanceof Numeral || (value instanceof Captured && value.text);
+    return keepsItsKind ? value : builtIn('default').call(this, value, ...args);
+  },
+  size(value) {
+    return builtIn('size').call(this, value instanceof TextValue ? value.text : value);
+  },
+};
+
+/** After `escape`, a filter works on the plain text and on the escaped one, since either may be printed. */
+const keepingEscapes = (filter: TemplateFilter): TemplateFilter =>
+  function (...values) {
+    const escaped = values.filter((value) => value instanceof EscapedText);
+    const call = (pick: (value: EscapedText) => string) =>
+      toValueSync(
+        filter.apply(this, values.map((value) => (value instanceof EscapedText ? pick(value) : value)) as [unknown]),
+      );
+    const result = call(({ text }) => text);
+    if (!escaped.length) return result;
+    // A list cannot say which it holds, and escaped text is the safe one.
+    if (Array.isArray(result)) return call(({ escapes }) => escapes.html);
+    if (typeof result !== 'string') return result;
+    const all = Object.assign({}, ...escaped.map(({ escapes }) => escapes));
+    return new EscapedText(result, { ...all, html: printed(call(({ escapes }) => escapes.html)) });
+  };
+
+/** The filter still runs, to find a fault in its other arguments. */
+function withStandIn(call: FilterCall, filter: TemplateFilter, values: [unknown, ...unknown[]]): unknown {
+  try {
+    filter.apply(call, values);
+  } catch (error) {
+    if (!(error instanceof ValueFault && error.value === STAND_IN)) throw error;
+  }
+  return STAND_IN;
+}
+
+const counted = (filter: TemplateFilter): TemplateFilter =>
+  function (...values) {
+    if (values.includes(STAND_IN)) return withStandIn(this, filter, values);
+    const { memory } = this.context.render;
+    const usedBefore = memory.used;
+    const result = filter.apply(this, values);
+    memory.useFor(result instanceof EscapedText ? result.escapes.html : result, usedBefore);
+    return result;
+  };
+
+const ALL = { ...filters, ...NUMBER_FILTERS, ...DATE_FILTERS, ...SORT_FILTERS, ...OTHER_FILTERS };
+
+export const FILTERS = Object.fromEntries(
+  Object.keys(ALL).map((name) => [
+    name,
+    counted(ESCAPE_FILTERS[name] ?? keepingEscapes((ALL as Record<string, unknown>)[name] as TemplateFilter)),
+  ]),
+);

@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { html, text, textsFor } from './render.ts';
+
+const list = Array(500).fill(1);
+const DOUBLING = '{% for a in (1..60) %}{% capture s %}{{ s }}{{ s }}{% endcapture %}{% endfor %}';
+
+test.each([
+  '{% for a in (1..999999999) %}x{% endfor %}',
+  '{% assign s = "xx" %}{% for a in (1..60) %}{% assign s = s | append: s %}{% endfor %}',
+  `{% capture s %}xx{% endcapture %}${DOUBLING}{{ s }}`,
+  `{% capture s %}{{ list }}{% endcapture %}${DOUBLING}`,
+  `{% for a in (1..100000) %}{% capture s %}${'x'.repeat(1000)}{% endcapture %}{% endfor %}`,
+  '{% assign a = list %}{% for i in (1..25) %}{% assign a = a | push: a %}{% endfor %}{{ a | join: "" | size }}',
+  '{% assign b = list %}{% for i in (1..5000) %}{% assign b = "" | split: "" | push: b %}{% endfor %}{{ b | json: 10 | size }}',
+  '{% assign s = "é%" %}{% for i in (1..200) %}{% assign s = s | url_encode | base64_encode %}{% endfor %}',
+  '{{ 1804147200 | date: "%999999999d" | size }}',
+])('%s is stopped at the memory limit', async (source) => {
+  for (const render of [text, html]) await expect(render(source, { list })).rejects.toThrow('more memory');
+});
+
+test('a number cannot grow without end, nor a partial call itself', async () => {
+  const squaring = '{% assign n = 3 %}{% for i in (1..40) %}{% assign n = n | times: n %}{% endfor %}';
+  await expect(text(squaring)).rejects.toThrow('more than 100 digits');
+  const parts = { 'partial/a': { source: "{% render 'a' %}" } };
+  await expect(textsFor("{% render 'a' %}", {}, [{}], { parts })).rejects.toThrow('nests partials more than 10 deep');
+});
+
+test('text that comes to more than its field takes is refused', async () => {
+  await expect(text('{% for a in list %}{{ list }}{% endfor %}', { list })).rejects.toThrow(
+    'more than 32000 characters',
+  );
+});
+
+// They are one version of a scene, so all but the first meet the shorter limit.
+test.each([
+  '{% assign a = (1..100000) %}{{ a | where_exp: "x", "a contains 0" | size }}',
+  '{% for a in list %}{% for b in list %}{% for c in list %}{% for d in list %}{% endfor %}{% endfor %}{% endfor %}{% endfor %}',
+  '{{ blanks | replace: " ", "                    " | split: " " | size }}',
+])('%s is stopped at the time limit, and the next template is unharmed', async (source) => {
+  const data = { list, blanks: `a${' '.repeat(30_000)}b` };
+  await expect(textsFor(source, data, [{}], { version: 'slow' })).rejects.toThrow('time limit');
+  expect(await text('{% for a in (1..3) %}{{ a }}{% endfor %}')).toBe('123');
+});
