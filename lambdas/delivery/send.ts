@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import pRetry from 'p-retry';
 import { receiptUrl, unlock } from '../channels/accounts.ts';
 import type { Outcome } from '../channels/providers/provider.ts';
@@ -12,6 +13,7 @@ import {
   isUntried,
   pairOf,
 } from '../notifications/delivery-state/state.ts';
+import { readEvents } from '../notifications/digests.ts';
 import { loadWithRecipient, userOf } from '../notifications/load.ts';
 import type { Delivery, Notification, ProviderCall } from '../notifications/notification.ts';
 import { deliveryOn, givesWay, idOf, isOutside, tenantOf } from '../notifications/notification.ts';
@@ -43,12 +45,16 @@ const LAST_CALL_MS = 20 * SECOND;
 const CHECKS_LAST_MS = SECOND;
 /** An outcome that is lost becomes unknown and may be sent twice, so recording it outlasts the SDK's own retries. */
 const RECORDING = { retries: 2, minTimeout: SECOND };
+/** About as long as a worker needs to render a digest again. */
+const REVISION_MS = 3 * SECOND;
 
 /** One delivery being worked on. `notification` and `delivery` follow each write. */
 interface SendRun extends Sending {
   services: Sender;
   writer: Writer;
   hops: number;
+  /** How many events its digest had lost when the run began. */
+  withdrawn?: number;
 }
 
 /**
@@ -69,7 +75,7 @@ export async function sendDelivery(
   await noteWait(main, notification, delivery, Math.max(queuedAt, dueAt));
 
   const scene = await loadScene(main, settings.tenant.id, notification.version);
-  const run = { services, hops: job.hops, settings, scene, user, notification, delivery };
+  const run = { services, hops: job.hops, settings, scene, user, notification, delivery, withdrawn: notification.withdrawn };
   await withWriter(services, (writer) => sendRound({ ...run, writer }), job.hops + 1);
 }
 
@@ -124,6 +130,8 @@ async function sendRound(run: SendRun): Promise<unknown> {
 /** A cancel for everyone may not have found this notification yet. Its marker shares a request with the other reads. */
 async function check(run: SendRun, earlier: ReadyToSend | undefined): Promise<ReadyToSend | Block | 'cancelled'> {
   const { services, notification } = run;
+  if (notification.members && (await holdsCancelledEvent(run)))
+    return { kind: 'wait', reason: 'digest_changed', until: Date.now() + REVISION_MS };
   if (earlier) run.user = await userOf(services.main, notification);
   const delivery = { ...run.delivery, passed: earlier?.passed ?? run.delivery.passed };
   const [cancelled, verdict] = await Promise.all([
@@ -131,6 +139,14 @@ async function check(run: SendRun, earlier: ReadyToSend | undefined): Promise<Re
     runPreSendChecks(services, { ...run, delivery }),
   ]);
   return cancelled ? 'cancelled' : verdict;
+}
+
+/** Recalls the events of a digest that their cancel has yet to reach, which has the digest rendered again. */
+async function holdsCancelledEvent({ services, writer, notification }: SendRun): Promise<boolean> {
+  if (notification.staleAt) return true;
+  const { stopped } = await readEvents(services, notification);
+  await pMap(stopped, (event) => recall(services, event, writer), { concurrency: 1 });
+  return stopped.length > 0;
 }
 
 const inNextJob = () => ({ kind: 'wait', reason: 'failover', until: Date.now() }) as const;
@@ -209,6 +225,7 @@ async function write(run: SendRun, event: DeliveryEvent): Promise<boolean> {
   // The other writer may have been this run's own first try, whose answer was lost, so the run follows it too.
   const decide: Decision = (current) => {
     const delivery = follow(current);
+    if (event.type === 'claimed' && current.withdrawn !== run.withdrawn) return undefined;
     return (
       delivery &&
       fingerprintOf(delivery) === expected && { type: 'delivery', channel, event, retries: run.scene.retries }

@@ -34,7 +34,7 @@ export async function closeDigest(
 }
 
 /** No one can shorten a digest that has come out too long, so it shows its latest events, and counts them all. */
-async function summarize(
+export async function summarize(
   { settings, scene }: SceneContext,
   user: User,
   digest: Notification,

@@ -21,6 +21,7 @@ import { hasCome } from '../scheduler/due.ts';
 import type { Accepting } from './accept.ts';
 import { closeDigest } from './close-digest.ts';
 import { checkTimes } from './prepare.ts';
+import { reviseDigest } from './revise-digest.ts';
 
 const releaseTime = (notification: Notification) => stepsOf(notification).find(({ name }) => name === 'release')?.at;
 
@@ -37,10 +38,11 @@ export async function release(services: Accepting, writer: Writer, target: Key |
   const { hold, version, lane } = notification;
   const move = (next: Transition, defer?: boolean) =>
     writer.change(notification, (now) => now.hold === hold && releaseTime(now) === at && next, { defer });
-  if (!hold) return Boolean(await move({ type: 'inbox', event: { type: 'wake' } }));
+  if (!hold && !notification.staleAt) return Boolean(await move({ type: 'inbox', event: { type: 'wake' } }));
   if (!version) return false;
 
   const context = { settings, scene: await loadScene(main, settings.tenant.id, version) };
+  if (!hold) return reviseDigest(services, writer, context, user, notification);
   if (hold === 'collecting' || hold === 'sealed') return closeDigest(services, writer, context, user, notification);
   if (await wasCancelled(main, notification)) return Boolean((await recall(services, notification)).ended);
   if (context.scene.digest) {

@@ -10,6 +10,7 @@ import { aliasedKeys, tasksByKey } from './aliases.ts';
 import { EVERYONE, markerKey } from './cancel-markers.ts';
 import { releaseContent } from './content.ts';
 import { retainedUntil } from './create.ts';
+import { withdrawFromDigest } from './digests.ts';
 import { earlyTombstone } from './lifecycle.ts';
 import { businessPartitionOf, businessPartitions } from './listings.ts';
 import { keyOfId, type Notification, notificationKey } from './notification.ts';
@@ -27,6 +28,7 @@ export async function recall(
 ): Promise<Notification> {
   if (notification.audit) throw new Problem('conflict', 'is_notice', 'A notice cannot be recalled. Close it instead.');
   const written = await writer.change(notification, { type: 'cancel' });
+  await withdrawFromDigest(writer, written ?? notification);
   if (notification.ref) await releaseContent(tables.main, notification, notification.ref);
   return written ?? notification;
 }

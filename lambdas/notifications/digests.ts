@@ -16,6 +16,7 @@ import type { Transition } from './lifecycle.ts';
 import { mustTransition } from './lifecycle.ts';
 import { idOf, keyOfId, type Notification, tenantOf } from './notification.ts';
 import { PAUSE_COVERED } from './retention.ts';
+import { taskStateOf } from './task-state.ts';
 import type { Writer } from './writer.ts';
 import { withWriter } from './writer.ts';
 
@@ -36,6 +37,12 @@ const bytesOf = ({ data = '', view = '', bizId = '' }: Notification) => Buffer.b
 /** Once true, it stays true, and no join can succeed. */
 const isShut = (digest: Notification) =>
   digest.hold !== 'collecting' || (digest.members?.size ?? 0) >= MAX_MEMBERS || (digest.memberBytes ?? 0) >= MAX_BYTES;
+
+/** A digest is rendered again if an event is cancelled, so it needs them all until its last channel has had its turn. */
+function needsEventsUntil({ sendAt = 0, lane, deliveries }: Notification): number {
+  const waits = deliveries.reduce((sum, each) => sum + (each.afterSeconds ?? 0) + (each.receiptSeconds ?? 0), 0);
+  return Math.max(sendAt, Date.now()) + waits * SECOND + (lane === 'marketing' ? PAUSE_COVERED : DAY);
+}
 
 /**
  * Puts one event in exactly one digest. The event is stamped with a digest first and then joins it, and is
@@ -63,7 +70,7 @@ export async function gather(
       continue;
     }
     const next: Transition = digest?.members?.has(sk)
-      ? { type: 'digested', until: (digest.sendAt ?? 0) + (digest.lane === 'marketing' ? PAUSE_COVERED : 0) }
+      ? { type: 'digested', until: needsEventsUntil(digest) }
       : { type: 'gather', digestId: await openDigest(services, context, user, notification, digest?.sk) };
     const ifUnchanged = (now: Notification) => now.hold === 'gathering' && now.digestId === digestId && next;
     notification = (await writer.change(notification, ifUnchanged)) ?? (await inbox.get<Notification>(notification));
@@ -108,13 +115,27 @@ async function openDigest(
   return idOf(notification);
 }
 
-/** A sealed digest's events, oldest first, without those that have since been cancelled or have expired. */
-export async function eventsIn(
-  { main, inbox }: Tables,
-  { pk, members = new Set() }: Notification,
-): Promise<Notification[]> {
+/** A digest's events that still have their content, apart by whether a cancel of their key or task has stopped them. */
+export async function readEvents({ main, inbox }: Tables, { pk, members = new Set() }: Notification) {
   const stored = await inbox.getAll<Notification>([...members].map((sk) => ({ pk, sk })));
-  const live = stored.filter((event) => event.data !== undefined && !hasExpired(event));
-  const cancelled = await Promise.all(live.map((event) => wasCancelled(main, event)));
-  return live.filter((_, index) => !cancelled[index]).sort((a, b) => a.createdAt - b.createdAt);
+  const events = stored.filter(({ data }) => data !== undefined);
+  const isStopped = async (event: Notification) => {
+    const [cancelled, taskState] = await Promise.all([wasCancelled(main, event), taskStateOf(main, event)]);
+    return cancelled || taskState === 'cancelled' || taskState === 'recalled';
+  };
+  const stopped = await Promise.all(events.map(isStopped));
+  return { live: events.filter((_, index) => !stopped[index]), stopped: events.filter((_, index) => stopped[index]) };
+}
+
+/** A sealed digest's events, oldest first, without those that have since been cancelled or have expired. */
+export async function eventsIn(tables: Tables, digest: Notification): Promise<Notification[]> {
+  const { live } = await readEvents(tables, digest);
+  return live.filter((event) => !hasExpired(event)).sort((a, b) => a.createdAt - b.createdAt);
+}
+
+/** Tells a digest that has already closed that this event of it has been cancelled. An open one finds out by itself. */
+export async function withdrawFromDigest(writer: Writer, event: Notification): Promise<void> {
+  if (!event.digestId) return;
+  const digest = keyOfId(tenantOf(event), event.digestId);
+  await writer.change(digest, ({ members }) => members?.has(event.sk) && { type: 'withdraw' });
 }

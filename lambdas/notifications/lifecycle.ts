@@ -27,6 +27,10 @@ export type Transition =
   | { type: 'seal' }
   /** It enters the inbox and its chains begin, unless it has expired. A digest brings its content along. */
   | { type: 'start'; ineligible: Ineligible; content?: Content & Pick<Notification, 'priority'>; reason?: string }
+  /** One of a closed digest's events has been cancelled. */
+  | { type: 'withdraw' }
+  /** A digest has been rendered again, from the events that are left. */
+  | { type: 'revise'; content?: Content & Pick<Notification, 'priority'>; reason?: string }
   /** A digest could not be rendered. */
   | { type: 'fail'; code: string; reason: string; data: string }
   /** It ends as `recalled` if it had started, and else as `cancelled`. */
@@ -48,6 +52,8 @@ export const ALLOWED_FROM: Record<Transition['type'], readonly NotificationState
   collect: ['new', 'collecting'],
   seal: ['collecting'],
   start: ['new', 'scheduled', 'sealed'],
+  withdraw: ['sealed', 'started'],
+  revise: ['started'],
   fail: ['sealed'],
   cancel: ['new', ...HELD, 'digested', 'started'],
   // A call that was under way at a recall is still recorded, as are receipts.
@@ -86,6 +92,13 @@ export function transition(notification: Notification, change: Transition, now =
       return { ...notification, hold: 'sealed' };
     case 'start':
       return start({ ...notification, ...change.content, reason: change.reason }, change.ineligible, now);
+    case 'withdraw':
+      return { ...notification, withdrawn: (notification.withdrawn ?? 0) + 1, staleAt: now };
+    case 'revise': {
+      // An item that its user has deleted gets no text back.
+      const view = notification.view && (change.content?.view ?? notification.view);
+      return { ...notification, ...change.content, view, reason: change.reason, staleAt: undefined };
+    }
     case 'fail': {
       const { code, reason, data } = change;
       const deliveries = notification.deliveries.map(
@@ -139,7 +152,7 @@ function start(held: Notification, ineligible: Ineligible, now: number): Notific
 /** Leaves a tombstone: the key still keeps duplicates out, and the content is gone. */
 function end(notification: Notification, ended: Notification['ended'], now: number): Notification {
   const gone = { hold: undefined, view: undefined, data: undefined, addresses: undefined, inbox: undefined };
-  const tombstone = { ...notification, ...gone, ended };
+  const tombstone = { ...notification, ...gone, staleAt: undefined, ended };
   return deliver(tombstone, { event: { type: 'cancelled' } }, now) ?? tombstone;
 }
 

@@ -45,6 +45,9 @@ export interface Notification extends Item, Due {
   readonly digestId?: string;
   readonly members?: Set<string>;
   readonly memberBytes?: number;
+  /** How many events a digest has lost since it closed, and since when its content has still held one of them. */
+  readonly withdrawn?: number;
+  readonly staleAt?: number;
 
   readonly inbox?: Readonly<InboxState>;
   readonly audit?: Readonly<Audit>;

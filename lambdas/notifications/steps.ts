@@ -23,7 +23,8 @@ export function stepsOf(notification: Notification): Step[] {
   };
   if (notification.hold && notification.hold !== 'draft')
     add('release', notification.sendAt ?? notification.createdAt, notification);
-  if (notification.inbox?.state === 'snoozed') add('release', notification.inbox.until ?? 0);
+  else if (notification.staleAt) add('release', notification.staleAt);
+  else if (notification.inbox?.state === 'snoozed') add('release', notification.inbox.until ?? 0);
   for (const delivery of notification.deliveries.filter(isOutside)) {
     if (isActive(delivery)) add(delivery.channel, delivery.nextAt ?? 0, delivery);
   }

@@ -1,5 +1,6 @@
 import { keyFor } from '../intake/prepare.ts';
 import { deliveryStateOf } from '../notifications/delivery-state/state.ts';
+import { withdrawFromDigest } from '../notifications/digests.ts';
 import type { Transition } from '../notifications/lifecycle.ts';
 import type { Notification } from '../notifications/notification.ts';
 import type { DirectWriter } from '../notifications/writer.ts';
@@ -31,6 +32,7 @@ async function follow(task: Task, writer: DirectWriter, entry: BatchEntry, found
   entry.notification = found;
   const written = await writer.change(found, (current) => commandFor(task, entry, current));
   entry.notification = written ?? found;
+  if (task.halt === 'recalled') await withdrawFromDigest(writer, entry.notification);
   if (!isFinal(result)) entry.next = resultOf(entry.notification);
   if (!written && isUnwritten(result)) writer.redispatch(found, result.state === 'waiting');
 }
