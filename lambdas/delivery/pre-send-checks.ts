@@ -97,11 +97,15 @@ export async function runPreSendChecks(
   return { targets, message, passed };
 }
 
-/** Takes a permit from each rate and quota that the account is held to, or says how long to wait. */
+/**
+ * Takes a permit from each rate and quota that the account is held to, or says how long to wait. It calls `onWait` if
+ * it waits for a permit itself.
+ */
 export async function providerWait(
   main: Table,
   { settings: known, notification }: Sending,
   { account }: Target,
+  onWait: () => void,
 ): Promise<Extract<Block, { kind: 'wait' }> | undefined> {
   const { lane } = notification;
   const settings = await withFreshQuota(main, known, account.provider, lane);
@@ -115,7 +119,7 @@ export async function providerWait(
 
   const share = lane === 'transactional' && !givesWay(notification) ? 1 : 1 - RESERVED;
   for (const rate of ratesOf(settings, account)) {
-    const slot = await acquire(main, { ...rate, spread: true, share, line: tenantOf(notification) });
+    const slot = await acquire(main, { ...rate, spread: true, share, line: tenantOf(notification), onWait });
     if (slot) return { kind: 'wait', reason: 'provider_limit', until: slot.at };
   }
   // Last, so that one who must wait for the rate takes nothing from the day.

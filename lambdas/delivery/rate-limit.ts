@@ -17,6 +17,8 @@ export interface Rate {
   line?: string;
   /** How far ahead a slot may be booked. */
   ahead?: number;
+  /** Called if the permit is one of a later window, which is waited for in place. */
+  onWait?(): void;
 }
 
 /** The permits that this instance has taken from one window and not yet used. */
@@ -72,6 +74,7 @@ export async function acquire(main: Table, rate: Rate): Promise<RateLimitSlot | 
   for (let number = numberAt(now); number < next; number++) {
     const window = windowNumbered(number);
     if (!(await takePermit(main, name, window, windowNumbered(number - 1)))) continue;
+    if (window.start > now) rate.onWait?.();
     if (window.start > Date.now()) await sleep(window.start - Date.now());
     return undefined;
   }

@@ -41,7 +41,7 @@ type Sender = Needs<'main' | 'inbox' | 'queues' | 'masterKey' | 'apiUrl' | 'chan
 
 /** No provider call starts later than this into a job, which leaves it time to end and be recorded. */
 const LAST_CALL_MS = 20 * SECOND;
-/** After a provider has taken this long to fail, the person may have opted out, so the checks are made again. */
+/** After this long, or any wait for a permit, the person may have opted out, so the checks are made again. */
 const CHECKS_LAST_MS = SECOND;
 /** An outcome that is lost becomes unknown and may be sent twice, so recording it outlasts the SDK's own retries. */
 const RECORDING = { retries: 2, minTimeout: SECOND };
@@ -103,27 +103,38 @@ async function sendRound(run: SendRun): Promise<unknown> {
   if (claim && !(await recordAttempt(run, claim, { kind: 'unknown', code: 'lease_expired' }))) return;
 
   let ready: ReadyToSend | undefined;
-  for (let goesOn = true, checkedAt = 0; goesOn; ) {
-    if (!ready || performance.now() > checkedAt + CHECKS_LAST_MS) {
+  let checksEnd = 0;
+  const endChecks = () => {
+    checksEnd = 0;
+  };
+  /** The target whose permit has been taken and not used yet. */
+  let permitted: string | undefined;
+  for (let goesOn = true; goesOn; ) {
+    if (!ready || performance.now() > checksEnd) {
       const verdict = await check(run, ready);
       if (verdict === 'cancelled') return recall(run.services, run.notification, run.writer);
       if ('kind' in verdict) return block(verdict);
-      [ready, checkedAt] = [verdict, performance.now()];
+      [ready, checksEnd] = [verdict, performance.now() + CHECKS_LAST_MS];
     }
     const [target, ...others] = ready.targets.filter((each) => isUntried(run.delivery, idOfTarget(each)));
     if (!target) return block({ kind: 'exhausted' });
+    const pair = pairOf(idOfTarget(target));
+    if (permitted === pair) {
+      goesOn = await callProviderFor(run, ready, target);
+      continue;
+    }
     if (await isPassedOver(run, target, others)) {
       goesOn = await recordAttempt(run, callTo(target), { kind: 'provider_down' }, ready.targets);
       continue;
     }
-    const wait = performance.now() > lastCall ? inNextJob() : await providerWait(run.services.main, run, target);
+    const wait = performance.now() > lastCall ? inNextJob() : await providerWait(run.services.main, run, target, endChecks);
     // A day is too long to wait while another account can take the message.
     if (wait?.reason === 'daily_quota' && others.some(({ to }) => to === target.to)) {
       goesOn = await recordAttempt(run, callTo(target), { kind: 'retry', code: 'daily_quota' }, ready.targets);
       continue;
     }
     if (wait) return block({ ...wait, passed: ready.passed });
-    goesOn = await callProviderFor(run, ready, target);
+    permitted = pair;
   }
 }
 

@@ -123,3 +123,16 @@ test('an opt-out while a slow account fails keeps the message from the next acco
   await belfry.idle();
   expect([shop.sent(), await shop.states(id)]).toEqual([[], ['sms skipped opted_out']]);
 });
+
+test('an opt-out while a sender waits for its permit keeps the message from the provider', async () => {
+  const providers = { sms: [{ provider: 'twilio', perMinute: 60 }] };
+  const shop = await openShop(belfry, scene(['sms'], { lane: 'transactional' }), { providers });
+  // This second's only permit is gone, so the sender takes the next second's.
+  const stop = belfry.intercept({ action: 'UpdateItem', input: `"rate#${shop.id}#` }, async () => {
+    stop();
+    await shop.prefer({ channels: { sms: false } });
+    return awsJson({ __type: 'ConditionalCheckFailedException' }, 400);
+  });
+  const id = await shop.send();
+  expect([shop.sent(), await shop.states(id)]).toEqual([[], ['sms skipped opted_out']]);
+});
