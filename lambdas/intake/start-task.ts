@@ -8,13 +8,14 @@ import type { Settings } from '../directory/tenants.ts';
 import { addTaskAliases } from '../notifications/aliases.ts';
 import { businessKeysOf } from '../notifications/cancel-markers.ts';
 import { retainedUntil } from '../notifications/create.ts';
+import { TASK_KEPT } from '../notifications/retention.ts';
 import { type TaskState, taskKey } from '../notifications/task-state.ts';
 import { shardOf, shards } from '../platform/ids.ts';
 import { log } from '../platform/log.ts';
 import { invalid, orProblem, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
-import { DAY, epochSeconds, iso, sortable } from '../platform/time.ts';
+import { epochSeconds, iso, sortable } from '../platform/time.ts';
 import type { Scene } from '../scenes/catalog.ts';
 import { checkData } from '../scenes/check-data.ts';
 import { columnReader } from '../scenes/columns.ts';
@@ -65,8 +66,6 @@ export interface TaskHead
 }
 
 const SHARDS = 4;
-/** However short the retention, a task outlasts a chain of channels that each wait a week, and their retries. */
-const LEAST_KEPT = 35 * DAY;
 
 export const specKey = (tenant: string, id: string): Key => ({ ...taskKey(tenant, id), sk: 'brief' });
 export const taskPartitions = (tenant: string) => shards(SHARDS).map((shard) => `tasks#${tenant}#${shard}`);
@@ -99,6 +98,17 @@ export async function checkTask(main: Table, { settings, scene, audience, messag
   return { columns: list?.columns };
 }
 
+/** Lets a cancel by key find a task until `ttl`. A schedule's own alias leads to no notification: its runs have those. */
+export async function keepTaskAliases(
+  main: Table,
+  { tenant, id, type, scene }: Pick<TaskHead, 'tenant' | 'id' | 'type' | 'scene'>,
+  { key, message }: Pick<TaskSpec, 'key' | 'message'>,
+  ttl: number | undefined,
+): Promise<void> {
+  if (type !== 'send' && type !== 'schedule') return;
+  await addTaskAliases(main, { tenant, id, scene, ttl }, type === 'send' ? key : id, businessKeysOf(message));
+}
+
 /** Stores a task, which is then sure to run. Gives false if its id was taken. */
 export async function startTask(services: Needs<'main' | 'queues' | 'retention'>, task: NewTask): Promise<boolean> {
   const { main } = services;
@@ -108,9 +118,9 @@ export async function startTask(services: Needs<'main' | 'queues' | 'retention'>
   const { to: _, sendAt, ...message } = task.message;
   const createdAt = Date.now();
   const order = sortable(createdAt) + id;
-  const ttl = schedule ? undefined : retainedUntil(Math.max(services.retention, LEAST_KEPT), sendAt);
+  const ttl = schedule ? undefined : retainedUntil(Math.max(services.retention, TASK_KEPT), sendAt);
 
-  if (type === 'send') await addTaskAliases(main, { tenant, id, scene: scene.code, ttl }, key, businessKeysOf(message));
+  await keepTaskAliases(main, { tenant, id, type, scene: scene.code }, { key, message }, ttl);
   await main.replace<Item & { brief: string }>(undefined, {
     ...specKey(tenant, id),
     brief: JSON.stringify({ audience, message, key, details, columns } satisfies TaskSpec),

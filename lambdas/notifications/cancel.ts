@@ -14,6 +14,7 @@ import { withdrawFromDigest } from './digests.ts';
 import { earlyTombstone } from './lifecycle.ts';
 import { businessPartitionOf, businessPartitions } from './listings.ts';
 import { keyOfId, type Notification, notificationKey } from './notification.ts';
+import { TASK_KEPT } from './retention.ts';
 import { taskKey } from './task-state.ts';
 import { streamWriter } from './writer.ts';
 
@@ -45,11 +46,11 @@ export async function cancelByKey(
   users?: string[],
 ): Promise<Notification[]> {
   const { main, inbox } = services;
-  const ttl = retainedUntil(services.retention);
-  const handles = users?.map((user) => handleOf(tenant, user));
-  await pMap(handles ?? [EVERYONE], (handle) => main.put({ ...markerKey(tenant, code, key, handle), ttl }), {
-    concurrency: 16,
-  });
+  const holders = users?.map((user) => handleOf(tenant, user)) ?? [EVERYONE];
+  const mark = (ttl: number) =>
+    pMap(holders, (holder) => main.put({ ...markerKey(tenant, code, key, holder), ttl }), { concurrency: 16 });
+  const retained = retainedUntil(services.retention);
+  await mark(retained);
 
   if (!users) return (await recallListed(services, tenant, code, key)).notifications;
 
@@ -61,6 +62,9 @@ export async function cancelByKey(
     tasksWithState(main, tenant, code, key),
     listedByBizId(inbox, key, own),
   ]);
+  // A task or a schedule may come to these users only after the retention.
+  const ttl = Math.max(retained, ...tasks.map(({ sendsUntil }) => sendsUntil));
+  if (ttl > retained) await mark(ttl);
   const inTasks = (list: typeof tasks) => list.flatMap(({ sortKey }) => own.map((each) => ({ ...each, sk: sortKey })));
   // Any of these may be on its way to the table, from a sender that looked for the marker too early.
   const expected = distinct([...own, ...aliased.flat(), ...inTasks(tasks.filter(({ isWriting }) => isWriting))]);
@@ -74,8 +78,10 @@ const distinct = <K extends Key>(keys: K[]) => [...new Map(keys.map((key) => [na
 /** A finished task that is retried after this read finds the marker by itself. */
 async function tasksWithState(main: Table, tenant: string, code: string, key: string) {
   const withState = async ({ id, sortKey }: { id: string; sortKey: string }) => {
-    const task = await main.get<Item & { finishedAt?: number }>(taskKey(tenant, id));
-    return { sortKey, isWriting: Boolean(task && !task.finishedAt) };
+    const task = await main.get<Item & { finishedAt?: number; schedule?: { nextRunAt?: number } }>(taskKey(tenant, id));
+    if (!task || task.finishedAt) return { sortKey, isWriting: false, sendsUntil: 0 };
+    const sendsUntil = task.ttl ?? retainedUntil(TASK_KEPT, task.schedule?.nextRunAt);
+    return { sortKey, isWriting: !task.schedule, sendsUntil };
   };
   return Promise.all((await tasksByKey(main, tenant, code, key)).map(withState));
 }

@@ -11,6 +11,9 @@ const AFTER_SNOOZE = 7 * DAY;
 /** A pause of marketing has no end to go by. */
 export const PAUSE_COVERED = 90 * DAY;
 
+/** However short the retention, a task outlasts a chain of channels that each wait a week, and their retries. */
+export const TASK_KEPT = 35 * DAY;
+
 /** A TTL that lasts well past `at`. It moves only when it must, since each move also writes both local indexes. */
 export const outlasting = (ttl: number, at: number, by = AFTER_STEP) =>
   ttl >= epochSeconds(at + AFTER_STEP / 2) ? ttl : epochSeconds(at + by);

@@ -4,6 +4,7 @@ import { expr } from '../platform/expression.ts';
 import type { Tables } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { newRev, type Table } from '../platform/table.ts';
+import { addAlias, hasTwoKeys } from './aliases.ts';
 import { keepContentFor } from './content.ts';
 import { retainedUntil } from './create.ts';
 import { withFailureCounts } from './failure-counts.ts';
@@ -39,7 +40,7 @@ export async function insert(
   options: WriteOptions,
 ): Promise<Written | undefined> {
   const { item, signal } = toItem(undefined, notification, options);
-  if (item.ttl !== notification.ttl) await keepContentFor(main, item);
+  if (item.ttl !== notification.ttl) await keepAlong(main, item);
   const stored = await inbox.replace(undefined, item);
   if (stored) observeWrite(undefined, stored);
   return stored && { notification: stored, signal };
@@ -60,7 +61,7 @@ export async function update(
     const after = before && next(before);
     if (!before || !after) return undefined;
     const { item, signal } = toItem(before, after, options);
-    if (item.ttl !== before.ttl) await keepContentFor(main, item);
+    if (item.ttl !== before.ttl) await keepAlong(main, item);
     last = { before, signal };
     return item;
   };
@@ -68,6 +69,12 @@ export async function update(
   if (!item || !written || !last) return undefined;
   observeWrite(last.before, item);
   return { notification: item, signal: last.signal };
+}
+
+/** Its retention has moved, and its shared content and the alias that a cancel finds it by must last as long. */
+async function keepAlong(main: Table, notification: Notification): Promise<void> {
+  await keepContentFor(main, notification);
+  if (hasTwoKeys(notification) && !notification.task) await addAlias(main, notification);
 }
 
 /**

@@ -90,6 +90,10 @@ async function effectOf(action: TaskAction, task: Task): Promise<Partial<Task>> 
 /** The notifications of a task are in no index by business key, so a cancel by key reaches them through their task. */
 export async function recallTasksByKey(services: Controlling, tenant: string, scene: string, key: string, by: string) {
   const ids = (await tasksByKey(services.main, tenant, scene, key)).map(({ id }) => id);
-  const results = await Promise.all(ids.map((id) => orProblem(() => controlTask(services, tenant, id, 'recall', by))));
+  const stop = async (id: string) => {
+    const isSchedule = (await services.main.get<Task>(taskKey(tenant, id)))?.schedule;
+    return controlTask(services, tenant, id, isSchedule ? 'cancel' : 'recall', by);
+  };
+  const results = await Promise.all(ids.map((id) => orProblem(() => stop(id))));
   return results.flatMap((result) => (result instanceof Problem ? [] : [result.id]));
 }

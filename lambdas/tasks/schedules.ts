@@ -1,6 +1,7 @@
 import { loadSettings } from '../directory/tenants.ts';
-import { specKey, startTask } from '../intake/start-task.ts';
+import { keepTaskAliases, specKey, startTask } from '../intake/start-task.ts';
 import { retainedUntil } from '../notifications/create.ts';
+import { TASK_KEPT } from '../notifications/retention.ts';
 import { fingerprint } from '../platform/ids.ts';
 import { nextCronTime } from '../platform/local-time.ts';
 import { invalid, orProblem, Problem } from '../platform/problem.ts';
@@ -8,6 +9,7 @@ import { iso } from '../platform/time.ts';
 import { currentScene } from '../scenes/catalog.ts';
 import type { RunResult } from '../scheduler/runner.ts';
 import { holdList } from './lists/renewal.ts';
+import { keepCancels } from './retention.ts';
 import { type Running, specOf, type Task } from './task.ts';
 
 type Timetable = { cron: string; timezone: string };
@@ -50,7 +52,8 @@ export async function runSchedule(services: Running, task: Task): Promise<RunRes
   if (halt === 'cancelled' || nextRunAt === undefined) {
     Object.assign(change, { finishedAt: Date.now(), ttl: retainedUntil(services.retention) });
     await services.main.update(specKey(task.tenant, task.id), { set: { ttl: change.ttl } });
-  }
+    await keepTaskAliases(services.main, task, await specOf(services.main, task), change.ttl);
+  } else await keepCancels(services, task, retainedUntil(TASK_KEPT, nextRunAt));
   const progress = { ...change, schedule: { ...schedule, nextRunAt }, at: halt ? undefined : nextRunAt };
   return ({ orders }) => (orders === task.orders ? progress : {});
 }

@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { useBelfry } from '../../support/belfry.ts';
+import { people, SCENES, taskTenant } from '../../support/tasks.ts';
+
+const belfry = useBelfry({ shared: true });
+const DAY = 86_400;
+const LETTER = { scene: 'letter', audience: { all: true }, bizId: 'b1' };
+
+const cancel = (shop, more) => shop.api.ok('POST', '/v1/notifications/cancel', { scene: 'letter', ...more });
+const mailed = (shop) => shop.sent().map(({ to }) => to.split('@')[0]);
+
+async function passDays(...steps) {
+  for (const days of steps) await belfry.advance(days * DAY);
+}
+
+test('a cancel for one user holds for a task that is timed past the retention', async () => {
+  const shop = await taskTenant(belfry, people(2));
+  const id = await shop.start({ ...LETTER, sendAt: belfry.time(200 * DAY) });
+  await cancel(shop, { bizId: 'b1', to: 'u0' });
+  await passDays(200);
+  expect(await shop.ended(id)).toMatchObject({ succeeded: 1, skipped: 1 });
+  expect(mailed(shop)).toEqual(['u1']);
+});
+
+test('a cancel for one user holds for every run of a schedule, and one for everyone ends the schedule', async () => {
+  const shop = await taskTenant(belfry, people(2));
+  const id = await shop.start({ ...LETTER, cron: '0 9 1 1 *' });
+  await cancel(shop, { bizId: 'b1', to: 'u0' });
+  for (let year = 0; year < 2; year++) {
+    await belfry.advance((Date.parse((await shop.read(id)).nextRunAt) - belfry.runtime.now()) / 1000 + 1);
+  }
+  expect(mailed(shop)).toEqual(['u1', 'u1']);
+  expect((await cancel(shop, { bizId: 'b1' })).tasks).toContain(id);
+  expect((await shop.read(id)).status).toBe('cancelled');
+});
+
+test('a draft that is published for later than its retention is still cancelled by its dedupeKey', async () => {
+  const shop = await taskTenant(belfry, people(1));
+  const draft = { scene: 'letter', to: 'u0', bizId: 'b1', dedupeKey: 'd1', draft: true };
+  const [{ id }] = (await shop.api.ok('POST', '/v1/notifications', draft)).notifications;
+  await shop.api.ok('POST', `/v1/notifications/${id}/publish`, { sendAt: belfry.time(200 * DAY) });
+  await passDays(190);
+  expect((await cancel(shop, { dedupeKey: 'd1' })).notifications).toMatchObject([{ id, status: 'cancelled' }]);
+});
