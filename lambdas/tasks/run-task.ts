@@ -10,10 +10,12 @@ import { jobRunner, RUN_MS } from '../scheduler/runner.ts';
 import { BATCH_SIZE, type Batch, batchKey, countOf, isOpen } from './batch.ts';
 import { countTask, isBehind, isFinished, taskStatusOf } from './count.ts';
 import { expand } from './expand.ts';
+import { holdList } from './lists/renewal.ts';
 import { DEFAULT_PER_MINUTE, paceOf } from './pace.ts';
+import { renewalTime, renewTask } from './retention.ts';
 import { runSchedule } from './schedules.ts';
 import type { Tally } from './tally.ts';
-import { isStopped, type Running, type Task } from './task.ts';
+import { isStopped, type Running, specOf, type Task } from './task.ts';
 
 /** Batches are released for a little longer than the time to the next run. */
 const AHEAD = 75 * SECOND;
@@ -30,9 +32,14 @@ export const runTask = jobRunner(async (services: Running, stored: Task, lease):
   // A task's own chain ends early, which leaves its batches some hops.
   const queueing = { hops: hops < MAX_HOPS - 3 ? hops + 1 : Infinity, prompt: true };
   if (stored.schedule) return { progress: await runSchedule(services, stored), queueing };
+  if ((renewalTime(stored) ?? Infinity) <= Date.now()) return { progress: await renewTask(services, stored, lease), queueing };
   const claimed = { ...stored, halt: await effectiveStateOf(main, stored) };
   if (claimed.halt !== stored.halt) await lease.checkpoint({ halt: claimed.halt });
   const { halt, sendAt = 0, retryAt = 0 } = claimed;
+  if (halt === 'paused' && !claimed.expanded) {
+    const { audience } = await specOf(main, claimed);
+    if ('list' in audience) await holdList(services, claimed.tenant, audience.list, claimed.id);
+  }
   if (!isStopped(claimed) && sendAt > Date.now()) return { progress: { at: sendAt }, queueing };
 
   const checkpoint: Partial<Task> = halt ? {} : { startedAt: claimed.startedAt ?? Date.now() };
@@ -112,7 +119,7 @@ function nextRun(task: Task, tally: Tally): number | undefined {
   const { halt, expanded, retryAt, released = 0, visited = 0 } = task;
   const now = Date.now();
   // Once the batches of a paused task have come to rest, only a command can change anything.
-  if (halt === 'paused') return tally.ranAt === task.tally?.ranAt && !tally.activeBatches ? undefined : now + MINUTE;
+  if (halt === 'paused') return tally.ranAt === task.tally?.ranAt && !tally.activeBatches ? renewalTime(task) : now + MINUTE;
   if (!expanded && !retryAt) return now;
   if (visited < released && paceStart(task) < now + MINUTE) return now;
   // New batches had to wait for the visits.

@@ -41,6 +41,9 @@ export interface Task extends TaskHead {
   closed?: { groups: number[]; tally: Tally };
   /** The sum of all batches at the last run. */
   tally?: Tally;
+
+  /** A renewal of its retention that is under way: the new TTL, and the next batch to get it. */
+  renewal?: { ttl: number; batch: number };
 }
 
 /** A list's phone that was written with no + and country code, and so was read as one of the tenant's region. */

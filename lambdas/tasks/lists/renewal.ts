@@ -26,7 +26,7 @@ const PARTS_AT_ONCE = 4;
 
 const renewalTime = ({ ttl }: List) => ttl * SECOND - RENEW_EARLY;
 
-/** Keeps a list for as long as the schedule runs. */
+/** Keeps a list until a schedule, or a task that was paused before it had read the list, has ended. */
 export async function holdList(
   { main, queues }: Needs<'main' | 'queues'>,
   tenant: string,

@@ -42,3 +42,21 @@ test('a draft that is published for later than its retention is still cancelled 
   await passDays(190);
   expect((await cancel(shop, { dedupeKey: 'd1' })).notifications).toMatchObject([{ id, status: 'cancelled' }]);
 });
+
+test('a task that is paused for longer than its retention sends nothing, and all that is left once resumed', async () => {
+  const letter = { ...SCENES.letter, channels: [{ channel: 'email', afterSeconds: 600 }] };
+  const shop = await taskTenant(belfry, people(3), { letter });
+  const { id: list } = await shop.api.ok('POST', '/v1/lists', 'user_id\nu1\nu2\n', { 'content-type': 'text/csv' });
+  const begun = await shop.start({ ...LETTER, audience: { users: ['u0'] } });
+  const waiting = await shop.start({ ...LETTER, audience: { list }, bizId: 'b2', sendAt: belfry.time(3600) });
+  await belfry.idle();
+  for (const id of [begun, waiting]) await shop.order(id, 'pause');
+  await cancel(shop, { bizId: 'b2', to: 'u2' });
+  await passDays(...Array(8).fill(24));
+  expect(mailed(shop)).toEqual([]);
+
+  for (const id of [begun, waiting]) await shop.order(id, 'resume');
+  expect(await shop.ended(begun, 310)).toMatchObject({ status: 'success', succeeded: 1 });
+  expect(await shop.ended(waiting, 310)).toMatchObject({ status: 'success', succeeded: 1, skipped: 1 });
+  expect(mailed(shop)).toEqual(['u0', 'u1']);
+});
