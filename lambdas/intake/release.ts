@@ -4,7 +4,7 @@ import { loadSettings } from '../directory/tenants.ts';
 import { cancelOthers, recall } from '../notifications/cancel.ts';
 import { wasCancelled } from '../notifications/cancel-markers.ts';
 import { retainedUntil } from '../notifications/create.ts';
-import { gather } from '../notifications/digests.ts';
+import { gather, keepEvents } from '../notifications/digests.ts';
 import type { Transition } from '../notifications/lifecycle.ts';
 import { loadWithRecipient } from '../notifications/load.ts';
 import type { Notification } from '../notifications/notification.ts';
@@ -18,6 +18,7 @@ import { keyOf } from '../platform/table.ts';
 import { loadScene } from '../scenes/catalog.ts';
 import type { BacklogWork } from '../scheduler/catch-up.ts';
 import { hasCome } from '../scheduler/due.ts';
+import { pauserOf } from '../scheduler/pauses.ts';
 import type { Accepting } from './accept.ts';
 import { closeDigest } from './close-digest.ts';
 import { checkTimes } from './prepare.ts';
@@ -43,6 +44,7 @@ export async function release(services: Accepting, writer: Writer, target: Key |
 
   const context = { settings, scene: await loadScene(main, settings.tenant.id, version) };
   if (!hold) return reviseDigest(services, writer, context, user, notification);
+  if (notification.turn?.pausedBy && pauserOf(settings)) await keepEvents(writer, notification);
   if (hold === 'collecting' || hold === 'sealed') return closeDigest(services, writer, context, user, notification);
   if (await wasCancelled(main, notification)) return Boolean((await recall(services, notification)).ended);
   if (context.scene.digest) {

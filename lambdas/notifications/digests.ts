@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import { timezoneOf } from '../directory/locales.ts';
 import type { User } from '../directory/users.ts';
 import { expr } from '../platform/expression.ts';
@@ -138,4 +139,11 @@ export async function withdrawFromDigest(writer: Writer, event: Notification): P
   if (!event.digestId) return;
   const digest = keyOfId(tenantOf(event), event.digestId);
   await writer.change(digest, ({ members }) => members?.has(event.sk) && { type: 'withdraw' });
+}
+
+/** Keeps the events of a digest that a pause holds back for as long as the digest. */
+export async function keepEvents(writer: Writer, digest: Notification): Promise<void> {
+  const keep = { type: 'digested', until: needsEventsUntil(digest) } as const;
+  const keepOne = (sk: string) => writer.change({ pk: digest.pk, sk }, ({ ended }) => ended === 'digested' && keep);
+  await pMap(digest.members ?? [], keepOne, { concurrency: 16 });
 }

@@ -48,7 +48,7 @@ export const ALLOWED_FROM: Record<Transition['type'], readonly NotificationState
   draft: ['new'],
   schedule: ['new', 'draft', 'scheduled'],
   gather: ['new', 'scheduled', 'gathering'],
-  digested: ['gathering'],
+  digested: ['gathering', 'digested'],
   collect: ['new', 'collecting'],
   seal: ['collecting'],
   start: ['new', 'scheduled', 'sealed'],

@@ -8,7 +8,7 @@ const AFTER_STEP = DAY;
 /** And this long after a snooze, so that its user can find it. */
 const AFTER_SNOOZE = 7 * DAY;
 
-/** A pause of marketing has no end to go by. */
+/** A pause of marketing has no end to go by, so the sweeper renews this while it lasts. */
 export const PAUSE_COVERED = 90 * DAY;
 
 /** However short the retention, a task outlasts a chain of channels that each wait a week, and their retries. */

@@ -11,7 +11,7 @@ import { MINUTE, SECOND } from '../platform/time.ts';
 export const PARTITIONS = [...LANES, 'bulk'] as const;
 export type SchedulePartition = (typeof PARTITIONS)[number] | `paused#${string}`;
 
-/** Holds the notifications that a pause of marketing has stopped. It is not swept until its owner resumes. */
+/** Holds the notifications that a pause of marketing has stopped. They rest until its owner resumes. */
 export const pausedPartition = (owner: string): SchedulePartition => `paused#${owner}`;
 
 /** The lane whose workers do what falls due in a partition. */

@@ -19,7 +19,7 @@ import {
   shardsOf,
 } from './due.ts';
 import { runMessage } from './leased-jobs.ts';
-import { forgetPause, liftedPauses } from './pauses.ts';
+import { forgetPause, LONGEST_REST, noteRenewed, pausesToSweep } from './pauses.ts';
 
 type Sweeping = Needs<'main' | 'inbox' | 'queues' | 'catchUpPerMinute'>;
 type Shard = Query & { to: number };
@@ -78,8 +78,8 @@ async function sweepLane(run: Sweep, lane: Lane): Promise<void> {
   const partitions = PARTITIONS.filter((each) => laneOf(each) === lane);
   const notifications = async () => {
     const found = await Promise.all(partitions.map((each) => queueLatest(run, each)));
-    const resumed = lane === 'marketing' ? await queueResumed(run) : [];
-    await passOn(run, lane, [...found.flatMap(({ backlogs }) => backlogs), ...resumed]);
+    const paused = lane === 'marketing' ? await queuePaused(run) : [];
+    await passOn(run, lane, [...found.flatMap(({ backlogs }) => backlogs), ...paused]);
   };
   const items = partitions
     .flatMap((each) => shardsOf(each).main)
@@ -87,7 +87,7 @@ async function sweepLane(run: Sweep, lane: Lane): Promise<void> {
   await Promise.all([notifications().catch(noteFailure(run, lane)), ...items]);
 }
 
-const dueIn = (partition: string): Shard => ({ index: 'due', partition, to: Date.now() + HORIZON, limit: PAGE });
+const dueIn = (partition: string, to = Date.now() + HORIZON): Shard => ({ index: 'due', partition, to, limit: PAGE });
 
 /** One shard's failure leaves the others to be swept, and fails the run at its end. */
 const noteFailure = (run: Sweep, partition: string) => (error: unknown) => {
@@ -96,23 +96,25 @@ const noteFailure = (run: Sweep, partition: string) => (error: unknown) => {
   return undefined;
 };
 
-async function queueResumed(run: Sweep): Promise<ShardBacklog[]> {
+/** Queues all of a pause that has been lifted. Of one that has not, it queues what must renew its retention. */
+async function queuePaused(run: Sweep): Promise<ShardBacklog[]> {
   const all: ShardBacklog[] = [];
-  for (const pause of (await liftedPauses(run.main).catch(noteFailure(run, 'pauses'))) ?? []) {
+  for (const pause of (await pausesToSweep(run.main).catch(noteFailure(run, 'pauses'))) ?? []) {
     if (performance.now() > run.deadline) break;
-    const { backlogs, isEmpty } = await queueLatest(run, pausedPartition(pause.sk));
-    if (isEmpty) await forgetPause(run.main, pause).catch(noteFailure(run, 'pauses'));
+    const to = pause.isLifted ? undefined : Date.now() - LONGEST_REST;
+    const { backlogs, isEmpty } = await queueLatest(run, pausedPartition(pause.sk), to);
+    if (isEmpty) await (pause.isLifted ? forgetPause : noteRenewed)(run.main, pause).catch(noteFailure(run, 'pauses'));
     all.push(...backlogs);
   }
   return all;
 }
 
 /** One function could not write to a million notifications, so it queues only the latest few of each shard. */
-async function queueLatest(run: Sweep, partition: SchedulePartition) {
+async function queueLatest(run: Sweep, partition: SchedulePartition, to?: number) {
   const { inbox } = run;
   const backlogs: ShardBacklog[] = [];
   async function queueShard(clock: string): Promise<number> {
-    const shard = dueIn(clock);
+    const shard = dueIn(clock, to);
     const { items: latest, next } = await inbox.query<Key>({ ...shard, descending: true, limit: OWN_SHARE });
     await run.queueDue(latest.toReversed(), shard.to);
     run.totals.due += latest.length;

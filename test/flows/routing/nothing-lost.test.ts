@@ -90,3 +90,15 @@ test('with a retention of one day, a snooze, a digest, a late send and paused ma
   expect((await shop.api('GET', `/v1/notifications/${ids[1]}`)).status).toBe(404);
   expect(await (await shop.asUser('u1')).inbox()).toEqual([]);
 });
+
+test('marketing and its digests are sent after a pause of four months', async () => {
+  const scenes = { summary: scene(['sms'], { lane: 'marketing', digest: { windowSeconds: 300 } }) };
+  const shop = await openShop(belfry, scene(['email'], { lane: 'marketing' }), { scenes });
+  await shop.api.ok('PUT', '/v1/lanes/marketing', { paused: true });
+  for (const code of ['s', 'summary']) await shop.send({ scene: code });
+  for (const days of [1, 60, 60]) await belfry.advance(days * DAY);
+  expect(shop.sent()).toEqual([]);
+  await shop.api.ok('PUT', '/v1/lanes/marketing', { paused: false });
+  await belfry.advance(60);
+  expect(['email', 'sms'].map((channel) => shop.sent(channel).map(({ text }) => text))).toEqual([['Order 1'], ['Order 2']]);
+});
