@@ -16,6 +16,7 @@ import type { Table } from '../platform/table.ts';
 import { loadScene } from '../scenes/catalog.ts';
 import { findReference, readReference } from './references.ts';
 import { markOf } from './targets.ts';
+import { followLatest } from './unsubscribe-groups.ts';
 
 export type Receiving = Needs<'main' | 'inbox' | 'queues'>;
 
@@ -107,10 +108,11 @@ export async function suppressFor(
 async function followGroup(main: Table, origin: ReportOrigin, channel: OutsideChannel, { address, group }: Receipt) {
   const owner = origin.tenant ?? origin.account?.owner;
   if (!group || !address || !owner) return;
-  const { id, left, at } = group;
-  const cause = { reason: 'unsubscribed', scope: 'marketing', group: id, createdAt: at } as const;
-  if (left) await suppressFor(main, origin, channel, address, cause);
-  else await lift(main, owner, channel, address, (each) => each.group === id && each.createdAt < at);
+  await followLatest(main, owner, address, group, async ({ id, left, at }) => {
+    const cause = { reason: 'unsubscribed', scope: 'marketing', group: id, createdAt: at } as const;
+    if (left) await suppressFor(main, origin, channel, address, cause);
+    else await lift(main, owner, channel, address, (each) => each.group === id && each.createdAt < at);
+  });
 }
 
 /** The user's address, if it is still the one that was sent to. */

@@ -44,7 +44,7 @@ test("Aliyun's promotional opt-out, in an answer or a report, stops marketing an
   }
 });
 
-test('leaving a SendGrid group stops marketing until that group is rejoined, and hides no later unsubscribe', async () => {
+async function sendgridShop() {
   const shop = await shopOn('email', 'sendgrid');
   const account = standIns()
     .demoAccounts(shop.id)
@@ -55,7 +55,26 @@ test('leaving a SendGrid group stops marketing until that group is rejoined, and
   const [{ to: email, reference }] = shop.sent();
   const report = (event, asm_group_id, second) =>
     postJson(accounts[0].receiptUrl, [{ event, email, reference, asm_group_id, timestamp: 1_700_000_000 + second }]);
+  return { shop, report };
+}
 
+test('a SendGrid group event that comes late or again brings back no suppression that has ended', async () => {
+  const { shop, report } = await sendgridShop();
+  await report('group_resubscribe', 7, 2);
+  await report('group_unsubscribe', 7, 1);
+  await Promise.all([report('group_unsubscribe', 8, 1), report('group_resubscribe', 8, 2)]);
+  expect(await shop.causes()).toEqual([]);
+
+  await report('group_unsubscribe', 7, 3);
+  await shop.api.ok('POST', '/v1/suppressions/lift', { channel: 'email', address: shop.user.email });
+  await report('group_unsubscribe', 7, 3);
+  expect(await shop.causes()).toEqual([]);
+  await report('group_unsubscribe', 7, 4);
+  expect(await shop.causes()).toEqual(['unsubscribed marketing']);
+});
+
+test('leaving a SendGrid group stops marketing until that group is rejoined, and hides no later unsubscribe', async () => {
+  const { shop, report } = await sendgridShop();
   await report('group_unsubscribe', 7, 1);
   await report('group_unsubscribe', 7, 3);
   await report('group_resubscribe', 7, 2);
