@@ -37,13 +37,15 @@ function found(announcement: Announcement | undefined): Announcement {
 export const loadAnnouncement = async (main: Table, owner: string, id: string) =>
   found(await main.get<Announcement>(announcementKey(owner, id)));
 
+export const newAnnouncementId = (tenant: Tenant, idempotencyKey: string | undefined) =>
+  ANNOUNCEMENT_PREFIX + creationId(tenant.id, 'announcement', idempotencyKey);
+
 export function createAnnouncement(
   services: Announcing,
   tenant: Tenant,
+  id: string,
   { draft, ...fields }: NewAnnouncement,
-  idempotencyKey?: string,
 ): Promise<Announcement> {
-  const id = ANNOUNCEMENT_PREFIX + creationId(tenant.id, 'announcement', idempotencyKey);
   return save(services, tenant, id, (existing) => {
     const now = Date.now();
     const listing = { lookupKey: announcementPartition(tenant.id), lookupOrder: sortable(now) + id };

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import {
-  createAnnouncement,
+  createAnnouncement, newAnnouncementId,
   editAnnouncement,
   loadAnnouncement,
   publishAnnouncement,
@@ -25,8 +25,11 @@ export const announcementRoutes = [
     body: NewAnnouncement,
     status: 201,
     response: AnnouncementView,
-    handle: async (services, { caller, body, idempotencyKey }) =>
-      describeAnnouncement(services.main, await createAnnouncement(services, caller.tenant, body, idempotencyKey)),
+    async handle(services, { caller: { tenant }, body, idempotencyKey, audit }) {
+      const id = newAnnouncementId(tenant, idempotencyKey);
+      await audit?.({ target: id });
+      return describeAnnouncement(services.main, await createAnnouncement(services, tenant, id, body));
+    },
   }),
   route({
     method: 'GET',

@@ -26,11 +26,12 @@ export const listRoutes = [
     path: '/v1/lists',
     summary: 'Make a list from a CSV body. A bad row is reported, and stops no other.',
     access: 'send',
+    audited: true,
     query: ListOptions,
     accepts: ['text/csv', 'application/octet-stream'],
     status: 201,
     response: ListView,
-    async handle(services, { caller: { tenant }, query, request, idempotencyKey }) {
+    async handle(services, { caller: { tenant }, query, request, idempotencyKey, audit }) {
       const type = request.headers.get('content-type') ?? '';
       if (/^(multipart\/|application\/json)/i.test(type)) {
         throw new Problem('invalid', 'not_csv', 'Content-Type: must be text/csv, and the body the file itself');
@@ -43,7 +44,9 @@ export const listRoutes = [
       const charset = query.charset ?? /;\s*charset="?([^";\s]+)/i.exec(type)?.[1];
       const file = { ...query, charset, body, asText: /^text\//i.test(type) };
       const { importPosted } = await importer();
-      const list = await importPosted(services, tenant, creationId(tenant.id, 'list', idempotencyKey), file);
+      const id = creationId(tenant.id, 'list', idempotencyKey);
+      await audit?.({ target: id });
+      const list = await importPosted(services, tenant, id, file);
       return describeList(services.files, list);
     },
   }),
@@ -52,11 +55,13 @@ export const listRoutes = [
     path: '/v1/lists/uploads',
     summary: 'Begin a list whose file goes straight to S3',
     access: 'send',
+    audited: true,
     body: ListOptions,
     status: 201,
     response: ListUpload,
-    async handle(services, { caller: { tenant }, body, idempotencyKey }) {
+    async handle(services, { caller: { tenant }, body, idempotencyKey, audit }) {
       const id = creationId(tenant.id, 'upload', idempotencyKey);
+      await audit?.({ target: id });
       const { beginUpload, UPLOAD_SECONDS } = await importer();
       const uploadUrl = await beginUpload(services, tenant, id, body);
       return { id, uploadUrl, expiresAt: iso(Date.now() + UPLOAD_SECONDS * SECOND) };
@@ -67,6 +72,7 @@ export const listRoutes = [
     path: '/v1/lists/{id}/complete',
     summary: 'Say that the file is uploaded, and have it read',
     access: 'send',
+    audited: true,
     params: byId,
     status: 202,
     response: ListView,

@@ -20,7 +20,7 @@ import { describeExport, exportAtOnce, startExport } from '../notices/exports.ts
 import { describeNotice, listNotices, loadNotice } from '../notices/notice.ts';
 import { listRecipients } from '../notices/recipients.ts';
 import { remind } from '../notices/reminders.ts';
-import { addRecipients, sendNotice } from '../notices/sending.ts';
+import { addRecipients, newNoticeId, sendNotice } from '../notices/sending.ts';
 import type { Table } from '../platform/table.ts';
 import { sortable } from '../platform/time.ts';
 import { pageIn } from './pages.ts';
@@ -50,7 +50,9 @@ export const noticeRoutes = [
     status: 202,
     response: Started,
     async handle(services, call) {
-      const { sk: id, taskId } = await sendNotice(services, call.caller.tenant, call.body, callOf(call));
+      const id = newNoticeId(call.caller.tenant, call.idempotencyKey);
+      await call.audit?.({ target: id });
+      const { taskId } = await sendNotice(services, call.caller.tenant, id, call.body, callOf(call));
       return { id, taskId };
     },
   }),

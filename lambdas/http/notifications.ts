@@ -139,9 +139,11 @@ export const notificationRoutes = [
     body: RetryRequest,
     status: 202,
     response: RetryRun,
-    handle(services, { caller: { tenant }, body, idempotencyKey }) {
+    async handle(services, { caller: { tenant }, body, idempotencyKey, audit }) {
       checkRange(body);
-      return startRetry(services, tenant.id, creationId(tenant.id, 'retry', idempotencyKey), body);
+      const id = creationId(tenant.id, 'retry', idempotencyKey);
+      await audit?.({ target: id });
+      return startRetry(services, tenant.id, id, body);
     },
   }),
   route({

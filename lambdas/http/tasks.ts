@@ -34,12 +34,13 @@ export const taskRoutes = [
     body: TaskRequest,
     status: 202,
     response: TaskStarted,
-    async handle(services, { caller, body, idempotencyKey }) {
+    async handle(services, { caller, body, idempotencyKey, audit }) {
       const { scene, audience, name, perMinute, cron, timezone, ...message } = body;
       if (cron === undefined && timezone) throw invalid('timezone: goes with cron; give sendAt its own offset');
       const id = creationId(caller.tenant.id, 'task', idempotencyKey);
       const zone = timezone ?? caller.tenant.timezone ?? 'UTC';
       const schedule = cron === undefined ? undefined : await checkSchedule({ cron, timezone: zone }, message);
+      await audit?.({ target: id });
       await startTask(services, {
         ...{ id, audience, message, name, perMinute, schedule, settings: caller, by: caller.actor },
         type: schedule ? 'schedule' : 'send',

@@ -22,16 +22,18 @@ export interface NoticeCall {
   idempotencyKey?: string;
 }
 
-/** A call that is repeated with its key gives the same notice. */
+/** A call that is repeated with its key gives the same id. It is each recipient's sort key, and as long as any other. */
+export const newNoticeId = (tenant: Tenant, idempotencyKey: string | undefined) =>
+  NOTICE_PREFIX + creationId(tenant.id, 'notice', idempotencyKey).slice(NOTICE_PREFIX.length);
+
 export async function sendNotice(
   services: SendingNotice,
   tenant: Tenant,
+  id: string,
   request: NewNotice,
   call: NoticeCall,
 ): Promise<Notice> {
   const { main } = services;
-  // It is the sort key of each recipient's notification, and so as long as any other.
-  const id = NOTICE_PREFIX + creationId(tenant.id, 'notice', call.idempotencyKey).slice(NOTICE_PREFIX.length);
   const stored = await main.get<Notice>(noticeKey(tenant.id, id));
   const notice = stored ?? (await newNotice(main, tenant, id, request, call.by));
   const round = { ...newRound(notice, 'spread', notice.taskId, call.by), audience: request.audience };
