@@ -16,7 +16,7 @@ export class Worker extends Construct {
       timeoutSeconds: JOB_TIMEOUT_SECONDS,
       access: {
         // Only the removal of a tenant scans.
-        MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete', 'scan', 'index:lookup'),
+        MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete', 'scan', 'index:lookup', 'index:second'),
         INBOX_TABLE: storage.inbox('get', 'query', 'put', 'update', 'delete', 'scan', 'index:lookup', 'index:second'),
         BUCKET: storage.files.use({
           uploads: ['read', 'delete'],
