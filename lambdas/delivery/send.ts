@@ -75,7 +75,16 @@ export async function sendDelivery(
   await noteWait(main, notification, delivery, Math.max(queuedAt, dueAt));
 
   const scene = await loadScene(main, settings.tenant.id, notification.version);
-  const run = { services, hops: job.hops, settings, scene, user, notification, delivery, withdrawn: notification.withdrawn };
+  const run = {
+    services,
+    hops: job.hops,
+    settings,
+    scene,
+    user,
+    notification,
+    delivery,
+    withdrawn: notification.withdrawn,
+  };
   await withWriter(services, (writer) => sendRound({ ...run, writer }), job.hops + 1);
 }
 
@@ -127,7 +136,8 @@ async function sendRound(run: SendRun): Promise<unknown> {
       goesOn = await recordAttempt(run, callTo(target), { kind: 'provider_down' }, ready.targets);
       continue;
     }
-    const wait = performance.now() > lastCall ? inNextJob() : await providerWait(run.services.main, run, target, endChecks);
+    const wait =
+      performance.now() > lastCall ? inNextJob() : await providerWait(run.services.main, run, target, endChecks);
     // A day is too long to wait while another account can take the message.
     if (wait?.reason === 'daily_quota' && others.some(({ to }) => to === target.to)) {
       goesOn = await recordAttempt(run, callTo(target), { kind: 'retry', code: 'daily_quota' }, ready.targets);

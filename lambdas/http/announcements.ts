@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import {
-  createAnnouncement, newAnnouncementId,
+  createAnnouncement,
   editAnnouncement,
   loadAnnouncement,
+  newAnnouncementId,
   publishAnnouncement,
   withdrawAnnouncement,
 } from '../announcements/publishing.ts';

@@ -86,7 +86,10 @@ export const notificationRoutes = [
     body: Cancellation,
     response: z.object({
       notifications: z.array(NotificationView.pick({ id: true, user: true, status: true })),
-      tasks: z.array(z.string()).optional().describe('The tasks that it recalled, and the schedules that it cancelled.'),
+      tasks: z
+        .array(z.string())
+        .optional()
+        .describe('The tasks that it recalled, and the schedules that it cancelled.'),
     }),
     async handle(services, { caller, body: { scene, bizId, dedupeKey, to } }) {
       const users = to === undefined ? undefined : [...new Set([to].flat())];

@@ -32,7 +32,8 @@ export const runTask = jobRunner(async (services: Running, stored: Task, lease):
   // A task's own chain ends early, which leaves its batches some hops.
   const queueing = { hops: hops < MAX_HOPS - 3 ? hops + 1 : Infinity, prompt: true };
   if (stored.schedule) return { progress: await runSchedule(services, stored), queueing };
-  if ((renewalTime(stored) ?? Infinity) <= Date.now()) return { progress: await renewTask(services, stored, lease), queueing };
+  if ((renewalTime(stored) ?? Infinity) <= Date.now())
+    return { progress: await renewTask(services, stored, lease), queueing };
   const claimed = { ...stored, halt: await effectiveStateOf(main, stored) };
   if (claimed.halt !== stored.halt) await lease.checkpoint({ halt: claimed.halt });
   const { halt, sendAt = 0, retryAt = 0 } = claimed;
@@ -119,7 +120,8 @@ function nextRun(task: Task, tally: Tally): number | undefined {
   const { halt, expanded, retryAt, released = 0, visited = 0 } = task;
   const now = Date.now();
   // Once the batches of a paused task have come to rest, only a command can change anything.
-  if (halt === 'paused') return tally.ranAt === task.tally?.ranAt && !tally.activeBatches ? renewalTime(task) : now + MINUTE;
+  if (halt === 'paused')
+    return tally.ranAt === task.tally?.ranAt && !tally.activeBatches ? renewalTime(task) : now + MINUTE;
   if (!expanded && !retryAt) return now;
   if (visited < released && paceStart(task) < now + MINUTE) return now;
   // New batches had to wait for the visits.

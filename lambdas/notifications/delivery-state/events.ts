@@ -20,7 +20,13 @@ export type SkipReason =
   | 'not_pending';
 
 export type WaitReason =
-  'quiet_hours' | 'user_limit' | 'provider_limit' | 'daily_quota' | 'marketing_throttle' | 'failover' | 'digest_changed';
+  | 'quiet_hours'
+  | 'user_limit'
+  | 'provider_limit'
+  | 'daily_quota'
+  | 'marketing_throttle'
+  | 'failover'
+  | 'digest_changed';
 
 /** The channels that a user must not, or cannot, be sent to. */
 export type Ineligible = Partial<Record<Channel, SkipReason>>;

@@ -67,22 +67,21 @@ test('a crash just after a tenant is made leaves an entry that names it and its 
   expect((await logOf(belfry.operator('*')))[0]).toMatchObject({ target: 'crashed', createdKey, outcome: 'unknown' });
 });
 
-test.each([
-  ['tasks', { scene: 'note', audience: { all: true }, data: { n: 1 } }],
-  ['announcements', { title: 'News', body: 'Text', audience: { all: true } }],
-  ['notices', { title: 'Terms', body: 'Text', audience: { all: true } }],
-  ['lists', 'user_id\nu1\n', { 'content-type': 'text/csv' }],
-  ['lists/uploads', {}],
-  ['failures/retry', { from: '2020-01-01T00:00:00Z', to: '2020-01-02T00:00:00Z' }],
-].map(([path, body, headers]) => ({ path, body, headers })))(
-  'an entry for POST /v1/$path that is never confirmed names what the call made',
-  async ({ path, body, headers }) => {
-    const { api } = await setUp({ scenes: { note: note() } });
-    failLogWrites(({ input }) => JSON.stringify(input).includes('"done"'));
-    const { id } = await api.ok('POST', `/v1/${path}`, body, headers);
-    expect((await logOf(api))[0]).toMatchObject({ action: `POST /v1/${path}`, target: id, outcome: 'unknown' });
-  },
-);
+test.each(
+  [
+    ['tasks', { scene: 'note', audience: { all: true }, data: { n: 1 } }],
+    ['announcements', { title: 'News', body: 'Text', audience: { all: true } }],
+    ['notices', { title: 'Terms', body: 'Text', audience: { all: true } }],
+    ['lists', 'user_id\nu1\n', { 'content-type': 'text/csv' }],
+    ['lists/uploads', {}],
+    ['failures/retry', { from: '2020-01-01T00:00:00Z', to: '2020-01-02T00:00:00Z' }],
+  ].map(([path, body, headers]) => ({ path, body, headers })),
+)('an entry for POST /v1/$path that is never confirmed names what the call made', async ({ path, body, headers }) => {
+  const { api } = await setUp({ scenes: { note: note() } });
+  failLogWrites(({ input }) => JSON.stringify(input).includes('"done"'));
+  const { id } = await api.ok('POST', `/v1/${path}`, body, headers);
+  expect((await logOf(api))[0]).toMatchObject({ action: `POST /v1/${path}`, target: id, outcome: 'unknown' });
+});
 
 test('creating and publishing an announcement are logged', async () => {
   const { api } = await setUp();

@@ -100,5 +100,8 @@ test('marketing and its digests are sent after a pause of four months', async ()
   expect(shop.sent()).toEqual([]);
   await shop.api.ok('PUT', '/v1/lanes/marketing', { paused: false });
   await belfry.advance(60);
-  expect(['email', 'sms'].map((channel) => shop.sent(channel).map(({ text }) => text))).toEqual([['Order 1'], ['Order 2']]);
+  expect(['email', 'sms'].map((channel) => shop.sent(channel).map(({ text }) => text))).toEqual([
+    ['Order 1'],
+    ['Order 2'],
+  ]);
 });
