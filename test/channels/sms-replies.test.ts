@@ -31,7 +31,8 @@ test.each([
   ...['Stop texting me', 'Don’t text me again', 'No more texts', 'Take me off your list', 'I want to opt out'],
   ...['Can you please stop sending me these messages?', 'I don’t want any more texts', 'I revoke my consent'],
   ...['I never signed up for this. STOP', 'Stop\nSent from my phone', 'Wrong number, stop texting me'],
-  ...['ARRÊT', '退订。', 'TD'],
+  ...['stop, wrong number', 'Wrong number stop', 'Not interested, stop', 'Stop with the texts', 'STOP to opt out'],
+  ...['I no longer want these messages', 'ARRÊT', '退订。', 'TD'],
 ])('the reply %j opts out', (reply) => expect(read(reply)).toBe('no_consent'));
 
 test.each([
@@ -46,6 +47,7 @@ test.each([
   ],
   ...['If it is late, stop', 'Stop sending it to my old address', 'When does the sale end?', 'nonstop', 'Stop 12'],
   ...['Liked “Your order has shipped. Reply STOP to opt out.”', 'When do you start?', 'Start?', 'Do not start'],
+  ...['Wrong number', 'Not interested, cancel', 'Wrong number on the parcel, stop it'],
 ])('the reply %j changes nothing', (reply) => expect(read(reply)).toBe(''));
 
 test.each(['START', 'Start.', 'unstop please'])('the reply %j opts in', (reply) => expect(read(reply)).toBe('start'));

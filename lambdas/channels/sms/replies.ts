@@ -7,6 +7,7 @@ const PLEASE = '(?:please|pls|plz|thanks|thank you|thx|now)';
 const COURTESY = either(
   PLEASE,
   'kindly|just|ok|okay|hi|hello|hey|no|immediately|already|again|any ?more',
+  'wrong (?:number|person)|(?:im |i am )?not interested',
   'i said|(?:can|could|will|would) you|i (?:want|would like|wish) to|id like to',
 );
 const MESSAGES =
@@ -20,7 +21,7 @@ const LEAVE = 'unsubscribe|unsuscribe|unsub|opt ?out';
 const EXPLICIT = either(
   `(?:stop|quit) (?:texting|txting|messaging|contacting|spamming)(?: ${ME})?`,
   `(?:stop|quit) sending(?: ${ME})?(?: ${MESSAGES}| these| this| them)?(?: to ${ME})?`,
-  `(?:stop|end|cancel|no more|i (?:do not|dont) want(?: to (?:get|receive))?) ${MESSAGES}`,
+  `(?:stop(?: with)?|enough with|end|cancel|no more|i (?:do not|dont|no longer) want(?: to (?:get|receive))?) ${MESSAGES}`,
   `(?:do not|dont|never) (?:text|txt|message|contact) ${ME}`,
   `(?:do not|dont|never) send(?: ${ME})? ${MESSAGES}`,
   `(?:remove|take|delete) ${ME} ${FROM}`,
@@ -28,7 +29,7 @@ const EXPLICIT = either(
   `(?:remove|delete|lose) (?:my|this) number|remove me|leave me alone|(?:i )?revoke (?:my )?consent`,
 );
 /** This counts as a sentence of its own. After a comma it can end a thought: "If it is late, stop". */
-const STOP = 'sto+p+(?: ?all| it| this)?';
+const STOP = 'sto+p+(?: ?all| it| this| to (?:opt ?out|unsubscribe|end|quit))?';
 /** These could be about an order, so they count only as the whole reply. "Can you cancel?" is already too much. */
 const KEYWORD = either('cancel|end|quit|revoke|remove|s t o p', 'arret|arrete|alto|baja|td|请?退订|拒收|取消订阅');
 
