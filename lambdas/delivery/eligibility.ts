@@ -19,7 +19,7 @@ export function whyIneligible(
   if (!user?.active) return 'user_inactive';
   if (!isOutsideChannel(channel) && scene.code === NOTICE_SCENE) return undefined;
   if (!overridesPreferences(scene)) {
-    const choice = choiceOf(user, scene.category, channel);
+    const choice = choiceOf(user, scene, channel);
     if (choice === false) return 'opted_out';
     if (optIn && !choice) return 'not_opted_in';
   }

@@ -24,6 +24,8 @@ export interface User extends Item, Addresses {
   written?: Record<string, string>;
   topics?: string[];
   preferences?: Preferences;
+  /** What an unsubscribe link overwrote, by category and channel. It still holds for all but marketing. */
+  beforeUnsubscribe?: Record<string, boolean | null>;
   /** The last answer given for each WeChat template. */
   consents?: Record<string, Consent>;
   createdAt: number;
@@ -74,7 +76,7 @@ const sizeOf = (value: object) =>
  * profile never stands in its way.
  */
 export function withinLimit(user: User): User {
-  const { preferences, consents, topics, lastSeenAt, rev, written, ...profile } = user;
+  const { preferences, beforeUnsubscribe, consents, topics, lastSeenAt, rev, written, ...profile } = user;
   if (sizeOf({ ...profile, ...NO_DEVICES }) <= MAX_PROFILE_BYTES) return user;
   const detail = `A user's attributes and addresses must fit in ${MAX_PROFILE_BYTES} bytes.`;
   throw new Problem('refused', 'user_too_large', detail);

@@ -101,3 +101,20 @@ test("quiet hours hold messages until they end in the user's zone, but not the i
   await belfry.advance(600);
   expect(shop.sent('sms').map(({ at }) => at.slice(11, 16))).toEqual(['14:29', '22:30', '22:30', '22:30']);
 });
+
+test('an unsubscribe link leaves order mail in the same category, until the user switches that off too', async () => {
+  const scenes = { order: scene(['email'], { lane: 'transactional' }) };
+  const shop = await openShop(belfry, scene(['email'], { lane: 'marketing' }), { scenes });
+  const next = async () => [
+    ...(await shop.states(await shop.send())),
+    ...(await shop.states(await shop.send({ scene: 'order' }))),
+  ];
+  await shop.send();
+  const [link] = /http[^>"]+\/v1\/unsubscribe[^>"]+/.exec(JSON.stringify(shop.sent()[0]));
+  for (const _ of ['once', 'again']) expect((await fetch(link, { method: 'POST' })).status).toBe(200);
+  await shop.prefer({ categories: { general: { sms: false } } });
+  expect(await next()).toEqual(['email skipped opted_out', 'email sent']);
+  await shop.prefer({ categories: { general: { email: false } } });
+  await fetch(link, { method: 'POST' });
+  expect(await next()).toEqual(['email skipped opted_out', 'email skipped opted_out']);
+});
