@@ -44,7 +44,7 @@ function NewKey() {
 const rotate = ({ id, name }: KeyRow) =>
   confirm({
     title: t('Rotate {name}?', { name: name || id }),
-    text: t('You get a new key with the same scopes and lifetime. The old one works for 24 hours more.'),
+    text: t('You get a new key with the same scopes and lifetime. The old one works for up to 24 hours more.'),
     submit: t('Rotate'),
     run: async () => revealKey(await send('POST', path`/v1/keys/${id}/rotate`, { graceSeconds: 86_400 })),
   });

@@ -4,7 +4,7 @@ import type { Suppression, SuppressionScope } from '../../../lambdas/contract/ch
 import { OUTSIDE_CHANNELS, type OutsideChannel } from '../../../lambdas/contract/vocabulary.ts';
 import { send } from '../api.ts';
 import { Button } from '../parts/button.tsx';
-import { confirm, FormDialog, openDialog } from '../parts/dialog.tsx';
+import { FormDialog, openDialog } from '../parts/dialog.tsx';
 import { SelectField, TextField, useValues } from '../parts/fields.tsx';
 import { Card, Page, when } from '../parts/layout.tsx';
 import { Empty } from '../parts/states.tsx';
@@ -15,6 +15,7 @@ import { t } from '../words/translate.ts';
 type SuppressionRow = z.output<typeof Suppression>;
 
 const scopeName = (scope: SuppressionScope) => (scope === 'all' ? t('Every lane') : t('Marketing only'));
+const reasonName = (reason: string) => (reason === 'unsubscribed' ? t('The recipient unsubscribed.') : explain(reason));
 
 /** A line for each cause, so that the columns line up. */
 const perCause = (show: (cause: SuppressionRow['causes'][number]) => ComponentChildren) => (row: SuppressionRow) =>
@@ -56,14 +57,28 @@ function AddressDialog({ lifting }: { lifting?: boolean }) {
   );
 }
 
-const lift = ({ channel, address = '' }: SuppressionRow) =>
-  confirm({
-    title: t('Send to {address} again?', { address }),
-    text: t('Sending to an address that bounced or complained can harm your reputation with providers.'),
-    submit: t('Lift'),
-    run: () => send('POST', '/v1/suppressions/lift', { channel, address }),
-    done: t('Saved'),
-  });
+/** Undoing a suppression made by hand must not have to undo the person's own STOP as well. */
+function LiftDialog({ channel, address = '', causes }: SuppressionRow) {
+  const reasons = [...new Set(causes.map(({ reason }) => reason))];
+  const [{ reason }, bind] = useValues({ reason: (reasons.length > 1 && reasons[0]) || '' });
+  return (
+    <FormDialog
+      title={t('Send to {address} again?', { address })}
+      submit={t('Lift')}
+      run={() => send('POST', '/v1/suppressions/lift', { channel, address, reason: reason || undefined })}
+      done={t('Saved')}
+    >
+      <p>{t('Sending to an address that bounced or complained can harm your reputation with providers.')}</p>
+      {reasons.length > 1 && (
+        <SelectField
+          label={t('Reason')}
+          options={[...reasons.map((each): [string, string] => [each, reasonName(each)]), ['', t('Every reason')]]}
+          {...bind('reason')}
+        />
+      )}
+    </FormDialog>
+  );
+}
 
 export const Suppressions = () => (
   <Page
@@ -85,14 +100,13 @@ export const Suppressions = () => (
         columns={[
           [t('Address'), ({ address }) => <strong>{address ?? '—'}</strong>, 'wide'],
           [t('Channel'), ({ channel }) => term(channel)],
-          [
-            t('Reason'),
-            perCause(({ reason }) => (reason === 'unsubscribed' ? t('The recipient unsubscribed.') : explain(reason))),
-          ],
+          [t('Reason'), perCause(({ reason }) => reasonName(reason))],
           [t('Applies to'), perCause(({ scope }) => scopeName(scope))],
           [t('Since'), perCause(({ createdAt }) => when(createdAt))],
         ]}
-        actions={(row) => row.address && <Button onClick={() => lift(row)}>{t('Lift')}</Button>}
+        actions={(row) =>
+          row.address && <Button onClick={() => openDialog(<LiftDialog {...row} />)}>{t('Lift')}</Button>
+        }
         empty={<Empty icon="ban" title={t('No suppressed addresses')} />}
       />
     </Card>

@@ -357,8 +357,8 @@ export const CHINESE = {
   Scopes: '权限',
   'Leave empty for never.': '留空表示永不过期。',
   'Rotate {name}?': '轮换 {name}？',
-  'You get a new key with the same scopes and lifetime. The old one works for 24 hours more.':
-    '将生成权限和有效时长相同的新密钥，旧密钥在 24 小时内仍然有效。',
+  'You get a new key with the same scopes and lifetime. The old one works for up to 24 hours more.':
+    '将生成权限和有效时长相同的新密钥，旧密钥最多还能使用 24 小时。',
   Rotate: '轮换',
   'Revoke {name}?': '吊销 {name}？',
   'Every server and console that uses this key stops working. This cannot be undone.':
@@ -503,6 +503,7 @@ export const CHINESE = {
     '因退信、投诉或退订而不再发送任何消息或营销消息的地址。',
   'Applies to': '屏蔽范围',
   'Every lane': '所有消息',
+  'Every reason': '所有原因',
   'Marketing only': '仅营销消息',
   'The recipient unsubscribed.': '收件人已退订。',
   Since: '屏蔽时间',
@@ -646,6 +647,9 @@ export const CHINESE = {
   'The user had reached their limit for the minute.': '用户已达到每分钟上限。',
   "Waiting for room in the provider's rate limit.": '正在等待服务商的速率配额。',
   'Waiting for a receipt from the channel before it.': '正在等待前一个渠道的回执。',
+  "Waiting, since the rest of the provider's daily quota is kept for more urgent messages.":
+    '服务商当日的剩余配额已留给更紧急的消息，正在等待。',
+  'An event of this digest was cancelled, so it is being written again.': '此摘要中有事件被取消，正在重新生成。',
   'Moving to the next provider account.': '正在切换到下一个服务商账号。',
   'The provider reported that it did not arrive.': '服务商报告未送达。',
   'The recipient reported it as spam.': '接收人将其举报为垃圾消息。',

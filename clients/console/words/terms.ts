@@ -112,6 +112,8 @@ const REASONS = new Map<string, PlainPhrase>(
     marketing_throttle: 'Held by the marketing throttle.',
     user_limit: 'The user had reached their limit for the minute.',
     provider_limit: "Waiting for room in the provider's rate limit.",
+    daily_quota: "Waiting, since the rest of the provider's daily quota is kept for more urgent messages.",
+    digest_changed: 'An event of this digest was cancelled, so it is being written again.',
     awaiting_receipt: 'Waiting for a receipt from the channel before it.',
     failover: 'Moving to the next provider account.',
     undelivered: 'The provider reported that it did not arrive.',
