@@ -63,7 +63,7 @@ function LiftDialog({ channel, address = '', causes }: SuppressionRow) {
   const [{ reason }, bind] = useValues({ reason: (reasons.length > 1 && reasons[0]) || '' });
   return (
     <FormDialog
-      title={t('Send to {address} again?', { address })}
+      title={reason ? t('Lift one reason for {address}?', { address }) : t('Send to {address} again?', { address })}
       submit={t('Lift')}
       run={() => send('POST', '/v1/suppressions/lift', { channel, address, reason: reason || undefined })}
       done={t('Saved')}

@@ -503,6 +503,7 @@ export const CHINESE = {
     '因退信、投诉或退订而不再发送任何消息或营销消息的地址。',
   'Applies to': '屏蔽范围',
   'Every lane': '所有消息',
+  'Lift one reason for {address}?': '解除 {address} 的一项原因？',
   'Every reason': '所有原因',
   'Marketing only': '仅营销消息',
   'The recipient unsubscribed.': '收件人已退订。',
