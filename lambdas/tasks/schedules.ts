@@ -47,6 +47,7 @@ export async function runSchedule(services: Running, task: Task): Promise<RunRes
     change.lastError = result instanceof Problem ? `The run of ${iso(at)} was refused: ${result.message}` : undefined;
     // With its list gone, no later run could do better.
     const isOver = result instanceof Problem && result.code === 'unknown_list';
+    if (isOver) change.abandoned = true;
     nextRunAt = isOver ? undefined : await nextRunOf(schedule, task);
   }
   if (halt === 'cancelled' || nextRunAt === undefined) {

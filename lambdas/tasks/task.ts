@@ -20,7 +20,7 @@ export interface Task extends TaskHead {
   total?: number;
   batches?: number;
   expanded?: true;
-  /** The expansion failed for good, so some of the audience is in no batch. */
+  /** The expansion failed for good, so some of the audience is in no batch. Or a schedule has lost its list. */
   abandoned?: true;
   /** Of the expansion: faults in all and in a row, and when it tries again. */
   retries?: number;

@@ -60,3 +60,13 @@ test('a task that is paused for longer than its retention sends nothing, and all
   expect(await shop.ended(waiting, 310)).toMatchObject({ status: 'success', succeeded: 1, skipped: 1 });
   expect(mailed(shop)).toEqual(['u0', 'u1']);
 });
+
+test('a schedule whose list has expired in a long outage ends as failed', async () => {
+  const shop = await taskTenant(belfry, people(1));
+  const { id: list } = await shop.api.ok('POST', '/v1/lists', 'user_id\nu0\n', { 'content-type': 'text/csv' });
+  const id = await shop.start({ scene: 'letter', audience: { list }, cron: '0 9 * * MON' });
+  await passDays(40);
+  const schedule = await shop.read(id);
+  expect(schedule).toMatchObject({ status: 'failed', lastError: expect.stringContaining('no such list') });
+  expect(schedule.nextRunAt).toBeUndefined();
+});
