@@ -10,7 +10,7 @@ interface FailedRender {
   scopes: Scopes;
   /** Such as `locales.de.email.html`. */
   field: string;
-  missed?: FieldRender['missed'];
+  render?: Pick<FieldRender, 'missed' | 'inside'>;
 }
 
 /** Where a value came from. Several fields can hold the same text, so one that the template names is preferred. */
@@ -22,7 +22,7 @@ function nameOf(value: unknown, { message, scopes }: FailedRender, source: strin
 }
 
 function missingName(failed: FailedRender, source: string, asWritten?: string): string {
-  const { holder, name } = failed.missed ?? {};
+  const { holder, name } = failed.render?.missed ?? {};
   if (holder === undefined) return `data.${name ?? asWritten}`;
   const above = nameOf(holder, failed, source);
   return above ? `${above}.${name}` : (asWritten ?? `${name}`).replace(/^(?!user\.)/, 'data.');
@@ -33,12 +33,13 @@ export function explain(error: Error, failed: FailedRender): Problem {
   if (error instanceof Problem) return error;
   const { originalError: cause = error, token } = LiquidError.is(error) ? error : ({} as Partial<LiquidError>);
   const source = token?.getText().slice(0, 80) ?? '';
-  const place = token?.file ? `${failed.field}, in the ${token.file}` : failed.field;
+  const part = token && failed.render?.inside.at(-1);
+  const place = part ? `${failed.field}, in the ${part}` : failed.field;
   // The sender knows nothing of the list that a digest puts its data in.
   const sent = (name: string) => (failed.message.scene.digest ? name.replace(/^data\.events\.\d+\./, 'data.') : name);
 
   const asWritten = /^undefined variable: (.*)/.exec(cause.message)?.[1];
-  if (asWritten || (cause instanceof MissingValue && failed.missed)) {
+  if (asWritten || (cause instanceof MissingValue && failed.render?.missed)) {
     const name = sent(missingName(failed, source, asWritten));
     if (name === 'data.unsubscribeUrl') {
       return new Problem('refused', 'render_failed', `${place}: unsubscribeUrl exists only in marketing email`);

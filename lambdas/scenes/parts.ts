@@ -24,7 +24,7 @@ export const layoutOf = ({ layout, markdown }: { layout?: string; markdown?: str
   layout ?? (markdown ? DEFAULT_LAYOUT : undefined);
 
 const partialsIn = (place: string, source: string, isMarkdown?: boolean) =>
-  [...parse(place, source, { isMarkdown }).partials].map((name) => referenceOf('partial', name));
+  [...parse(place, source, isMarkdown).partials].map((name) => referenceOf('partial', name));
 
 /** Parses every template, so it throws for one that is not valid. */
 export function partsUsedBy(scene: SceneTemplates): string[] {

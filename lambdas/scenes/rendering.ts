@@ -16,7 +16,7 @@ import { parse, run } from './liquid/engine.ts';
 import { TimeLimitPassed } from './liquid/faults.ts';
 import { MemoryBudget, withWatchdog } from './liquid/limits.ts';
 import type { TemplateScope } from './liquid/values.ts';
-import { describePart, referenceOf } from './parts.ts';
+import { referenceOf } from './parts.ts';
 import { type MessageToRender, Scopes, type TemplateUser } from './scope.ts';
 
 /** For one channel of one recipient's message. */
@@ -119,7 +119,7 @@ export class Rendering {
     } catch (error) {
       if (error instanceof TimeLimitPassed && this.message.scene.version) ranLong.set(this.#name, true);
       const { message, scopes } = this;
-      throw explain(error as Error, { message, scopes, field: this.placeOf(field), missed: this.#render?.missed });
+      throw explain(error as Error, { message, scopes, field: this.placeOf(field), render: this.#render });
     } finally {
       this.#timeLeft -= performance.now() - started;
     }
@@ -137,21 +137,19 @@ export class Rendering {
     const isMarkdown = format === 'markdown';
     const { scene, standIns } = this.message;
     const { parts = {} } = scene;
-    const part = layout && describePart(referenceOf('layout', layout.name));
-    const { templates, mayRunLong } = parse(this.placeOf(field), source, { isMarkdown, part });
+
+    const { templates, mayRunLong } = parse(this.placeOf(field), source, isMarkdown);
     const render: FieldRender = {
       ...output,
       memory: new MemoryBudget(),
       locale: this.#locale,
       dateLocale: () => (isSameLanguage(this.#locale, this.language) ? this.#locale : this.language),
-      partial: (name) => {
-        const reference = referenceOf('partial', name);
-        const { source } = parts[reference] as PartialTemplate;
-        return parse(this.placeOf(field), source, { isMarkdown, part: describePart(reference) }).templates;
-      },
+      partial: (name) =>
+        parse(this.placeOf(field), (parts[referenceOf('partial', name)] as PartialTemplate).source, isMarkdown)
+          .templates,
       sharedScope: () => this.scopes.forPart(layout?.variables),
       standsIn: (name) => Boolean(standIns?.includes('data')) && name !== 'unsubscribeUrl',
-      depth: 0,
+      inside: layout ? [`layout ${layout.name}`] : [],
     };
     this.#render = render;
     const scope = layout ? render.sharedScope() : this.scopes.forScene();

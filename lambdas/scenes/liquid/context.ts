@@ -17,8 +17,8 @@ export interface FieldRender {
   sharedScope(): TemplateScope;
   /** Whether a name that the data lacks gets a stand-in. */
   standsIn(name: string): boolean;
-  /** How many partials it is inside. */
-  depth: number;
+  /** The layout and the partials that it is inside, as an error names them. */
+  inside: string[];
   /** The last field that was looked for and not found. `holder` is left out at the top of the data. */
   missed?: { holder?: unknown; name: string };
 }

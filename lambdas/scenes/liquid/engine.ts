@@ -57,15 +57,15 @@ const MAX_PARSED_CHARACTERS = 4_000_000;
 const parsed = new Map<string, Parsed>();
 let parsedCharacters = 0;
 
-/** `place` says where the source stands, for errors. `part` names the layout or partial that it is. */
-export function parse(place: string, source: string, { isMarkdown = false, part = '' } = {}): Parsed {
-  const key = isMarkdown || part ? `\0${isMarkdown} ${part}\0${source}` : source;
+/** `place` says where the source stands, for errors. */
+export function parse(place: string, source: string, isMarkdown = false): Parsed {
+  const key = (isMarkdown ? 'm' : 't') + source;
   let result = parsed.get(key);
   if (result) return result;
   try {
     const text = withDollarVariables(isMarkdown ? withoutTagLines(source) : source);
     const parser = new TemplateParser(liquid);
-    const templates = parser.parse(text, part || undefined);
+    const templates = parser.parse(text);
     result = {
       templates,
       partials: parser.partials,

@@ -73,8 +73,9 @@ export class RenderPartial extends Tag {
       // One that is missing stays so, and is refused only if the partial needs it.
       Reflect.set(inner.bottom(), name, (yield evalToken(token, context, true)) ?? inner.leftOut(name));
     }
-    if (++render.depth > MAX_PARTIAL_DEPTH) throw new Error(`nests partials more than ${MAX_PARTIAL_DEPTH} deep`);
+    if (render.inside.push(`partial ${this.partial}`) > MAX_PARTIAL_DEPTH)
+      throw new Error(`nests partials more than ${MAX_PARTIAL_DEPTH} deep`);
     yield this.liquid.renderer.renderTemplates(render.partial(this.partial), inner, emitter);
-    render.depth--;
+    render.inside.pop();
   }
 }

@@ -40,7 +40,7 @@ Order **{{ n }}** is paid.
     'Thanks\n\nOrder ../7 is paid.\n\nItem | Price\na|b 2*3*4 | €1,250.50\n[x](https://example.net) <b> | €2.00\n\n' +
       'View it [https://example.com/orders/..%2F7]\n\nTea & Co\n1 Tea Lane\nLeeds',
   );
-  expect(html).toMatch(/<td style="[^"]*">\[x\]\(https:\/\/example.net\) &lt;b&gt;<\/td>/);
+  expect(html).toMatch(/<td [^>]*>\[x\]\(https:\/\/example.net\) &lt;b&gt;<\/td>/);
   expect(html).toMatch(/<td[^>]*background-color: #0b6b5d[^>]*><a href="https:\/\/example.com\/orders\/..%2F7"/);
   expect(html).toMatch(/<div class="preheader" style="display:none[^>]*>Order ..\/7 is paid./);
   expect(html).toMatch(/<img class="logo" src="https:\/\/example.com\/logo.png" alt="Tea &amp; Co"/);

@@ -22,7 +22,7 @@ test('numbers stay exact and as written in a call, an event, a task, a list, a d
 
   await post('/v1/notifications', `{"scene":"note","to":"u1",${data}}`);
   await post('/v1/notifications', `{"scene":"sum","to":"u1",${data}}`);
-  await post('/v1/tasks', `{"scene":"note","audience":{"where":{"credit":{"gt":7}}},${data}}`);
+  await post('/v1/tasks', `{"scene":"note","audience":{"where":{"credit":{"gte":7.2}}},${data}}`);
   await shop.putEvent('note', `{"tenant":"${shop.id}","to":"u1",${data}}`);
   const list = await shop.api.ok('POST', '/v1/lists', 'user_id,paid,total\nu1,20.0,150.10', {
     'content-type': 'text/csv',
