@@ -39,6 +39,7 @@ body { margin: 0; padding: 0; background-color: #f3f4f6; -webkit-text-size-adjus
 .card pre { margin: 0 0 16px; white-space: pre-wrap }
 .rows { width: 100%; margin: 0 0 24px; border-collapse: collapse }
 .rows th, .rows td { padding: 8px 6px; border-bottom: 1px solid #e5e7eb; vertical-align: top }
+.rows [style*=right] { overflow-wrap: normal; word-wrap: normal }
 .rows th { font-size: 14px; color: #4b5563 }
 .button { margin: 8px 0 24px }
 .button td { background-color: {{ colors.brand }}; border-radius: 6px; mso-padding-alt: 12px 24px }

@@ -3,13 +3,14 @@ import { bill } from './bill.ts';
 import { cold } from './cold.ts';
 import { cpu } from './cpu.ts';
 import { due } from './due.ts';
+import { email } from './email.ts';
 import { inbox } from './inbox.ts';
 import { table } from './report.ts';
 import { routes } from './routes.ts';
 import { tasks } from './tasks.ts';
 import { wide } from './wide.ts';
 
-const USUAL = { bill, cpu, cold, inbox, tasks, due: () => due(100_000), wide, routes };
+const USUAL = { bill, cpu, email, cold, inbox, tasks, due: () => due(100_000), wide, routes };
 /** The million takes most of an hour, so it runs only when it is named. */
 const PARTS = { ...USUAL, million: () => due(1_000_000) };
 

@@ -7,7 +7,7 @@ import { StatusEvent } from '../../lambdas/contract/notifications.ts';
 import { ProblemDetails } from '../../lambdas/contract/problems.ts';
 import { SceneDefinition } from '../../lambdas/contract/scenes.ts';
 import { allRoutes } from '../../lambdas/http/routes.ts';
-import { checkTemplates } from '../../lambdas/scenes/compose.ts';
+import { checkSources } from '../../lambdas/intake/check-scene.ts';
 import { blocksOf, PAGES, proseOf, read } from './pages.ts';
 
 /** What `find` gives for each page. It must give something, or a changed layout would pass unchecked. */
@@ -93,7 +93,7 @@ test('every JSON sample is a scene with sound templates, a request, an event or 
       // A text kept in a file of its own stands for that text.
       const sample = JSON.parse(block, (_, value) => value?.$file ?? value);
       const scene = SceneDefinition.safeParse({ ...rest, ...sample }).data;
-      if (scene) checkTemplates(scene);
+      if (scene) checkSources(scene);
       return scene || schemas.some((schema) => schema.safeParse(sample).success);
     },
   );
