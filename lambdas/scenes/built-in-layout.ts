@@ -22,7 +22,7 @@ const html = `<!DOCTYPE html>
 <style>
 body { margin: 0; padding: 0; background-color: #f3f4f6; -webkit-text-size-adjust: 100% }
 .page { background-color: #f3f4f6 }
-.brand, .card, .footer { font-family: ${FONT}; overflow-wrap: anywhere; word-wrap: break-word }
+.brand, .card, .footer { font-family: ${FONT}; word-break: break-word }
 .brand { padding: 28px 32px 20px; font-size: 20px; font-weight: 700; color: #111827 }
 .brand a { color: #111827; text-decoration: none }
 .logo { display: block; border: 0; max-width: 240px; object-fit: contain }
@@ -39,7 +39,7 @@ body { margin: 0; padding: 0; background-color: #f3f4f6; -webkit-text-size-adjus
 .card pre { margin: 0 0 16px; white-space: pre-wrap }
 .rows { width: 100%; margin: 0 0 24px; border-collapse: collapse }
 .rows th, .rows td { padding: 8px 6px; border-bottom: 1px solid #e5e7eb; vertical-align: top }
-.rows [style*=right] { overflow-wrap: normal; word-wrap: normal }
+.rows [style*=right] { word-break: normal }
 .rows th { font-size: 14px; color: #4b5563 }
 .button { margin: 8px 0 24px }
 .button td { background-color: {{ colors.brand }}; border-radius: 6px; mso-padding-alt: 12px 24px }

@@ -31,7 +31,7 @@ class TemplateParser extends Parser {
   }
 }
 
-export interface Parsed {
+export interface ParsedSource {
   templates: Template[];
   partials: Set<string>;
   /** It is long, or has a loop or a filter whose time can grow faster than its input. */
@@ -54,11 +54,11 @@ const withoutTagLines = (source: string) => source.replace(TAG_ON_ITS_OWN_LINE, 
 
 const MAX_PARSED_CHARACTERS = 4_000_000;
 /** A plain map, since a partial is parsed under the watchdog, which must not leave it half changed. */
-const parsed = new Map<string, Parsed>();
+const parsed = new Map<string, ParsedSource>();
 let parsedCharacters = 0;
 
 /** `place` says where the source stands, for errors. */
-export function parse(place: string, source: string, isMarkdown = false): Parsed {
+export function parse(place: string, source: string, isMarkdown = false): ParsedSource {
   const key = (isMarkdown ? 'm' : 't') + source;
   let result = parsed.get(key);
   if (result) return result;
