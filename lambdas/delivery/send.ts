@@ -174,7 +174,9 @@ async function callProviderFor(run: SendRun, ready: ReadyToSend, target: Target)
   const claim = { ...call, id: randomId(6), until: Date.now() + LEASE };
   await write(run, { type: 'claimed', claim, ticket });
   if (run.delivery.claim?.id !== claim.id) return false;
-  const message = { ...ready.message, to: address, reference, receiptUrl: receipts, ticket };
+  // A reminder has no inbox item of its own, so a tap on it leads to its notice.
+  const notificationId = run.notification.reminds ?? idOf(run.notification);
+  const message = { ...ready.message, to: address, notificationId, reference, receiptUrl: receipts, ticket };
   return end(await account.provider.send(unlocked, message));
 }
 

@@ -85,8 +85,9 @@ export const fcm: Provider<'app_push', FcmAccount['settings'], FcmAccount['secre
   secrets,
   perMinute: 600_000,
 
-  async send(account, { to, content, priority, expiresAt }) {
-    const push = fitPush(content, MAX_BYTES, payload);
+  async send(account, outgoing) {
+    const { to, priority, expiresAt } = outgoing;
+    const push = fitPush(outgoing, MAX_BYTES, payload);
     if (!push) return PUSH_TOO_LARGE;
     if (Object.keys(push.data).some((key) => RESERVED_KEY.test(key))) {
       return { kind: 'bad_message', code: 'reserved_data_key' };

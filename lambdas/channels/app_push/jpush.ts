@@ -70,8 +70,9 @@ export const jpush: Provider<'app_push', JPushAccount['settings'], JPushAccount[
     }
   },
 
-  async send(account, { to, content, priority, lane, ticket, expiresAt }) {
-    const push = fitPush(content, MAX_BYTES, forIos);
+  async send(account, message) {
+    const { to, priority, lane, ticket, expiresAt } = message;
+    const push = fitPush(message, MAX_BYTES, forIos);
     if (!push) return PUSH_TOO_LARGE;
     const android = { alert: push.body, title: push.title, priority: ANDROID_PRIORITY[priority], extras: push.data };
     const category = lane === 'marketing' ? undefined : account.settings.hmosCategory;

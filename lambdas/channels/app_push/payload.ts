@@ -1,6 +1,5 @@
-import type { OutsideTemplates } from '../../contract/templates.ts';
 import { cutToFit } from '../providers/fit.ts';
-import type { Outcome } from '../providers/provider.ts';
+import type { Outcome, Outgoing } from '../providers/provider.ts';
 export interface Push {
   title?: string;
   body: string;
@@ -11,10 +10,14 @@ export const PUSH_TOO_LARGE: Outcome = { kind: 'bad_message', code: 'push_data_t
 
 const CROWDED_TITLE_BYTES = 256;
 
-/** Shortens a push's text until its payload fits. The link and data are for a program to read, and are never cut. */
-export function fitPush(content: OutsideTemplates['app_push'], maxBytes: number, payload: (push: Push) => unknown) {
+/** Shortens a push's text until its payload fits. The id, link and data are for a program, and are never cut. */
+export function fitPush(
+  { content, notificationId }: Outgoing<'app_push'>,
+  maxBytes: number,
+  payload: (push: Push) => unknown,
+) {
   const { title, body, link, data } = content;
-  const push: Push = { title: title || undefined, body, data: { ...data, ...(link && { link }) } };
+  const push: Push = { title: title || undefined, body, data: { ...data, ...(link && { link }), notificationId } };
   const fits = (candidate: Push) => Buffer.byteLength(JSON.stringify(payload(candidate))) <= maxBytes;
   if (fits(push)) return push;
   push.title &&= cutToFit(push.title, (text) => Buffer.byteLength(text) <= CROWDED_TITLE_BYTES);

@@ -14,6 +14,8 @@ export interface Outgoing<C extends OutsideChannel> {
   lane: Lane;
   /** Names the delivery, in at most 110 of `A-Za-z0-9_-`. A provider that can echoes it in its receipts. */
   reference: string;
+  /** The id of the inbox item that the message is about. */
+  notificationId: string;
   /** Where this account's receipts go. It already has a query string, which holds a secret. */
   receiptUrl: string;
   /** Set on marketing email, which must carry it as the RFC 8058 one-click headers. */

@@ -13,9 +13,14 @@ describe.each(['jpush', 'fcm'])('%s', (name) => {
       expect(await rig.send(name, { content })).toMatchObject({ kind: 'sent' });
       const [{ subject, text, data }] = rig.standIns.sent;
       expect(text).toMatch(new RegExp(`^(${unit}){150,}[通"]?…$`, 'u'));
-      expect({ subject, data }).toEqual({ subject: 'Order', data: { link: '/orders/1' } });
+      expect({ subject, data }).toEqual({ subject: 'Order', data: { link: '/orders/1', notificationId: 'n_1' } });
     },
   );
+
+  test("a template's own data cannot replace the notification's id", async () => {
+    await rig.send(name, { content: { body: 'Paid', data: { notificationId: 'mine', order: '1' } } });
+    expect(rig.standIns.sent[0].data).toEqual({ notificationId: 'n_1', order: '1' });
+  });
 
   test('a huge title gives way to the body', async () => {
     await rig.send(name, { content: { title: '题'.repeat(2000), body: 'Paid' } });

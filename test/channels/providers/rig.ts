@@ -21,7 +21,14 @@ const SAMPLES = {
 
 export function messageFor(name, changes = {}) {
   const sample = SAMPLES[providerNamed(name).channel];
-  return { ...sample, priority: 'normal', reference: 'ref_1-A', receiptUrl: RECEIPT_URL, ...changes };
+  return {
+    ...sample,
+    priority: 'normal',
+    notificationId: 'n_1',
+    reference: 'ref_1-A',
+    receiptUrl: RECEIPT_URL,
+    ...changes,
+  };
 }
 
 /** Runs the stand-ins around a test file, and turns every provider call towards them. */
