@@ -1,5 +1,6 @@
 import type { AccountList } from '../contract/channels.ts';
 import { ALL_TENANTS, OUTSIDE_CHANNELS, type OutsideChannel } from '../contract/vocabulary.ts';
+import { maySendAs } from '../directory/identities.ts';
 import { changeTenant, type Settings, type Tenant, tenantPartition } from '../directory/tenants.ts';
 import { cache } from '../platform/cache.ts';
 import { fingerprint } from '../platform/ids.ts';
@@ -68,9 +69,8 @@ export async function accountsFor(
 }
 
 function mayUse(tenant: Tenant, provider: Provider, settings: unknown): boolean {
-  const identity = provider.identity?.(settings).toLowerCase();
-  if (identity === undefined || tenant.id === ALL_TENANTS) return true;
-  return tenant.identities.some((granted) => [identity, identity.split('@')[1]].includes(granted.toLowerCase()));
+  const identity = provider.identity?.(settings);
+  return identity === undefined || maySendAs(tenant, identity);
 }
 
 export async function saveAccounts(

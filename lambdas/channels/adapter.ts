@@ -29,6 +29,11 @@ export interface ChannelAdapter<C extends OutsideChannel = OutsideChannel> {
   /** Deletes what the channel keeps about a user outside the user's own item. */
   erase?(main: Table, tenant: string, user: User): Promise<void>;
 
+  /**
+   * A rendered template in its normal form. It throws a `Problem`, whose message starts with the field's name, for one
+   * that this tenant cannot send. It looks only at fields that the descriptor marks as `checked`.
+   */
+  check?(content: OutsideTemplates[C], tenant: Tenant): OutsideTemplates[C];
   /** Completes a rendered template, for a send and for a preview alike. */
   prepare?(content: OutsideTemplates[C]): Promise<OutsideTemplates[C]>;
   /** What a preview shows beside the content. */

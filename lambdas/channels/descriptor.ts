@@ -13,6 +13,12 @@ export interface TemplateField {
   required?: true;
   /** It may be left out, but not left empty. */
   nonEmpty?: true;
+  /** A translation that leaves it out takes the base template's. */
+  inherited?: true;
+  /** The adapter's `check` looks at it once it is rendered. */
+  checked?: true;
+  /** It names who gets a copy: one text or a list of them, each of which comes to one address or to nothing. */
+  copies?: true;
   /** The height of its box in the console. */
   rows?: number;
   /** The console shows it after the others, or with the provider's own template. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { chainsOf } from './chains.ts';
 import { category, locale, slug, text, timeOfDay, timestamp } from './fields.ts';
+import { conflictsIn } from './scene-rules.ts';
 import { Templates } from './templates.ts';
 import { CHANNELS, LANES, OUTSIDE_CHANNELS, PRIORITIES } from './vocabulary.ts';
 
@@ -68,6 +69,9 @@ export const SceneDefinition = z
     if (routes.some(({ ifUnread }) => ifUnread) && !names.includes('in_app')) {
       refuse(['channels'], 'needs in_app for ifUnread to have anything to read');
     }
+  })
+  .superRefine((scene, context) => {
+    for (const conflict of conflictsIn(scene)) context.addIssue({ code: 'custom', ...conflict });
   });
 export type SceneDefinition = z.output<typeof SceneDefinition>;
 

@@ -3,7 +3,11 @@ import type { ChannelDescriptor, TemplateField } from '../channels/descriptor.ts
 import { text } from './fields.ts';
 import { CONTENT_TYPES, DESCRIPTORS, type Registered } from './vocabulary.ts';
 
-type FieldValue<Field> = Field extends { max: 'map' } ? Record<string, string> : string;
+type FieldValue<Field> = Field extends { max: 'map' }
+  ? Record<string, string>
+  : Field extends { copies: true }
+    ? string | string[]
+    : string;
 type TemplateOf<Fields> = { [Name in keyof Fields]?: FieldValue<Fields[Name]> } & {
   [Name in keyof Fields as Fields[Name] extends { required: true } ? Name : never]: FieldValue<Fields[Name]>;
 };
@@ -16,7 +20,13 @@ const variables = z
   .record(text(64).min(1), line)
   .refine((value) => Object.keys(value).length <= 30, 'must have at most 30 entries');
 
-function fieldSchema({ max, required, nonEmpty }: TemplateField) {
+const MAX_COPIES = 10;
+const addressList = z.union([line, z.array(line).max(MAX_COPIES)], {
+  error: `must be text of up to 2000 characters, or a list of up to ${MAX_COPIES} such texts`,
+});
+
+function fieldSchema({ max, required, nonEmpty, copies }: TemplateField) {
+  if (copies) return addressList.optional();
   const schema = max === 'map' ? variables : required || nonEmpty ? text(max).min(1) : text(max);
   return required ? schema : schema.optional();
 }

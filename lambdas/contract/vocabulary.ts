@@ -16,6 +16,10 @@ export const OUTSIDE_CHANNELS = DESCRIPTORS.toSorted((a, b) => a.code - b.code).
 export const descriptorOf = (channel: OutsideChannel) =>
   DESCRIPTORS.find(({ name }) => name === channel) as ChannelDescriptor;
 
+/** The names of a channel's template fields that have a trait. */
+export const fieldsWith = (channel: OutsideChannel, trait: 'checked' | 'copies') =>
+  Object.entries(descriptorOf(channel).template).flatMap(([name, field]) => (field[trait] ? name : []));
+
 export const CHANNELS = ['in_app', ...OUTSIDE_CHANNELS] as const;
 export type Channel = (typeof CHANNELS)[number];
 

@@ -13,12 +13,13 @@ import type { Table } from '../platform/table.ts';
 import { HOUR, hasExpired } from '../platform/time.ts';
 import type { Scene } from '../scenes/catalog.ts';
 import { pauserOf } from '../scheduler/pauses.ts';
+import { withUsableCopies } from './copies.ts';
 import { readingOf, roomIn, takeDailyPermit, withFreshQuota } from './daily-quota.ts';
 import { quietUntil, whyIneligible } from './eligibility.ts';
 import { marketingWait } from './lanes.ts';
 import { type PreparedMessage, prepareMessage } from './prepare-message.ts';
 import { ratesOf } from './quotas.ts';
-import { acquire } from './rate-limit.ts';
+import { acquire, charge } from './rate-limit.ts';
 import { type Target, targetsFor } from './targets.ts';
 import { overUserLimit } from './user-limit.ts';
 
@@ -33,6 +34,8 @@ export interface Sending {
 export interface ReadyToSend {
   targets: Target[];
   message: PreparedMessage;
+  /** How many people get a copy of it. */
+  copies: number;
   passed: string[];
 }
 
@@ -77,7 +80,8 @@ export async function runPreSendChecks(
     prepareMessage(services, { tenant, user, scene, notification }, delivery.channel),
   );
   if (message instanceof Problem) return { kind: 'fail', reason: message.message };
-  const [{ address, account }] = targets as [Target];
+  const [first] = targets as [Target];
+  const { address, account } = first;
   const { consent } = await adapterOf(delivery.channel);
   if (await consent?.isRefused(main, { user, address, owner: account.owner, content: message.content }))
     return skip('no_consent');
@@ -94,7 +98,7 @@ export async function runPreSendChecks(
     if (slot) return { kind: 'wait', reason: 'user_limit', until: byExpiry(notification, slot.at), slot };
     passed.push('user');
   }
-  return { targets, message, passed };
+  return { targets, passed, ...(await withUsableCopies(main, tenant.id, first, message)) };
 }
 
 /** Takes a permit from each rate and quota that the account is held to, or says how long to wait. */
@@ -102,6 +106,7 @@ export async function providerWait(
   main: Table,
   { settings: known, notification }: Sending,
   { account }: Target,
+  copies: number,
 ): Promise<Extract<Block, { kind: 'wait' }> | undefined> {
   const { lane } = notification;
   const settings = await withFreshQuota(main, known, account.provider, lane);
@@ -114,10 +119,20 @@ export async function providerWait(
   if (roomIn(readingOf(settings, account.provider), lane) <= 0) return forDay();
 
   const share = lane === 'transactional' && !givesWay(notification) ? 1 : 1 - RESERVED;
-  for (const rate of ratesOf(settings, account)) {
-    const slot = await acquire(main, { ...rate, spread: true, share, line: tenantOf(notification) });
+  const rates = ratesOf(settings, account).map((rate) => ({
+    ...rate,
+    spread: true,
+    share,
+    line: tenantOf(notification),
+  }));
+  for (const rate of rates) {
+    const slot = await acquire(main, rate);
     if (slot) return { kind: 'wait', reason: 'provider_limit', until: slot.at };
   }
   // Last, so that one who must wait for the rate takes nothing from the day.
-  return (await takeDailyPermit(main, settings, account.provider, lane)) ? undefined : forDay();
+  if (!(await takeDailyPermit(main, settings, account.provider, lane))) return forDay();
+  if (!copies || !account.provider.countsCopies) return undefined;
+  for (const rate of rates) await charge(main, rate, copies);
+  for (let left = copies; left; left--) await takeDailyPermit(main, settings, account.provider, lane);
+  return undefined;
 }

@@ -1,4 +1,5 @@
 import { adapterOf } from '../channels/adapters.ts';
+import { checkContent } from '../channels/check-content.ts';
 import type { Outgoing } from '../channels/providers/provider.ts';
 import type { OutsideChannel } from '../contract/vocabulary.ts';
 import { descriptorOf } from '../contract/vocabulary.ts';
@@ -29,7 +30,7 @@ export async function prepareMessage(
   const hasLink = notification.lane === 'marketing' && descriptorOf(channel).unsubscribeLink;
   const link = hasLink ? await unsubscribeUrl(services, notification) : undefined;
   const compose = composer(scene, tenant, data, { bizId: notification.bizId, unsubscribeUrl: link ?? '' });
-  const content = await prepareContent(channel, compose(channel, user));
+  const content = await prepareContent(channel, await checkContent(channel, compose(channel, user), tenant));
   return {
     content,
     priority: notification.priority ?? 'normal',

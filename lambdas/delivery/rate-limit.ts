@@ -90,6 +90,19 @@ export async function acquire(main: Table, rate: Rate): Promise<RateLimitSlot | 
   return { limit: name, at: Math.round(windowNumbered(next).start + ahead * Math.random()) };
 }
 
+/**
+ * Takes more permits for a call that has its first, from the coming windows if need be, so that later callers wait for
+ * them. Asking for all at once could never succeed where a window holds fewer.
+ */
+export async function charge(main: Table, rate: Rate, permits: number): Promise<void> {
+  const { numberAt, windowNumbered } = windowsOf(rate);
+  const last = numberAt(Date.now() + AHEAD);
+  for (let number = numberAt(Date.now()), left = permits; left && number <= last; ) {
+    if (await takePermit(main, rate.name, windowNumbered(number))) left--;
+    else number++;
+  }
+}
+
 const poolId = (name: string, { start, capacity }: PermitWindow) => `${name}#${start}#${capacity}`;
 
 /** An instance that was busy in the window `before` starts with a larger block, so short windows cost no more writes. */

@@ -70,7 +70,8 @@ export async function takeReceipt(
 
   // A repeat must not bring back a suppression that has been lifted since.
   const delivery = notification && deliveryOn(notification, channel);
-  const repeated = named && delivery && attemptNumbered(delivery, named.attempt)?.receipt === receipt.kind;
+  const repeated =
+    !receipt.copy && named && delivery && attemptNumbered(delivery, named.attempt)?.receipt === receipt.kind;
   const concernsAddress = descriptorOf(channel).optOutScope !== 'template';
   const { kind, scope, code, messageId } = receipt;
   const ends = !repeated && kind !== 'delivered' && kind !== 'failed' && concernsAddress;
@@ -82,7 +83,7 @@ export async function takeReceipt(
   };
   if (address) await suppressFor(main, about, channel, address, { reason: kind, scope });
   await followGroup(main, about, channel, receipt);
-  if (!named || !notification?.version) return;
+  if (receipt.copy || !named || !notification?.version) return;
 
   const { retries } = await loadScene(main, named.tenant, notification.version);
   const event = { type: 'receipt', attempt: named.attempt, kind, code, messageId } as const;

@@ -110,7 +110,8 @@ async function sendRound(run: SendRun): Promise<unknown> {
       goesOn = await recordAttempt(run, callTo(target), { kind: 'provider_down' }, ready.targets);
       continue;
     }
-    const wait = performance.now() > lastCall ? inNextJob() : await providerWait(run.services.main, run, target);
+    const wait =
+      performance.now() > lastCall ? inNextJob() : await providerWait(run.services.main, run, target, ready.copies);
     // A day is too long to wait while another account can take the message.
     if (wait?.reason === 'daily_quota' && others.some(({ to }) => to === target.to)) {
       goesOn = await recordAttempt(run, callTo(target), { kind: 'retry', code: 'daily_quota' }, ready.targets);

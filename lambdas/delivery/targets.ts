@@ -20,6 +20,15 @@ export interface Target {
 
 export const markOf = (address: string) => fingerprint(address).slice(0, 6);
 
+export async function isSuppressed(main: Table, tenant: string, lane: Lane, { account, address }: Omit<Target, 'to'>) {
+  // A STOP sent to a number that tenants share names no tenant.
+  const owners = account.owner === ALL_TENANTS ? [tenant, ALL_TENANTS] : [tenant];
+  const found = await Promise.all(
+    owners.map((owner) => findSuppression(main, owner, account.provider.channel, address)),
+  );
+  return found.some((each) => blocksLane(each, lane));
+}
+
 /** Every way to reach a user on a channel, in the order to try them, or the reason that there is none. */
 export async function targetsFor(
   main: Table,
@@ -36,14 +45,8 @@ export async function targetsFor(
   const addresses = addressesOn(await currentAddresses(main, tenant, user, [channel]), channel);
   if (!addresses.length) return 'no_address';
 
-  // A STOP sent to a number that tenants share names no tenant.
-  const owners = first.owner === ALL_TENANTS ? [tenant, ALL_TENANTS] : [tenant];
   const suppressed = await Promise.all(
-    addresses.map(async ({ address }) =>
-      (await Promise.all(owners.map((owner) => findSuppression(main, owner, channel, address)))).some((found) =>
-        blocksLane(found, lane),
-      ),
-    ),
+    addresses.map(({ address }) => isSuppressed(main, tenant, lane, { account: first, address })),
   );
   const usable = addresses.filter((_, index) => !suppressed[index]);
   if (!usable.length) return 'suppressed';

@@ -13,6 +13,7 @@ import type { Key } from '../platform/table.ts';
 import { MAX_AHEAD } from '../platform/time.ts';
 import type { SceneContext } from '../scenes/catalog.ts';
 import { eventComposer } from '../scenes/compose.ts';
+import { checkChannels } from './check-channels.ts';
 import { contentFor, ownFieldsOf } from './content.ts';
 /** One scene's message in one tenant, whoever it goes to. */
 export interface Send extends SceneContext {
@@ -76,6 +77,7 @@ export function prepare(
     const { data, compose } = addressee.data ? rendererOf(addressee.data) : common;
     const blank = newNotification(at, tenant, user, scene, message, retention);
     const content = contentFor(blank, user, compose, data, message);
+    await checkChannels(scene, tenant, compose, user);
     const notification: Notification = {
       ...blank,
       // An event for a digest is rendered only to check it, and keeps what the digest will need.

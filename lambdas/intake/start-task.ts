@@ -18,6 +18,7 @@ import type { Scene } from '../scenes/catalog.ts';
 import { columnReader } from '../scenes/columns.ts';
 import { eventComposer } from '../scenes/compose.ts';
 import { type LeasedJob, startJob } from '../scheduler/leased-jobs.ts';
+import { checkChannels } from './check-channels.ts';
 import { checkTimes } from './prepare.ts';
 
 export interface NewTask {
@@ -87,6 +88,10 @@ export async function checkTask(main: Table, { settings: { tenant }, scene, audi
     if (result instanceof Problem && result.code === 'missing_variable' && !result.message.startsWith('data.user'))
       throw result;
   }
+  const fault = columns.length
+    ? undefined
+    : await orProblem(() => checkChannels(scene, tenant, compose, { id: 'user' }));
+  if (fault && ['invalid_address', 'identity_not_granted'].includes(fault.code)) throw fault;
   return { columns: list?.columns };
 }
 

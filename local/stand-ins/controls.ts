@@ -57,9 +57,15 @@ export interface StandIns {
   /**
    * Reports on a sent item as its provider would, signed, and gives the receiver's answer. Nothing is reported unasked.
    * SES goes through `putEvent` and needs no URL; Twilio's status goes to the message's own callback.
+   * With `copy`, the receipt is about that address in `cc` or `bcc`.
    * Throws for a kind that the provider does not report, and for a URL that is not on loopback.
    */
-  sendReceipt(item: SentItem, kind: StandInReceiptKind, receiptUrl?: string): Promise<Response | undefined>;
+  sendReceipt(
+    item: SentItem,
+    kind: StandInReceiptKind,
+    receiptUrl?: string,
+    copy?: string,
+  ): Promise<Response | undefined>;
   /** Drops all modes, quotas and scripts. What was sent stays. */
   reset(): void;
   /** Working accounts for any tenant id, in failover order. They are the same on every start. */

@@ -1,4 +1,4 @@
-import type { SentItem, StandInRefusal } from './stand-in.ts';
+import { recipientsOf, type SentItem, type StandInRefusal } from './stand-in.ts';
 
 export interface StandInQuota {
   perSecond: number;
@@ -53,8 +53,10 @@ export function createQuotas(now: () => number) {
       return tokensFor(item) < 1 ? 'retry' : undefined;
     },
     count(item: SentItem): void {
-      useOf(item.provider).times.push(now());
-      useOf(item.provider).buckets.set(item.account, { tokens: tokensFor(item) - 1, at: now() });
+      // A quota counts each copy too.
+      const times = recipientsOf(item).map(() => now());
+      useOf(item.provider).times.push(...times);
+      useOf(item.provider).buckets.set(item.account, { tokens: tokensFor(item) - times.length, at: now() });
     },
   };
 }

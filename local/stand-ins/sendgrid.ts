@@ -1,6 +1,6 @@
 import { createECDH, createPrivateKey, createPublicKey, randomBytes, randomUUID, sign } from 'node:crypto';
 import { bearerToken, demoSender, derive } from './credentials.ts';
-import { describeTemplate, type StandIn, type StandInReceiptKind } from './stand-in.ts';
+import { describeTemplate, recipientsOf, type StandIn, type StandInReceiptKind } from './stand-in.ts';
 
 const error = (status: number, message: string, field: string | null = null) =>
   Response.json({ errors: [{ message, field }] }, { status });
@@ -40,15 +40,21 @@ export const sendgrid = (): StandIn => ({
     if (bearerToken(headers) !== apiKeyOf(keyId)) return error(401, 'The authorization grant is invalid');
     if (url.pathname !== '/v3/mail/send') return error(404, 'Not found');
     const mail = JSON.parse(body);
-    const [{ to, dynamic_template_data: variables, custom_args = mail.custom_args }] = mail.personalizations;
+    const [{ to, cc, bcc, dynamic_template_data: variables, custom_args = mail.custom_args }] = mail.personalizations;
     const content: { type: string; value: string }[] = mail.content ?? [];
     const part = (type: string) => content.find((entry) => entry.type === type)?.value;
     if (!mail.template_id && !(mail.subject && content.length)) return error(400, 'Content is required', 'content');
     if (part('text/plain') && content[0]?.type !== 'text/plain') return error(400, 'Text comes first', 'content');
+    const emails = (list?: { email: string }[]) => list?.map(({ email }) => email);
+    const recipients = { to: to[0].email, cc: emails(cc), bcc: emails(bcc) };
+    const all = recipientsOf(recipients).map((email) => email.toLowerCase());
+    if (new Set(all).size < all.length) return error(400, 'An address is given twice', 'personalizations.0');
     const messageId = randomBytes(16).toString('base64url');
     return {
       item: {
-        to: to[0].email,
+        ...recipients,
+        replyTo: mail.reply_to?.email,
+        tags: custom_args,
         from: mail.from.name ? `${mail.from.name} <${mail.from.email}>` : mail.from.email,
         account: keyId,
         subject: mail.subject,
@@ -71,11 +77,11 @@ export const sendgrid = (): StandIn => ({
     bad_message: () => error(400, 'The content is not valid', 'content'),
   },
 
-  receipt({ to, account = '', reference, messageId }, kind, receiptUrl) {
+  receipt({ account = '', reference, tags, messageId }, kind, receiptUrl, email) {
     if (!EVENTS[kind]) return undefined;
     const timestamp = Math.floor(Date.now() / 1000);
-    const ids = { sg_event_id: randomUUID(), sg_message_id: `${messageId}.recvd-1.0`, reference };
-    const body = `${JSON.stringify([{ ...EVENTS[kind], email: to, timestamp, ...ids }])}\r\n`;
+    const ids = { sg_event_id: randomUUID(), sg_message_id: `${messageId}.recvd-1.0`, ...tags, reference };
+    const body = `${JSON.stringify([{ ...EVENTS[kind], email, timestamp, ...ids }])}\r\n`;
     const signature = sign('sha256', Buffer.from(timestamp + body), webhookKeyOf(account));
     const headers = {
       'content-type': 'application/json',

@@ -122,8 +122,8 @@ export async function startStandIns({ putEvent, now = Date.now }: StandInOptions
       decide = answer;
     },
     revokeTokens: (provider) => named(provider).revokeTokens?.(),
-    async sendReceipt(item, kind, receiptUrl = '') {
-      const receipt = named(item.provider).receipt?.(item, kind, receiptUrl);
+    async sendReceipt(item, kind, receiptUrl = '', about = item.to) {
+      const receipt = named(item.provider).receipt?.(item, kind, receiptUrl, about);
       if (!receipt) throw new Error(`${item.provider} sends no "${kind}" receipt`);
       if (!(receipt instanceof Request)) return void (await putEvent(receipt));
       if (!['127.0.0.1', 'localhost', '[::1]'].includes(new URL(receipt.url).hostname)) {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { demoSender, signedForAws } from './credentials.ts';
 import type { StandInQuota } from './quota.ts';
-import type { StandIn, StandInReceiptKind } from './stand-in.ts';
+import { recipientsOf, type StandIn, type StandInReceiptKind } from './stand-in.ts';
 
 const error = (status: number, type: string, message: string) =>
   Response.json({ message }, { status, headers: { 'x-amzn-errortype': type } });
@@ -37,12 +37,28 @@ export const ses = (usage: () => StandInQuota & { sent: number }): StandIn => ({
       return Response.json({ SendQuota: { Max24HourSend, MaxSendRate: perSecond, SentLast24Hours: sent } });
     }
     if (url.pathname !== '/v2/email/outbound-emails') return error(404, 'UnknownOperationException', 'Not served');
-    const { FromEmailAddress: from, Destination, Content, EmailTags = [], ConfigurationSetName } = JSON.parse(body);
+    const {
+      FromEmailAddress: from,
+      Destination,
+      ReplyToAddresses = [],
+      Content,
+      EmailTags = [],
+      ConfigurationSetName,
+    } = JSON.parse(body);
     const { Subject, Body, Headers = [] } = Content.Simple;
     const pairs = (list: { Name: string; Value: string }[]) => Object.fromEntries(list.map((p) => [p.Name, p.Value]));
-    const [to] = Destination.ToAddresses;
+    const {
+      ToAddresses: [to],
+      CcAddresses: cc,
+      BccAddresses: bcc,
+    } = Destination;
     const [extra, tags] = [pairs(Headers), pairs(EmailTags)];
-    const lines = [from, to, ...Object.entries(extra).map((header) => header.join(''))];
+    const lines = [
+      from,
+      ...recipientsOf({ to, cc, bcc }),
+      ...ReplyToAddresses,
+      ...Object.entries(extra).map((header) => header.join('')),
+    ];
     if (!lines.every((line) => /^[ -~]{1,996}$/.test(line)) || /[\r\n]/.test(Subject.Data)) {
       return error(400, 'BadRequestException', 'Illegal header or address');
     }
@@ -54,6 +70,10 @@ export const ses = (usage: () => StandInQuota & { sent: number }): StandIn => ({
       item: {
         to,
         from,
+        replyTo: ReplyToAddresses[0],
+        cc,
+        bcc,
+        tags,
         subject: Subject.Data,
         text: Body.Text?.Data,
         html: Body.Html?.Data,
@@ -73,11 +93,13 @@ export const ses = (usage: () => StandInQuota & { sent: number }): StandIn => ({
     bad_message: () => error(400, 'MessageRejected', 'Message contains a virus.'),
   },
 
-  receipt({ to, from, at, messageId, reference, headers }, kind) {
-    const [detailType, event] = eventFor(kind, to) ?? [];
+  receipt(item, kind, _, about) {
+    const { from, at, messageId, reference, headers } = item;
+    const [detailType, event] = eventFor(kind, about) ?? [];
     if (!detailType) return undefined;
-    const tags = { 'ses:configuration-set': [headers?.['X-SES-CONFIGURATION-SET']], reference: [reference] };
-    const mail = { timestamp: at, source: from, messageId, destination: [to], tags };
+    const given = { 'ses:configuration-set': headers?.['X-SES-CONFIGURATION-SET'], ...item.tags, reference };
+    const tags = Object.fromEntries(Object.entries(given).map(([name, value]) => [name, [value]]));
+    const mail = { timestamp: at, source: from, messageId, destination: recipientsOf(item), tags };
     return { source: 'aws.ses', detailType, detail: { ...event, mail } };
   },
 });

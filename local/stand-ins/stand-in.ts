@@ -13,6 +13,11 @@ export interface SentItem {
   headers?: Record<string, string>;
   at: string;
   from?: string;
+  replyTo?: string;
+  cc?: string[];
+  bcc?: string[];
+  /** What an email provider echoes in its receipts. */
+  tags?: Record<string, string>;
   /** The account's public id at the provider, such as Twilio's account SID. */
   account?: string;
   reference?: string;
@@ -89,8 +94,13 @@ export interface StandIn {
   /** Says that a call does not belong to the channel, so that its mode does not apply. */
   outsideChannel?(call: StandInRequest): boolean;
   refusals: Record<CommonRefusal, () => Response> & Partial<Record<StandInRefusal, () => Response>>;
-  /** Gives `undefined` for a kind that the provider does not report. */
-  receipt?(item: SentItem, kind: StandInReceiptKind, receiptUrl: string): Request | ServiceEvent | undefined;
+  /** Gives `undefined` for a kind that the provider does not report. `about` is the item's `to`, or one of its copies. */
+  receipt?(
+    item: SentItem,
+    kind: StandInReceiptKind,
+    receiptUrl: string,
+    about: string,
+  ): Request | ServiceEvent | undefined;
   revokeTokens?(): void;
 }
 
@@ -98,5 +108,7 @@ export function describeTemplate(templateId: string, variables: Record<string, s
   const values = Object.entries(variables).map(([name, value]) => `${name}: ${value}`);
   return `[${templateId}] ${values.join(', ')}`.trimEnd();
 }
+
+export const recipientsOf = ({ to, cc = [], bcc = [] }: Pick<SentItem, 'to' | 'cc' | 'bcc'>) => [to, ...cc, ...bcc];
 
 export const jsonBytes = (value: unknown) => Buffer.byteLength(JSON.stringify(value));

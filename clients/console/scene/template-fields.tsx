@@ -40,6 +40,12 @@ export function Pairs({ label, value = {}, onChange }: Bound<Record<string, stri
   );
 }
 
+/** Shows a list with one entry on each line. */
+const asLines = ({ value, onChange }: Bound<string | string[]>): Bound<string> => ({
+  value: [value].flat().join('\n'),
+  onChange: (text) => onChange(text.includes('\n') ? text.split('\n') : text),
+});
+
 const binder =
   ({ value, onChange }: Bound<TemplateDraft>) =>
   <T,>(name: string, otherwise: T): Bound<T> => ({
@@ -90,7 +96,7 @@ function OutsideFields({ channel, ...template }: Bound<TemplateDraft> & { channe
   const inputs = (wanted: TemplateField['group']) =>
     fields
       .filter(([, { group }]) => group === wanted)
-      .map(([name, { label, hint, max, rows }]) =>
+      .map(([name, { label, hint, max, rows, copies }]) =>
         max === 'map' ? (
           <Pairs key={name} label={channelWords(label)} {...bind(name, {})} />
         ) : (
@@ -100,7 +106,7 @@ function OutsideFields({ channel, ...template }: Bound<TemplateDraft> & { channe
             hint={hint && channelWords(hint)}
             rows={rows}
             code
-            {...bind(name, '')}
+            {...(copies ? asLines(bind<string | string[]>(name, '')) : bind(name, ''))}
           />
         ),
       );

@@ -1,11 +1,13 @@
 import type { ChannelAdapter } from '../adapter.ts';
 import { readEmail } from './address.ts';
+import { checkEnvelope } from './envelope.ts';
 import { sendgrid } from './sendgrid.ts';
 import { ses } from './ses.ts';
 
 export const adapter: ChannelAdapter<'email'> = {
   providers: [ses, sendgrid],
   normalize: readEmail,
+  check: checkEnvelope,
   prepare: async (email) => (email.text || !email.html ? email : { ...email, text: await textOf(email.html) }),
 };
 

@@ -1,5 +1,15 @@
 import { type ChannelDescriptor, HELD_TEMPLATE } from '../descriptor.ts';
 
+const HEADER = { max: 2000, group: 'secondary', inherited: true, checked: true } as const;
+const COPIES = { ...HEADER, hint: 'One address on each line.', copies: true, rows: 2 } as const;
+const ENVELOPE = {
+  from: { ...HEADER, label: 'From address', hint: "Within the tenant's identities. The account's if left empty." },
+  fromName: { ...HEADER, label: 'Sender name', maxRendered: 100 },
+  replyTo: { ...HEADER, label: 'Reply to' },
+  cc: { ...COPIES, label: 'Cc' },
+  bcc: { ...COPIES, label: 'Bcc' },
+} as const;
+
 export const email = {
   name: 'email',
   code: 1,
@@ -15,6 +25,7 @@ export const email = {
       group: 'secondary',
     },
     html: { label: 'HTML', max: 150_000, maxRendered: 300_000, format: 'html', rows: 10 },
+    ...ENVELOPE,
     ...HELD_TEMPLATE,
   },
   needs: {

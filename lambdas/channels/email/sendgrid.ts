@@ -6,6 +6,7 @@ import { oneLine } from '../providers/fit.ts';
 import { callProvider, entriesOf, jsonRequest, waitSeconds } from '../providers/network.ts';
 import { cannotCarry, type ErrorCodes, refusal } from '../providers/outcomes.ts';
 import type { Provider, Receipt, Webhook } from '../providers/provider.ts';
+import { envelopeOf, isCopy } from './envelope.ts';
 import { asciiAddress, mailHeaders, senderSettings, UNSENDABLE_ADDRESS } from './mail.ts';
 
 const publicKey = (base64: string) =>
@@ -36,6 +37,7 @@ const webhookEvent = z.object({
   event: z.string(),
   email: z.string(),
   reference: z.string().optional(),
+  recipient: z.string().optional(),
   sg_message_id: z.string().optional(),
   type: z.string().optional(),
   reason: z.string().optional(),
@@ -91,7 +93,7 @@ export const sendgrid: Provider<'email', z.infer<typeof settings>, z.infer<typeo
   secrets,
   perMinute: 60_000,
 
-  async send({ settings: { from, fromName, replyTo }, secrets: { apiKey } }, message) {
+  async send({ settings, secrets: { apiKey } }, message) {
     const { templateId, variables, subject, text, html } = message.content;
     if (!templateId && !subject) return cannotCarry('missing_subject');
     if (!templateId && !text && !html) return cannotCarry('missing_body');
@@ -99,11 +101,14 @@ export const sendgrid: Provider<'email', z.infer<typeof settings>, z.infer<typeo
     if (!email) return UNSENDABLE_ADDRESS;
 
     const headers = mailHeaders(message);
+    const { from, fromName, replyTo, cc, bcc, tags } = envelopeOf(settings, message, email);
     const mail = {
       personalizations: [
         {
           to: [{ email }],
-          custom_args: { reference: message.reference },
+          cc: cc?.map((copy) => ({ email: copy })),
+          bcc: bcc?.map((copy) => ({ email: copy })),
+          custom_args: tags,
           ...(templateId && { dynamic_template_data: variables }),
         },
       ],
@@ -111,12 +116,17 @@ export const sendgrid: Provider<'email', z.infer<typeof settings>, z.infer<typeo
       reply_to: replyTo && { email: replyTo },
       ...(templateId ? { template_id: templateId } : writtenContent(message.content)),
       headers: Object.keys(headers).length ? headers : undefined,
+      // SendGrid can add an unsubscribe link of its own, which whoever has a copy could follow.
+      tracking_settings: (cc ?? bcc) && { subscription_tracking: { enable: false } },
     };
     const request = jsonRequest(mail, { authorization: `Bearer ${apiKey}` });
     const answer = await callProvider('https://api.sendgrid.com/v3/mail/send', request);
     if ('kind' in answer) return answer;
     if (answer.status === 202) return { kind: 'sent', messageId: answer.headers.get('x-message-id') ?? undefined };
-    if (answer.json?.errors?.[0]?.field === 'template_id') return cannotCarry('unknown_template');
+    const field = answer.json?.errors?.[0]?.field;
+    if (field === 'template_id') return cannotCarry('unknown_template');
+    // A scene's own sender says nothing of the account, which other scenes and tenants still need.
+    if (field === 'from' && from !== settings.from) return cannotCarry('sender_not_verified');
     const reset = answer.status === 429 ? Number(answer.headers.get('x-ratelimit-reset')) : 0;
     return waitSeconds(refusal(CODES, undefined, answer.status), Math.ceil(reset - Date.now() / 1000));
   },
@@ -126,7 +136,8 @@ export const sendgrid: Provider<'email', z.infer<typeof settings>, z.infer<typeo
     const receipts = entriesOf(call.body, webhookEvent).flatMap((event) => {
       const receipt = verdict(event);
       const { reference, email, sg_message_id } = event;
-      return receipt ? { ...receipt, reference, messageId: sg_message_id?.split('.')[0], address: email } : [];
+      const copy = isCopy(event, email) || undefined;
+      return receipt ? { ...receipt, copy, reference, messageId: sg_message_id?.split('.')[0], address: email } : [];
     });
     return { receipts, reply: new Response('ok') };
   },

@@ -6,18 +6,14 @@ import { oneLine } from '../providers/fit.ts';
 import { deadline, waitSeconds } from '../providers/network.ts';
 import { cannotCarry, type ErrorCodes, plainCode } from '../providers/outcomes.ts';
 import type { Outcome, Provider, Receipt } from '../providers/provider.ts';
+import { envelopeOf, isCopy } from './envelope.ts';
 import { asciiAddress, mailbox, mailHeaders, senderSettings, UNSENDABLE_ADDRESS } from './mail.ts';
 
 const settings = z.strictObject(senderSettings);
 
 const CODES: ErrorCodes = {
   throttled: ['TooManyRequestsException', 'ThrottlingException'],
-  providerFault: [
-    'SendingPausedException',
-    'AccountSuspendedException',
-    'MailFromDomainNotVerifiedException',
-    'LimitExceededException',
-  ],
+  providerFault: ['SendingPausedException', 'AccountSuspendedException', 'LimitExceededException'],
   badMessage: ['MessageRejected', 'BadRequestException'],
 };
 
@@ -25,11 +21,17 @@ let client: SESv2Client | undefined;
 
 const utf8 = (Data?: string) => (Data ? { Data, Charset: 'UTF-8' } : undefined);
 
+const pairs = (values: Record<string, string>) => Object.entries(values).map(([Name, Value]) => ({ Name, Value }));
+
 /** SES gives unlike faults the same name, and only the text tells them apart. */
-function failure(error: Error, from: string): Outcome {
+function failure(error: Error, from: string, accountFrom: string): Outcome {
+  // A scene's own sender says nothing of the account, which other scenes and tenants still need.
+  const senderFault = (code: string): Outcome =>
+    from === accountFrom ? { kind: 'provider_fault', code } : cannotCarry(code);
+  if (error.name === 'MailFromDomainNotVerifiedException') return senderFault(error.name);
   if (error.name === 'MessageRejected' && /not verified/i.test(error.message)) {
     return error.message.includes(from)
-      ? { kind: 'provider_fault', code: 'sender_not_verified' }
+      ? senderFault('sender_not_verified')
       : cannotCarry('sandbox_recipient_not_verified');
   }
   if (error.name === 'TooManyRequestsException' && /daily/i.test(error.message)) {
@@ -64,10 +66,11 @@ export const ses: Provider<'email', z.infer<typeof settings>> = {
   settings,
   secrets: z.strictObject({}),
   perMinute: 14 * 60,
+  countsCopies: true,
   identity: ({ from }) => from,
   readQuota,
 
-  async send({ settings: { from, fromName, replyTo } }, message) {
+  async send({ settings }, message) {
     // SES's own templates belong to the AWS account, so one tenant could name another's. They are not used.
     const { subject, text, html } = message.content;
     if (!subject) return cannotCarry('missing_subject');
@@ -77,10 +80,11 @@ export const ses: Provider<'email', z.infer<typeof settings>> = {
 
     const { SESv2Client, SendEmailCommand } = await import('../../platform/sdk/ses.ts');
     client ??= new SESv2Client(SEND_ONCE);
-    const headers = Object.entries(mailHeaders(message)).map(([Name, Value]) => ({ Name, Value }));
+    const headers = pairs(mailHeaders(message));
+    const { from, fromName, replyTo, cc, bcc, tags } = envelopeOf(settings, message, to);
     const command = new SendEmailCommand({
       FromEmailAddress: mailbox(from, fromName),
-      Destination: { ToAddresses: [to] },
+      Destination: { ToAddresses: [to], CcAddresses: cc, BccAddresses: bcc },
       ReplyToAddresses: replyTo ? [replyTo] : undefined,
       Content: {
         Simple: {
@@ -90,26 +94,31 @@ export const ses: Provider<'email', z.infer<typeof settings>> = {
         },
       },
       ConfigurationSetName: process.env.SES_CONFIGURATION_SET,
-      EmailTags: [{ Name: 'reference', Value: message.reference }],
+      EmailTags: pairs(tags),
     });
     try {
       const { MessageId } = await client.send(command, { abortSignal: deadline() });
       return MessageId ? { kind: 'sent', messageId: MessageId } : { kind: 'unknown', code: 'unreadable_answer' };
     } catch (error) {
-      return failure(error as Error, from);
+      return failure(error as Error, from, settings.from);
     }
   },
 };
+
+const listed = z.array(z.object({ emailAddress: z.string() }).transform(({ emailAddress }) => emailAddress)).optional();
 
 const sesEvent = z.object({
   eventType: z.string(),
   mail: z.object({
     messageId: z.string(),
     destination: z.array(z.string()),
-    tags: z.object({ reference: z.array(z.string()) }),
+    tags: z.object({ reference: z.array(z.string()), recipient: z.array(z.string()).optional() }),
   }),
-  bounce: z.object({ bounceType: z.string(), bounceSubType: z.string().nullish() }).optional(),
-  complaint: z.object({ complaintFeedbackType: z.string().nullish() }).optional(),
+  delivery: z.object({ recipients: z.array(z.string()).optional() }).optional(),
+  bounce: z
+    .object({ bounceType: z.string(), bounceSubType: z.string().nullish(), bouncedRecipients: listed })
+    .optional(),
+  complaint: z.object({ complaintFeedbackType: z.string().nullish(), complainedRecipients: listed }).optional(),
 });
 
 function verdict({ eventType, bounce, complaint }: z.infer<typeof sesEvent>): Receipt | undefined {
@@ -126,7 +135,18 @@ export function readSesEvent(detail: unknown): Receipt[] {
   const event = sesEvent.safeParse(detail).data;
   const receipt = event && verdict(event);
   if (!receipt) return [];
+  const { mail, delivery, bounce, complaint } = event;
+  const { messageId, destination } = mail;
+  const tags = { reference: mail.tags.reference[0], recipient: mail.tags.recipient?.[0] };
+  const about = (address?: string) => ({ ...receipt, reference: tags.reference, messageId, address });
   // The destination, not the bounced recipient: that may be an address to which the mail was forwarded.
-  const { messageId, destination, tags } = event.mail;
-  return [{ ...receipt, reference: tags.reference[0], messageId, address: destination[0] }];
+  if (!tags.recipient) return [about(destination[0])];
+
+  // With copies, only the event can say whom it concerns. A rejection names no one, and is of the whole mail.
+  const named = delivery?.recipients ?? bounce?.bouncedRecipients ?? complaint?.complainedRecipients ?? destination;
+  const concerned = destination.filter((address) => named.some((each) => each.toLowerCase() === address.toLowerCase()));
+  const copies = concerned.filter((address) => isCopy(tags, address));
+  // A mailbox provider can hide who complained, and SES then lists everyone at that domain.
+  const own = complaint && copies.length ? [] : concerned.filter((address) => !copies.includes(address));
+  return [...own.map(about), ...copies.map((address) => ({ ...about(address), copy: true as const }))];
 }

@@ -48,6 +48,8 @@ export interface Receipt {
   messageId?: string;
   /** In the form of `Outgoing.to`, except that an email's domain is always in Punycode. */
   address?: string;
+  /** The address got a copy, so this says nothing of the delivery. */
+  copy?: true;
   code?: string;
   /** As in an `Outcome`. */
   scope?: SuppressionScope;
@@ -95,6 +97,8 @@ export interface Provider<C extends OutsideChannel = OutsideChannel, Settings = 
   secrets: z.ZodType<Secrets>;
   /** The default limit for one account. */
   perMinute: number;
+  /** Its rate and its quota count each copy as a message. */
+  countsCopies?: true;
   /** For providers that send on the deployment's own AWS role: what the operator must have granted the tenant. */
   identity?(settings: Settings): string;
   /** For those of them that can say what the AWS account may send. It throws if the provider will not. */
