@@ -9,9 +9,12 @@ import type { Binding } from './function.ts';
 import { grantKey } from './key.ts';
 
 const ACTIONS = { read: 's3:GetObject', write: 's3:PutObject', delete: 's3:DeleteObject' };
-type FileUse = keyof typeof ACTIONS;
+type FolderUses = Partial<Record<Folder, (keyof typeof ACTIONS)[]>>;
 
-/** One private bucket for uploaded lists, exports and the archive. It outlives the stack. */
+/** What it takes to accept a message with attachments, whose uploads are moved to where no link can change them. */
+export const ATTACHING = { uploads: ['read', 'delete'], attachments: ['read', 'write'] } satisfies FolderUses;
+
+/** One private bucket for uploaded lists, attachments, exports and the archive. It outlives the stack. */
 export class FileStorage extends Construct {
   readonly bucket: Bucket;
 
@@ -38,7 +41,7 @@ export class FileStorage extends Construct {
     );
   }
 
-  use(folders: Partial<Record<Folder, FileUse[]>>): Binding {
+  use(folders: FolderUses): Binding {
     const { bucket } = this;
     return {
       value: bucket.bucketName,

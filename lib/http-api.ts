@@ -14,6 +14,7 @@ import { Metric } from 'aws-cdk-lib/aws-cloudwatch';
 import { Construct } from 'constructs';
 import { deploymentOf } from './deployment.ts';
 import { addDomain, throttleAt } from './domain.ts';
+import { ATTACHING } from './files.ts';
 import { acknowledge } from './findings.ts';
 import { addLogGroup, Handler } from './function.ts';
 import type { Monitor } from './monitor.ts';
@@ -80,6 +81,7 @@ export class Api extends Construct {
         ...server,
         MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete', 'index:lookup'),
         INBOX_TABLE: storage.inbox('get', 'query', 'put', 'update', 'index:lookup'),
+        BUCKET: storage.files.use(ATTACHING),
       },
     });
     const inbox = new Handler(this, 'Inbox', {
@@ -103,7 +105,8 @@ export class Api extends Construct {
         SOCKET_CALLBACK_URL: sockets.manage('POST', 'DELETE'),
         SOCKET_URL: { value: sockets.url },
         BUCKET: storage.files.use({
-          uploads: ['read', 'write'],
+          uploads: ['read', 'write', 'delete'],
+          attachments: ATTACHING.attachments,
           lists: ['read', 'write'],
           exports: ['read', 'write'],
           archive: ['read'],

@@ -2,6 +2,7 @@ import { Match, Rule } from 'aws-cdk-lib/aws-events';
 import { Construct } from 'constructs';
 import { type AnyQueueName, OWN_SOURCE } from '../lambdas/contract/functions.ts';
 import type { Lane } from '../lambdas/contract/vocabulary.ts';
+import { ATTACHING } from './files.ts';
 import { Handler } from './function.ts';
 import type { Parts } from './parts.ts';
 import { INTAKE_TIMEOUT_SECONDS, WORK_QUEUES } from './queues.ts';
@@ -32,6 +33,7 @@ export class Intake extends Construct {
       access: {
         MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete', 'index:lookup'),
         INBOX_TABLE: storage.inbox('get', 'query', 'put', 'update', 'index:lookup'),
+        BUCKET: storage.files.use(ATTACHING),
         QUEUES: queues.send(WORK_QUEUES),
         RETENTION_DAYS: retention,
       },

@@ -29,6 +29,7 @@ export class Senders extends Construct {
         access: {
           MAIN_TABLE: storage.main('get', 'put', 'update', 'delete'),
           INBOX_TABLE: storage.inbox('get', 'put'),
+          BUCKET: storage.files.use({ attachments: ['read'] }),
           QUEUES: queues.send(writesTo),
           MASTER_SECRET: storage.read('masterKey'),
           API_URL: { value: apiUrl },

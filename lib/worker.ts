@@ -20,6 +20,7 @@ export class Worker extends Construct {
         INBOX_TABLE: storage.inbox('get', 'query', 'put', 'update', 'delete', 'scan', 'index:lookup', 'index:second'),
         BUCKET: storage.files.use({
           uploads: ['read', 'delete'],
+          attachments: ['read', 'write', 'delete'],
           lists: ['read', 'write', 'delete'],
           exports: ['write', 'delete'],
           archive: ['write', 'delete'],

@@ -84,6 +84,10 @@ export const dataOption = () =>
 export const messageOptions = (command: Command) =>
   command
     .addOption(dataOption())
+    .option('--attach <file>', 'a file for the email; may be repeated', (path, earlier: string[] = []) => [
+      ...earlier,
+      path,
+    ])
     .option('--biz-id <id>', 'what it is about; a repeat with the same id is dropped')
     .option('--dedupe-key <key>', 'tells apart several messages about one business id')
     .option('--send-at <time>', 'an RFC 3339 time, or a distance such as +2h', time)

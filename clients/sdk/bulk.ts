@@ -1,14 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import pRetry from 'p-retry';
 import type * as audiences from '../../lambdas/contract/audiences.ts';
 import type { InboxItem } from '../../lambdas/contract/inbox.ts';
 import type * as lists from '../../lambdas/contract/lists.ts';
 import type * as notices from '../../lambdas/contract/notices.ts';
 import type * as tasks from '../../lambdas/contract/tasks.ts';
-import { backOff } from './back-off.ts';
 import { endpoints, type IdArgs, type PagingQuery } from './endpoints.ts';
 import { BelfryError } from './error.ts';
-import { type CallOptions, type ClientOptions, isLost, type Requester } from './http.ts';
+import type { CallOptions, ClientOptions, Requester } from './http.ts';
+import { bytesOf, putFile } from './uploads.ts';
 import type { Json, JsonInput } from './wire.ts';
 
 export type AudienceJson = Json<typeof audiences.Audience>;
@@ -25,22 +24,14 @@ type Subscribed = Json<typeof audiences.SubscriptionResult>;
 const POSTED_BYTES = 1024 * 1024;
 
 /** The calls that reach many users: tasks, lists, topics and notices. */
-export function bulkCalls(request: Requester, { fetch: send = fetch, retries }: ClientOptions) {
+export function bulkCalls(request: Requester, options: ClientOptions) {
   const { taking, bare, listing } = endpoints(request);
   const getList = bare<IdArgs, ListJson>('GET /v1/lists/{id}');
   const control = (action: tasks.TaskAction) => bare<IdArgs, TaskJson>(`POST /v1/tasks/{id}/${action}`);
 
-  async function putFile(url: string, body: BodyInit, signal?: AbortSignal): Promise<void> {
-    const response = await send(url, { method: 'PUT', body, signal }).catch(() => undefined);
-    await response?.body?.cancel();
-    if (response?.ok) return;
-    const facts = { code: response ? 'unexpected_answer' : 'unreachable', status: response?.status };
-    throw new BelfryError(`S3 did not take the file (${response?.status ?? 'no answer'})`, facts);
-  }
-
   /** Resolves once the file has been read. A large one goes straight to S3. */
   async function upload(csv: string | Uint8Array, about: Json<typeof lists.ListOptions> = {}, call: CallOptions = {}) {
-    const body = (typeof csv === 'string' ? Buffer.from(csv) : csv) as Uint8Array<ArrayBuffer>;
+    const body = bytesOf(csv);
     // As text/csv, API Gateway would decode it as UTF-8 whatever its encoding.
     const contentType = 'application/octet-stream';
     if (body.length <= POSTED_BYTES)
@@ -50,11 +41,7 @@ export function bulkCalls(request: Requester, { fetch: send = fetch, retries }: 
       ...call,
       body: about,
     });
-    await pRetry(() => putFile(uploadUrl, body, call.signal), {
-      ...backOff(retries),
-      signal: call.signal,
-      shouldRetry: ({ error }) => error instanceof BelfryError && isLost(error.status),
-    });
+    await putFile(options, uploadUrl, body, call.signal);
     let list = await request<ListJson>('POST', `/v1/lists/${id}/complete`, call);
     while (list.status === 'processing') {
       await sleep(500);

@@ -13,6 +13,7 @@ import type { Lane, OutsideChannel } from '../../lambdas/contract/vocabulary.ts'
 import { bulkCalls } from './bulk.ts';
 import { endpoints, type IdArgs, type PagingQuery } from './endpoints.ts';
 import { type ClientOptions, connect } from './http.ts';
+import { fileCalls } from './uploads.ts';
 import type { Json, JsonInput } from './wire.ts';
 
 export type MessageInput = JsonInput<typeof messages.NotificationRequest>;
@@ -48,6 +49,7 @@ export function createClient(options: ClientOptions) {
     send: taking<[message: MessageInput], Accepted>('POST /v1/notifications'),
     /** A token for one user's inbox, to hand to their browser. */
     token: taking<[Json<typeof tokens.TokenRequest>], Json<typeof tokens.Token>>('POST /v1/tokens'),
+    files: fileCalls(request, options),
     notifications: {
       get: bare<IdArgs, NotificationJson>('GET /v1/notifications/{id}'),
       list: listing<[query: SearchQuery], NotificationJson>('GET /v1/notifications'),

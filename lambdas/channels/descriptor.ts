@@ -57,6 +57,8 @@ export interface ChannelDescriptor {
   optOutScope?: 'account' | 'template';
   /** Its marketing carries a link that switches the channel off for the category. */
   unsubscribeLink?: true;
+  /** Its providers send a message's files. One that cannot must refuse the message. */
+  attachments?: true;
   /** A message that was reported delivered can still bounce. */
   lateBounces?: true;
   /** One of its providers sends on the deployment's own role, so the stack grants this service to its sender. */

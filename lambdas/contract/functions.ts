@@ -1,17 +1,17 @@
 import { type Lane, OUTSIDE_CHANNELS, type OutsideChannel } from './vocabulary.ts';
 
 const TABLES = ['MAIN_TABLE', 'INBOX_TABLE'] as const;
-const SENDER = [...TABLES, 'QUEUES', 'MASTER_SECRET', 'API_URL', 'CHANNELS'] as const;
-const SERVER_API = [...TABLES, 'QUEUES', 'MASTER_SECRET', 'OPERATOR_SECRET', 'RETENTION_DAYS'] as const;
+const SENDER = [...TABLES, 'QUEUES', 'MASTER_SECRET', 'API_URL', 'CHANNELS', 'BUCKET'] as const;
+const SERVER_API = [...TABLES, 'QUEUES', 'MASTER_SECRET', 'OPERATOR_SECRET', 'RETENTION_DAYS', 'BUCKET'] as const;
 
 /** Each function's environment. The stack must supply exactly these, and the handler reads them at cold start. */
 export const FUNCTIONS = {
   'send-api': SERVER_API,
   'inbox-api': [...TABLES, 'MASTER_SECRET', 'SOCKET_URL'],
-  'admin-api': [...SERVER_API, 'SOCKET_CALLBACK_URL', 'SOCKET_URL', 'API_URL', 'BUCKET'],
+  'admin-api': [...SERVER_API, 'SOCKET_CALLBACK_URL', 'SOCKET_URL', 'API_URL'],
   web: ['BUCKET_ORIGIN'],
   socket: ['MAIN_TABLE', 'MASTER_SECRET'],
-  intake: [...TABLES, 'QUEUES', 'RETENTION_DAYS'],
+  intake: [...TABLES, 'QUEUES', 'RETENTION_DAYS', 'BUCKET'],
   worker: [...TABLES, 'QUEUES', 'RETENTION_DAYS', 'SOCKET_CALLBACK_URL', 'BUS_NAME', 'ALERT_TOPIC', 'BUCKET'],
   relay: ['MAIN_TABLE', 'QUEUES', 'SOCKET_CALLBACK_URL'],
   sweeper: [...TABLES, 'QUEUES', 'CATCH_UP_PER_MINUTE'],

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Attachments } from './attachments.ts';
 import { Audience } from './audiences.ts';
 import { businessKey, instant, jsonObject, link, slug, tenantId, text, userId } from './fields.ts';
 import { CONTENT_TYPES, LANES, PRIORITIES } from './vocabulary.ts';
@@ -33,6 +34,7 @@ export const Message = z.strictObject({
   body: text(16_000).optional(),
   contentType: z.enum(CONTENT_TYPES).optional(),
   link: link.optional(),
+  attachments: Attachments.optional().describe('Files for the email, up to 20 MB in all.'),
   draft: z.boolean().optional(),
   sendAt: instant.optional(),
   expiresAt: instant.optional(),

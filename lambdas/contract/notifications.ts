@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Attached } from './attachments.ts';
 import { businessKey, slug, timestamp } from './fields.ts';
 import { Shown } from './inbox.ts';
 import { Recipients } from './messages.ts';
@@ -70,6 +71,7 @@ export const NotificationView = z.object({
   sendAt: timestamp.optional(),
   expiresAt: timestamp.optional(),
   readAt: timestamp.optional(),
+  attachments: z.array(Attached).optional(),
   digestId: z.string().optional(),
   duplicates: z.int().describe('How many repeats of this notification were dropped.'),
   deliveries: z.array(

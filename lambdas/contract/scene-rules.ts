@@ -22,7 +22,11 @@ export function placesWith({ templates, locales = {} }: TemplateHolder, trait: '
   );
 }
 
-export function conflictsIn(scene: TemplateHolder & { lane: Lane }): { path: string[]; message: string }[] {
+export function conflictsIn(scene: TemplateHolder & { lane: Lane; digest?: object; secrets?: string[] }) {
   const message = "cannot be used in marketing, where a copy would hold the recipient's own unsubscribe link";
-  return scene.lane === 'marketing' ? placesWith(scene, 'copies').map(({ path }) => ({ path, message })) : [];
+  const conflicts =
+    scene.lane === 'marketing' ? placesWith(scene, 'copies').map(({ path }) => ({ path, message })) : [];
+  if (scene.digest && scene.secrets?.length)
+    conflicts.push({ path: ['secrets'], message: 'cannot be used with digest, which keeps its events' });
+  return conflicts;
 }

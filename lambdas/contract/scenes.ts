@@ -56,6 +56,7 @@ export const SceneDefinition = z
       .union([z.int().min(1).max(300), z.literal(false)])
       .optional()
       .describe('Notifications a minute per user on outside channels, or false for no limit.'),
+    secrets: z.array(dataPath).max(10).optional().describe('Paths in the data that are kept only until it is sent.'),
     retries: z.int().min(0).max(10).optional(),
   })
   .superRefine(({ channels, templates }, context) => {

@@ -5,7 +5,14 @@ import type { User } from '../directory/users.ts';
 import { findReadTime } from '../inbox/marks.ts';
 import type { Block, SkipReason } from '../notifications/delivery-state/events.ts';
 import { attemptCount } from '../notifications/delivery-state/state.ts';
-import { awaitsAck, type Delivery, givesWay, type Notification, tenantOf } from '../notifications/notification.ts';
+import {
+  awaitsAck,
+  type Delivery,
+  givesWay,
+  hasLostSecret,
+  type Notification,
+  tenantOf,
+} from '../notifications/notification.ts';
 import { taskStateOf } from '../notifications/task-state.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
@@ -57,6 +64,7 @@ export async function runPreSendChecks(
   const user = sending.user && { ...sending.user, ...notification.addresses };
   const { tenant } = settings;
   if (hasExpired(notification)) return skip('expired');
+  if (hasLostSecret(notification)) return skip('secret_gone');
   if (
     notification.reminds &&
     !awaitsAck((await inbox.get<Notification>({ pk: notification.pk, sk: notification.reminds })) ?? {})
@@ -79,7 +87,8 @@ export async function runPreSendChecks(
   const message = await orProblem(() =>
     prepareMessage(services, { tenant, user, scene, notification }, delivery.channel),
   );
-  if (message instanceof Problem) return { kind: 'fail', reason: message.message };
+  // An error's text can quote the data, and is stored.
+  if (message instanceof Problem) return { kind: 'fail', reason: notification.secret ? message.code : message.message };
   const [first] = targets as [Target];
   const { address, account } = first;
   const { consent } = await adapterOf(delivery.channel);

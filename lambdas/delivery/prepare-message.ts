@@ -26,7 +26,7 @@ export async function prepareMessage(
   { tenant, user, scene, notification }: { tenant: Tenant; user: User; scene: Scene; notification: Notification },
   channel: OutsideChannel,
 ): Promise<PreparedMessage> {
-  const { data = '{}' } = await contentOf(services.main, notification);
+  const { data = '{}' } = notification.secret ?? (await contentOf(services.main, notification));
   const hasLink = notification.lane === 'marketing' && descriptorOf(channel).unsubscribeLink;
   const link = hasLink ? await unsubscribeUrl(services, notification) : undefined;
   const compose = composer(scene, tenant, data, { bizId: notification.bizId, unsubscribeUrl: link ?? '' });

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import type { RetryRun } from '../contract/operations.ts';
 import type { Transition } from '../notifications/lifecycle.ts';
-import type { Notification } from '../notifications/notification.ts';
+import { hasLostSecret, type Notification } from '../notifications/notification.ts';
 import type { Writer } from '../notifications/writer.ts';
 import { withWriter } from '../notifications/writer.ts';
 import { pageThrough } from '../platform/paging.ts';
@@ -80,6 +80,8 @@ async function retryPage(services: Retrying, run: RetryJob, cursor: string | und
 
 export async function retryNotification(services: Retrying, notification: Notification): Promise<Notification> {
   const written = await withWriter(services, (writer) => writer.change(notification, RETRY));
+  if (!written && notification.failedAt && hasLostSecret(notification))
+    throw new Problem('conflict', 'secret_gone', 'Its secret is no longer stored. Send a new message, with a new key.');
   if (!written)
     throw new Problem('conflict', 'not_failed', 'Only a notification with a final_failed channel can be retried.');
   return written;

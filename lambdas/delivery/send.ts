@@ -1,6 +1,6 @@
 import pRetry from 'p-retry';
 import { receiptUrl, unlock } from '../channels/accounts.ts';
-import type { Outcome } from '../channels/providers/provider.ts';
+import type { Outcome, OutgoingFile } from '../channels/providers/provider.ts';
 import { recall } from '../notifications/cancel.ts';
 import { wasCancelled } from '../notifications/cancel-markers.ts';
 import type { AttemptResult, Block, DeliveryEvent } from '../notifications/delivery-state/events.ts';
@@ -26,6 +26,7 @@ import type { Table } from '../platform/table.ts';
 import { MINUTE, SECOND } from '../platform/time.ts';
 import { loadScene } from '../scenes/catalog.ts';
 import { hasCome, LEASE, MAX_HOPS } from '../scheduler/due.ts';
+import { attachmentsOn, readAttachments, withRoomFor } from './attachments.ts';
 import { isWorthTrying } from './health.ts';
 import { noteSendLag } from './lanes.ts';
 import type { ReadyToSend, Sending } from './pre-send-checks.ts';
@@ -35,7 +36,7 @@ import { referenceTo } from './references.ts';
 import type { Target } from './targets.ts';
 import { idOfTarget } from './targets.ts';
 
-type Sender = Needs<'main' | 'inbox' | 'queues' | 'masterKey' | 'apiUrl' | 'channels'>;
+type Sender = Needs<'main' | 'inbox' | 'queues' | 'masterKey' | 'apiUrl' | 'channels' | 'files'>;
 
 /** No provider call starts later than this into a job, which leaves it time to end and be recorded. */
 const LAST_CALL_MS = 20 * SECOND;
@@ -49,6 +50,8 @@ interface SendRun extends Sending {
   services: Sender;
   writer: Writer;
   hops: number;
+  /** Read once for all of a round's attempts. */
+  attachments?: OutgoingFile[];
 }
 
 /**
@@ -87,27 +90,45 @@ async function noteWait(
   if (lane === 'system' && waited > MINUTE) measure('SystemSendWait', Math.round(waited / SECOND));
 }
 
+const block = (run: SendRun, by: Block) => write(run, { type: 'blocked', block: by });
+
 async function sendRound(run: SendRun): Promise<unknown> {
   const lastCall = performance.now() + LAST_CALL_MS;
-  const block = (by: Block) => write(run, { type: 'blocked', block: by });
   const { claim } = run.delivery;
   // No receipt has come, so its turn has, and its own wait begins.
   if (deliveryStateOf(run.delivery) === 'awaiting_receipt' && delayOf(run.delivery))
     return write(run, { type: 'started' });
   if (claim && !(await recordAttempt(run, claim, { kind: 'unknown', code: 'lease_expired' }))) return;
+  if (!attachmentsOn(run.notification, run.delivery.channel)) return tryTargets(run, lastCall);
 
+  const wait = await withRoomFor(run.notification, async () => {
+    // The person may have opted out during the wait.
+    run.user = await userOf(run.services.main, run.notification);
+    return tryTargets(run, lastCall);
+  });
+  return wait && block(run, wait);
+}
+
+async function tryTargets(run: SendRun, lastCall: number): Promise<unknown> {
   let ready: ReadyToSend | undefined;
   for (let goesOn = true, checkedAt = 0; goesOn; ) {
     if (!ready || performance.now() > checkedAt + CHECKS_LAST_MS) {
       const verdict = await check(run, ready);
       if (verdict === 'cancelled') return recall(run.services, run.notification, run.writer);
-      if ('kind' in verdict) return block(verdict);
+      if ('kind' in verdict) return block(run, verdict);
       [ready, checkedAt] = [verdict, performance.now()];
     }
     const [target, ...others] = ready.targets.filter((each) => isUntried(run.delivery, idOfTarget(each)));
-    if (!target) return block({ kind: 'exhausted' });
+    if (!target) return block(run, { kind: 'exhausted' });
     if (await isPassedOver(run, target, others)) {
       goesOn = await recordAttempt(run, callTo(target), { kind: 'provider_down' }, ready.targets);
+      continue;
+    }
+    if (!run.attachments && attachmentsOn(run.notification, run.delivery.channel)) {
+      const read = await readAttachments(run.services.files, run.notification);
+      if ('kind' in read) return block(run, read);
+      run.attachments = read;
+      // If that took long, the checks are made again.
       continue;
     }
     const wait =
@@ -117,7 +138,7 @@ async function sendRound(run: SendRun): Promise<unknown> {
       goesOn = await recordAttempt(run, callTo(target), { kind: 'retry', code: 'daily_quota' }, ready.targets);
       continue;
     }
-    if (wait) return block({ ...wait, passed: ready.passed });
+    if (wait) return block(run, { ...wait, passed: ready.passed });
     goesOn = await callProviderFor(run, ready, target);
   }
 }
@@ -177,7 +198,15 @@ async function callProviderFor(run: SendRun, ready: ReadyToSend, target: Target)
   if (run.delivery.claim?.id !== claim.id) return false;
   // A reminder has no inbox item of its own, so a tap on it leads to its notice.
   const notificationId = run.notification.reminds ?? idOf(run.notification);
-  const message = { ...ready.message, to: address, notificationId, reference, receiptUrl: receipts, ticket };
+  const message = {
+    ...ready.message,
+    to: address,
+    attachments: run.attachments,
+    notificationId,
+    reference,
+    receiptUrl: receipts,
+    ticket,
+  };
   return end(await account.provider.send(unlocked, message));
 }
 

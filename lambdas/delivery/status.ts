@@ -52,6 +52,7 @@ export async function describeNotification(
     sendAt: iso(notification.sendAt),
     expiresAt: iso(notification.expiresAt),
     readAt: iso(readAt),
+    attachments: notification.ended ? undefined : notification.attachments,
     digestId: notification.digestId,
     duplicates: notification.duplicates ?? 0,
     deliveries: notification.deliveries.map(describeDelivery),

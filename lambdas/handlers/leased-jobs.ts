@@ -6,6 +6,7 @@ import { noticeHooks } from '../notices/task-hooks.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { runErasure } from '../privacy/erasure.ts';
+import { expireFile } from '../privacy/files.ts';
 import { runRemoval } from '../privacy/removal.ts';
 import { reconcileCancel } from '../tasks/cancel-reconciliation.ts';
 import { batchRunner } from '../tasks/run-batch.ts';
@@ -27,6 +28,7 @@ const RUNNERS: Record<string, Runner> = {
   announcements: broadcast,
   round: runRound,
   retry: runRetry,
+  file: expireFile,
   users: runErasure,
   tenant: runRemoval,
   stragglers: reconcileCancel,

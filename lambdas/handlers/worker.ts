@@ -8,7 +8,9 @@ import type { Notification } from '../notifications/notification.ts';
 import { withWriter } from '../notifications/writer.ts';
 import type { BusEvent, Job } from '../platform/jobs.ts';
 import { openServices } from '../platform/services.ts';
+import type { Key } from '../platform/table.ts';
 import { catchUp } from '../scheduler/catch-up.ts';
+import { hasCome } from '../scheduler/due.ts';
 import { forEachMessage } from './lambda.ts';
 import { runDue } from './leased-jobs.ts';
 
@@ -18,6 +20,12 @@ const services = withAlerts(openServices('worker'));
 async function receiveSesEvent(detail: unknown): Promise<void> {
   const { ses, readSesEvent } = await import('../channels/email/ses.ts');
   for (const receipt of readSesEvent(detail)) await takeReceipt(services, ses.channel, receipt);
+}
+
+async function forgetSecret(key: Key): Promise<void> {
+  const notification = await services.inbox.get<Notification>(key);
+  if (notification?.secret && (await hasCome(notification.secret.until)))
+    await withWriter(services, (writer) => writer.change(notification, { type: 'forget' }));
 }
 
 export const handler = forEachMessage(({ body }) => {
@@ -38,6 +46,8 @@ export const handler = forEachMessage(({ body }) => {
       return sendReports(services, message.row);
     case 'record':
       return services.inbox.get<Notification>(message.row).then((notification) => updateLedger(services, notification));
+    case 'forget':
+      return forgetSecret(message.row);
     case 'alert':
       return services.alert(message.rows);
     case 'due':

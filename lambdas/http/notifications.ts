@@ -20,7 +20,7 @@ import { startReconciliation } from '../tasks/cancel-reconciliation.ts';
 import { recallTasksByKey } from '../tasks/control.ts';
 import { byId, routesUsing } from './route.ts';
 
-const route = routesUsing<'main' | 'inbox' | 'queues' | 'retention'>();
+const route = routesUsing<'main' | 'inbox' | 'queues' | 'retention' | 'files'>();
 
 function checkRange({ from = -Infinity, to = Infinity }: { from?: number; to?: number }): void {
   if (from > to) throw invalid('to: must not be earlier than from');

@@ -4,11 +4,18 @@ import { RefusedEvent } from '../contract/notifications.ts';
 import { search } from '../contract/operations.ts';
 import { ALL_TENANTS, LANES } from '../contract/vocabulary.ts';
 import { runEvent } from '../intake/events.ts';
-import { describeRefusal, listRefusals, loadRefusal, reasonsOf, storeRefusal } from '../intake/refusals.ts';
+import {
+  deleteRefusal,
+  describeRefusal,
+  listRefusals,
+  loadRefusal,
+  reasonsOf,
+  storeRefusal,
+} from '../intake/refusals.ts';
 import { Problem } from '../platform/problem.ts';
 import { byId, routesUsing } from './route.ts';
 
-const route = routesUsing<'main' | 'inbox' | 'queues' | 'retention'>();
+const route = routesUsing<'main' | 'inbox' | 'queues' | 'retention' | 'files'>();
 
 export const refusedEventRoutes = [
   route({
@@ -46,9 +53,13 @@ export const refusedEventRoutes = [
       const refusal = await loadRefusal(services.main, tenant.id, params.id);
       if (!refusal.event)
         throw new Problem('refused', refusal.code, 'The event was too large to keep, so it cannot be replayed.');
+      if (refusal.withheld) {
+        const detail = `The event was kept without its ${refusal.withheld}, so it cannot be replayed. Send it again.`;
+        throw new Problem('conflict', `${refusal.withheld}_gone`, detail);
+      }
       const { owner, problems } = await runEvent(services, refusal.event, { lanes: LANES });
       if (problems.length) await storeRefusal(services, owner, refusal.event, problems);
-      if (!problems.length || owner !== tenant.id) await services.main.delete(refusal);
+      if (!problems.length || owner !== tenant.id) await deleteRefusal(services.main, tenant.id, refusal);
       if (problems[0]) throw new Problem('refused', problems[0].code, reasonsOf(problems));
     },
   }),
@@ -59,6 +70,7 @@ export const refusedEventRoutes = [
     access: 'admin',
     shared: true,
     params: byId,
-    handle: async ({ main }, { caller, params }) => main.delete(await loadRefusal(main, caller.tenant.id, params.id)),
+    handle: async ({ main }, { caller, params }) =>
+      deleteRefusal(main, caller.tenant.id, await loadRefusal(main, caller.tenant.id, params.id)),
   }),
 ];

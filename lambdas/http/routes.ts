@@ -3,6 +3,7 @@ import { auditRoutes } from './audit.ts';
 import { callbackRoutes } from './callbacks.ts';
 import { categoryRoutes } from './categories.ts';
 import { channelRoutes } from './channels.ts';
+import { fileRoutes } from './files.ts';
 import { inboxRoutes } from './inbox.ts';
 import { keyRoutes } from './keys.ts';
 import { listRoutes } from './lists.ts';
@@ -27,6 +28,7 @@ export const adminRoutes = [
   ...userRoutes,
   ...announcementRoutes,
   ...listRoutes,
+  ...fileRoutes,
   ...topicRoutes,
   ...operationRoutes,
   ...auditRoutes,

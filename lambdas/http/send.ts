@@ -7,7 +7,7 @@ import { randomId } from '../platform/ids.ts';
 import { iso } from '../platform/time.ts';
 import { routesUsing } from './route.ts';
 
-const route = routesUsing<'main' | 'inbox' | 'queues' | 'masterKey' | 'retention'>();
+const route = routesUsing<'main' | 'inbox' | 'queues' | 'masterKey' | 'retention' | 'files'>();
 
 /** The two calls that a business system makes all day. */
 export const sendRoutes = [

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { AudiencePreview, PreviewRequest } from '../contract/audiences.ts';
 import { pageOf, paging } from '../contract/fields.ts';
 import { TASK_ACTIONS, type TaskAction, TaskFailure, TaskRequest, TaskStarted, TaskView } from '../contract/tasks.ts';
+import { attachmentsFor } from '../intake/attachments.ts';
 import { startTask } from '../intake/start-task.ts';
 import { creationId } from '../platform/ids.ts';
 import { invalid } from '../platform/problem.ts';
@@ -35,15 +36,17 @@ export const taskRoutes = [
     status: 202,
     response: TaskStarted,
     async handle(services, { caller, body, idempotencyKey }) {
-      const { scene, audience, name, perMinute, cron, timezone, ...message } = body;
+      const { scene: code, audience, name, perMinute, cron, timezone, ...message } = body;
       if (cron === undefined && timezone) throw invalid('timezone: goes with cron; give sendAt its own offset');
       const id = creationId(caller.tenant.id, 'task', idempotencyKey);
       const zone = timezone ?? caller.tenant.timezone ?? 'UTC';
       const schedule = cron === undefined ? undefined : await checkSchedule({ cron, timezone: zone }, message);
+      const scene = await currentScene(services.main, caller, code);
       await startTask(services, {
         ...{ id, audience, message, name, perMinute, schedule, settings: caller, by: caller.actor },
         type: schedule ? 'schedule' : 'send',
-        scene: await currentScene(services.main, caller, scene),
+        scene,
+        attachments: await attachmentsFor(services, { settings: caller, scene }, message.attachments),
         key: message.dedupeKey ?? message.bizId ?? idempotencyKey ?? id,
       });
       if (schedule && 'list' in audience) await holdList(services, caller.tenant.id, audience.list, id);

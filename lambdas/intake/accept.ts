@@ -2,6 +2,7 @@ import pMap from 'p-map';
 import { startFor } from '../delivery/eligibility.ts';
 import { marketingWait } from '../delivery/lanes.ts';
 import { addAlias, hasTwoKeys } from '../notifications/aliases.ts';
+import { releaseFiles } from '../notifications/attachments.ts';
 import { cancelOthers } from '../notifications/cancel.ts';
 import { wasCancelled } from '../notifications/cancel-markers.ts';
 import { releaseContent } from '../notifications/content.ts';
@@ -21,7 +22,7 @@ import type { Table } from '../platform/table.ts';
 import { shareCommonContent } from './common-content.ts';
 import type { Prepared, Send } from './prepare.ts';
 
-export type Accepting = Dispatching & Needs<'main' | 'inbox' | 'retention'>;
+export type Accepting = Dispatching & Needs<'main' | 'inbox' | 'retention' | 'files'>;
 
 /** Runs `work` for each recipient, and decides what one recipient's failure means for the others. */
 type ForEach<P> = (recipients: P[], work: (recipient: P) => Promise<void>) => Promise<unknown>;
@@ -97,6 +98,11 @@ async function store(
 
   const { ref } = notification;
   if (ref && !send.task && (stored?.ended || stored?.ref !== ref)) await releaseContent(main, notification, ref);
+  // A duplicate has taken hold of its files, which the first may not name.
+  const unused = notification.attachments?.filter(
+    ({ file }) => !stored?.attachments?.some((each) => each.file === file),
+  );
+  if (unused && !send.task) await releaseFiles(main, send.settings.tenant.id, unused, { notification });
   if (created?.hold === 'gathering') await gather(services, writer, send, user, created);
   return created;
 }

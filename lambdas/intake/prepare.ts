@@ -1,4 +1,5 @@
 import type { Addresses } from '../contract/addresses.ts';
+import type { Attached } from '../contract/attachments.ts';
 import type { Message } from '../contract/messages.ts';
 import type { User } from '../directory/users.ts';
 import { findUser, handleOf, requireActive } from '../directory/users.ts';
@@ -7,7 +8,7 @@ import { newNotification } from '../notifications/create.ts';
 import { mustTransition } from '../notifications/lifecycle.ts';
 import type { Notification } from '../notifications/notification.ts';
 import { notificationKey } from '../notifications/notification.ts';
-import { invalid, orProblem, type Problem } from '../platform/problem.ts';
+import { invalid, orProblem, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { MAX_AHEAD } from '../platform/time.ts';
@@ -15,11 +16,17 @@ import type { SceneContext } from '../scenes/catalog.ts';
 import { eventComposer } from '../scenes/compose.ts';
 import { checkChannels } from './check-channels.ts';
 import { contentFor, ownFieldsOf } from './content.ts';
+import { rendererFor } from './secrets.ts';
+
 /** One scene's message in one tenant, whoever it goes to. */
 export interface Send extends SceneContext {
   message: Message;
   /** With the scene, it names each recipient's notification. */
   key: string;
+  /** The message's own, once they are checked and stored. */
+  attachments?: Attached[];
+  /** The paths of the secrets in its data. */
+  secrets?: string[];
   /** The batch of a task that sends it. */
   task?: { id: string; batch: number; createdAt: number };
 }
@@ -56,14 +63,14 @@ export function keyFor(tenant: string, scene: string, key: string, { user, sortK
  */
 export function prepare(
   { main, retention }: Needs<'main' | 'retention'>,
-  { settings: { tenant }, scene, message, key, task }: Send,
+  { settings: { tenant }, scene, message, key, task, attachments, secrets }: Send,
   addressees: Addressee[],
   known?: Map<string, User>,
 ): Promise<(Prepared | Problem)[]> {
-  const rendererOf = (own?: Addressee['data']) => {
-    const data = JSON.stringify({ ...message.data, ...own });
-    return { data, compose: eventComposer(scene, tenant, data, message) };
-  };
+  const rendererOf = (own?: Addressee['data']) =>
+    rendererFor({ scene, message, secrets }, { ...message.data, ...own }, (data) =>
+      eventComposer(scene, tenant, data, message),
+    );
   const common = rendererOf();
 
   async function prepareOne(addressee: Addressee): Promise<Prepared> {
@@ -74,17 +81,20 @@ export function prepare(
       wasCancelled(main, { ...message, ...at, scene: scene.code }),
     ]);
     const user = { ...requireActive('to', id, found), ...addresses };
-    const { data, compose } = addressee.data ? rendererOf(addressee.data) : common;
+    const { data, compose, secret } = addressee.data ? rendererOf(addressee.data) : common;
     const blank = newNotification(at, tenant, user, scene, message, retention);
     const content = contentFor(blank, user, compose, data, message);
     await checkChannels(scene, tenant, compose, user);
     const notification: Notification = {
       ...blank,
+      attachments,
+      secret,
       // An event for a digest is rendered only to check it, and keeps what the digest will need.
       ...(scene.digest ? { data, view: ownFieldsOf(message) } : content),
       ...(task && { bulk: true, task: { id: task.id, batch: task.batch }, addresses }),
     };
     return { user, notification: cancelled ? mustTransition(notification, { type: 'cancel' }) : notification };
   }
-  return Promise.all(addressees.map((addressee) => orProblem(() => prepareOne(addressee))));
+  const censored = (result: Prepared | Problem) => (result instanceof Problem && common.censor?.(result)) || result;
+  return Promise.all(addressees.map((addressee) => orProblem(() => prepareOne(addressee)).then(censored)));
 }

@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import type { Page } from '../contract/fields.ts';
 import { businessKey, userId } from '../contract/fields.ts';
 import type { RefusedEvent } from '../contract/notifications.ts';
+import { holdFiles, releaseFiles } from '../notifications/attachments.ts';
 import { retainedUntil } from '../notifications/create.ts';
 import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import type { BusEvent } from '../platform/jobs.ts';
@@ -13,15 +14,14 @@ import { notFound, type Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { iso, lapsed, SORTABLE_LENGTH, sortable } from '../platform/time.ts';
+import { eventToKeep, type KeptEvent } from './kept-event.ts';
 
 /** An event that could not be accepted, wholly or in part. Its sort key is its id. */
-export interface Refusal extends Item {
+export interface Refusal extends Item, KeptEvent {
   code: string;
   reason: string;
   source: string;
   detailType: string;
-  /** As it arrived. Absent if that would not fit in an item. */
-  event?: string;
   refusedAt: number;
 }
 
@@ -38,7 +38,7 @@ export const reasonsOf = (problems: Problem[]) =>
   [...new Set(problems.map(({ message }) => message))].slice(0, 10).join('; ');
 
 export async function storeRefusal(
-  services: Needs<'main' | 'retention'>,
+  services: Needs<'main' | 'retention' | 'files'>,
   owner: string,
   text: string,
   problems: Problem[],
@@ -47,19 +47,28 @@ export async function storeRefusal(
   // Made from the event alone, so a second copy of it is refused into the same item.
   const id = sortable(Math.max(0, Date.parse(event.time) || 0)) + fingerprint(event.id).slice(0, 12);
   const code = problems[0]?.code ?? 'refused';
+  const kept = await eventToKeep(services, owner, text);
+  const ttl = retainedUntil(services.retention);
+  await holdFiles(services.main, owner, kept.files ?? [], { refusal: id }, ttl);
   await services.main.put<Refusal>({
     ...refusalKey(owner, id),
+    ...kept,
     code,
     reason: reasonsOf(problems).slice(0, 4000),
     source: event.source,
     detailType: event['detail-type'],
-    event: Buffer.byteLength(text) <= MAX_KEPT_BYTES ? text : undefined,
+    event: Buffer.byteLength(kept.event ?? '') <= MAX_KEPT_BYTES ? kept.event : undefined,
     refusedAt: Date.now(),
-    ttl: retainedUntil(services.retention),
+    ttl,
     ...listings(owner, id, text),
   });
   measure('RefusedEvents');
   log('event_refused', { tenant: owner, id, code });
+}
+
+export async function deleteRefusal(main: Table, owner: string, refusal: Refusal, erasing = false): Promise<void> {
+  await releaseFiles(main, owner, refusal.files ?? [], { refusal: refusal.sk }, erasing);
+  await main.delete(refusal);
 }
 
 const searchPartition = (owner: string, value: string) => `refused#${owner}#${fingerprint(value)}`;

@@ -13,8 +13,10 @@ import { stepsOf } from '../notifications/steps.ts';
 import type { Writer } from '../notifications/writer.ts';
 import { queueDue, withWriter } from '../notifications/writer.ts';
 import { logError } from '../platform/log.ts';
+import { Problem } from '../platform/problem.ts';
 import type { Key } from '../platform/table.ts';
 import { keyOf } from '../platform/table.ts';
+import { iso } from '../platform/time.ts';
 import { loadScene } from '../scenes/catalog.ts';
 import type { BacklogWork } from '../scheduler/catch-up.ts';
 import { hasCome } from '../scheduler/due.ts';
@@ -77,6 +79,12 @@ export async function publishDraft(
 ): Promise<void> {
   if (draft.hold !== 'draft' || !draft.version || !draft.user) return;
   if (sendAt > Date.now()) checkTimes({ sendAt, expiresAt: draft.expiresAt });
+  if (draft.secret && !draft.expiresAt && sendAt >= draft.secret.until)
+    throw new Problem(
+      'conflict',
+      'secret_gone',
+      `sendAt: must be before its secret goes, at ${iso(draft.secret.until)}`,
+    );
   const { main } = services;
   const tenant = tenantOf(draft);
   const [settings, scene] = await Promise.all([loadSettings(main, tenant), loadScene(main, tenant, draft.version)]);

@@ -8,6 +8,7 @@ import { type Accepting, accept } from './accept.ts';
 import type { Prepared, Send } from './prepare.ts';
 import { checkTimes, prepare } from './prepare.ts';
 import { routeScene, type SendRequest, scenesStartedBy } from './routing.ts';
+import { secretsOf } from './secrets.ts';
 import { checkTask, type NewTask, startTask } from './start-task.ts';
 
 interface RequestOutcome {
@@ -18,8 +19,20 @@ interface RequestOutcome {
 /** What one scene of a request comes to, before anything is stored. Each problem is a recipient that was refused. */
 type Plan = ({ send: Send; recipients: Prepared[] } | { task: NewTask }) & { problems: Problem[] };
 
+/** Adds a send's attachments and secrets, which depend on the other scenes that the same event starts. */
+async function amongScenes(services: Accepting, request: SendRequest, send: Send): Promise<Send> {
+  const { id } = request.settings.tenant;
+  const others = (await scenesStartedBy(services.main, request)).filter(({ code }) => code !== send.scene.code);
+  const secrets = [...(send.scene.secrets ?? []), ...(await secretsOf(services.main, id, others))];
+  const given = send.message.attachments;
+  const attachments =
+    given && (await (await import('./attachments.ts')).attachmentsFor(services, send, given, id, others));
+  return { ...send, secrets, attachments };
+}
+
 async function planScene(services: Accepting, request: SendRequest, entry: SceneEntry): Promise<Plan> {
-  const { users, audience, ...send } = await routeScene(services.main, request, entry);
+  const { users, audience, ...routed } = await routeScene(services.main, request, entry);
+  const send = await amongScenes(services, request, routed);
   const { settings, scene, key } = send;
   if (!audience) {
     checkTimes(send.message);

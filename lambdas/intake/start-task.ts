@@ -1,3 +1,4 @@
+import type { Attached } from '../contract/attachments.ts';
 import type { Audience } from '../contract/audiences.ts';
 import { chainsOf } from '../contract/chains.ts';
 import type { Message } from '../contract/messages.ts';
@@ -5,6 +6,7 @@ import type { TaskAction, TaskTypeName } from '../contract/tasks.ts';
 import { readyList } from '../directory/lists.ts';
 import type { Settings } from '../directory/tenants.ts';
 import { addTaskAliases } from '../notifications/aliases.ts';
+import { holdFiles } from '../notifications/attachments.ts';
 import { businessKeysOf } from '../notifications/cancel-markers.ts';
 import { retainedUntil } from '../notifications/create.ts';
 import { type TaskState, taskKey } from '../notifications/task-state.ts';
@@ -20,6 +22,8 @@ import { eventComposer } from '../scenes/compose.ts';
 import { type LeasedJob, startJob } from '../scheduler/leased-jobs.ts';
 import { checkChannels } from './check-channels.ts';
 import { checkTimes } from './prepare.ts';
+import { maskSecrets } from './secrets.ts';
+import { secretOfTask } from './task-secrets.ts';
 
 export interface NewTask {
   /** Starting the same id again changes nothing. */
@@ -29,6 +33,10 @@ export interface NewTask {
   scene: Scene;
   audience: Audience;
   message: Message;
+  /** The message's own, once they are checked and stored. */
+  attachments?: Attached[];
+  /** The paths of the secrets in its data. By default, the scene's. */
+  secrets?: string[];
   /** With the scene, it names each recipient's notification. */
   key: string;
   by: string;
@@ -44,7 +52,12 @@ export interface NewTask {
 }
 
 /** What a task sends, and to whom. It never changes and can be large, so it is an item apart. */
-export type TaskSpec = Pick<NewTask, 'audience' | 'message' | 'key' | 'details'> & { columns?: string[] };
+export type TaskSpec = Pick<NewTask, 'audience' | 'message' | 'attachments' | 'key' | 'details'> & {
+  columns?: string[];
+};
+
+/** `brief` is the JSON of the spec, with any secrets masked. `secretData` is then the JSON of its whole data. */
+export type StoredSpec = Item & { brief: string; secretData?: string };
 
 /** A task as it is first stored. The engine adds its progress. */
 export interface TaskHead
@@ -57,6 +70,8 @@ export interface TaskHead
   createdAt: number;
   sendAt?: number;
   expiresAt?: number;
+  /** Set if its data had secrets. They leave its spec when it ends, or at `until`. */
+  secret?: { paths: string[]; until: number };
   /** Its state, if a command has stopped or paused it. */
   halt?: TaskState;
   history: { action: TaskAction | 'create'; by: string; at: number }[];
@@ -72,7 +87,9 @@ export const subjectPartition = (tenant: string, subject: string) => `tasks-of#$
 export const schedulePartition = (tenant: string) => `schedules#${tenant}`;
 
 /** Refuses what would fail for every recipient, while there is still a caller to tell. */
-export async function checkTask(main: Table, { settings: { tenant }, scene, audience, message }: NewTask) {
+export async function checkTask(main: Table, task: NewTask) {
+  const { settings, scene, audience, message } = task;
+  const { tenant } = settings;
   checkTimes(message);
   if (message.draft) throw invalid('draft: cannot be used with an audience; use sendAt, and pause the task');
   const list = 'list' in audience ? await readyList(main, tenant.id, audience.list) : undefined;
@@ -92,25 +109,27 @@ export async function checkTask(main: Table, { settings: { tenant }, scene, audi
     ? undefined
     : await orProblem(() => checkChannels(scene, tenant, compose, { id: 'user' }));
   if (fault && ['invalid_address', 'identity_not_granted'].includes(fault.code)) throw fault;
-  return { columns: list?.columns };
+  return { columns: list?.columns, secret: secretOfTask(task, columns) };
 }
 
 /** Stores a task, which is then sure to run. Gives false if its id was taken. */
 export async function startTask(services: Needs<'main' | 'queues' | 'retention'>, task: NewTask): Promise<boolean> {
   const { main } = services;
-  const { id, type, settings, scene, audience, key, details, subject, schedule } = task;
+  const { id, type, settings, scene, audience, attachments, key, details, subject, schedule } = task;
   const tenant = settings.tenant.id;
-  const { columns } = await checkTask(main, task);
-  const { to: _, sendAt, ...message } = task.message;
+  const { columns, secret } = await checkTask(main, task);
+  const { to: _, attachments: _given, sendAt, ...message } = task.message;
   const createdAt = Date.now();
   const order = sortable(createdAt) + id;
   const ttl = schedule ? undefined : retainedUntil(Math.max(services.retention, LEAST_KEPT), sendAt);
 
   if (type === 'send') await addTaskAliases(main, { tenant, id, scene: scene.code, ttl }, key, businessKeysOf(message));
-  await main.replace<Item & { brief: string }>(undefined, {
+  if (attachments) await holdFiles(main, tenant, attachments, { task: id }, ttl);
+  const lasting = secret ? { ...message, data: maskSecrets(message.data, secret.paths).masked } : message;
+  await main.replace<StoredSpec>(undefined, {
     ...specKey(tenant, id),
-    brief: JSON.stringify({ audience, message, key, details, columns } satisfies TaskSpec),
-
+    brief: JSON.stringify({ audience, message: lasting, attachments, key, details, columns } satisfies TaskSpec),
+    secretData: secret && JSON.stringify(message.data),
     ttl,
   });
 
@@ -128,7 +147,7 @@ export async function startTask(services: Needs<'main' | 'queues' | 'retention'>
       schedule,
     },
     ...{ scene: scene.code, version: scene.version, lane: scene.lane, bizId: message.bizId },
-    ...{ createdAt, sendAt, expiresAt: message.expiresAt, ttl },
+    ...{ createdAt, sendAt, expiresAt: message.expiresAt, secret, ttl },
     ...{ lookupKey: taskPartitions(tenant)[shardOf(id, SHARDS)], lookupOrder: order },
     ...(secondKey && { secondKey, secondOrder: order }),
     history: [{ action: 'create', by: task.by, at: createdAt }],

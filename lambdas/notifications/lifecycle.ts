@@ -5,10 +5,11 @@ import type { Key } from '../platform/table.ts';
 import type { Content } from './content.ts';
 import { apply } from './delivery-state/apply.ts';
 import type { DeliveryEvent, Ineligible } from './delivery-state/events.ts';
+import { isActive } from './delivery-state/state.ts';
 import type { InboxEvent } from './inbox-state.ts';
 import { applyToInbox } from './inbox-state.ts';
 import type { Delivery, Notification, RateLimitSlot, Report } from './notification.ts';
-import { deliveryOn } from './notification.ts';
+import { deliveryOn, hasLostSecret } from './notification.ts';
 import { outlasting } from './retention.ts';
 
 /** `started` lasts for good: from there on it is the deliveries and the inbox item that move. */
@@ -31,6 +32,8 @@ export type Transition =
   | { type: 'fail'; code: string; reason: string; data: string }
   /** It ends as `recalled` if it had started, and else as `cancelled`. */
   | { type: 'cancel' }
+  /** The time for its secret has run out. One that has not started expires. */
+  | { type: 'forget' }
   /** With no `channel`, the event goes to every delivery. */
   | { type: 'delivery'; channel?: Channel; event: DeliveryEvent; retries?: number }
   | { type: 'inbox'; event: InboxEvent }
@@ -50,6 +53,7 @@ export const ALLOWED_FROM: Record<Transition['type'], readonly NotificationState
   start: ['new', 'scheduled', 'sealed'],
   fail: ['sealed'],
   cancel: ['new', ...HELD, 'digested', 'started'],
+  forget: ['draft', 'scheduled', 'started'],
   // A call that was under way at a recall is still recorded, as are receipts.
   delivery: ['started', 'recalled'],
   inbox: ['new', 'started'],
@@ -63,6 +67,19 @@ export function stateOf({ ended, hold, deliveries }: Notification): Notification
 
 /** Gives the notification after the transition, or undefined if its state does not allow it or nothing would change. */
 export function transition(notification: Notification, change: Transition, now = Date.now()): Notification | undefined {
+  const next = changed(notification, change, now);
+  return next?.secret?.data && !needsSecret(next) ? withoutSecret(next) : next;
+}
+
+const needsSecret = ({ ended, deliveries }: Notification) =>
+  !ended && deliveries.some((delivery) => delivery.status === 'standby' || isActive(delivery));
+
+const withoutSecret = ({ secret, ...rest }: Notification): Notification => ({
+  ...rest,
+  secret: secret && { until: secret.until },
+});
+
+function changed(notification: Notification, change: Transition, now: number): Notification | undefined {
   const state = stateOf(notification);
   if (!ALLOWED_FROM[change.type].includes(state)) return undefined;
   switch (change.type) {
@@ -95,7 +112,11 @@ export function transition(notification: Notification, change: Transition, now =
     }
     case 'cancel':
       return end(notification, state === 'started' ? 'recalled' : 'cancelled', now);
+    case 'forget':
+      if (!notification.secret?.data || notification.secret.until > now) return undefined;
+      return state === 'started' ? withoutSecret(notification) : end(notification, 'expired', now);
     case 'delivery':
+      if (change.event.type === 'retried' && hasLostSecret(notification)) return undefined;
       return deliver(notification, change, now);
     case 'inbox':
       return applyToInbox(notification, change.event, now);

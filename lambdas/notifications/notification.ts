@@ -1,4 +1,5 @@
 import type { Addresses } from '../contract/addresses.ts';
+import type { Attached } from '../contract/attachments.ts';
 import type { ChannelRoute } from '../contract/chains.ts';
 import type { DeliveryStatus, OUTCOMES, ReceiptKind, Status, StatusEvent } from '../contract/notifications.ts';
 import type { Channel, Lane, OutsideChannel, Priority } from '../contract/vocabulary.ts';
@@ -32,6 +33,13 @@ export interface Notification extends Item, Due {
   view?: string;
   data?: string;
   ref?: string;
+  /**
+   * Set if the data had secrets, which are masked in `data` and `view`. Its own `data` is the whole JSON, and goes when
+   * nothing is left to send, or at `until`.
+   */
+  readonly secret?: { data?: string; until: number };
+  /** A tombstone keeps them, so that an erasure still finds the files. */
+  attachments?: Attached[];
 
   /** Why it has not gone out yet. The last three are a digest's member, and the digest before and after it closes. */
   readonly hold?: 'draft' | 'scheduled' | 'gathering' | 'collecting' | 'sealed';
@@ -165,6 +173,8 @@ export interface Report {
 
 /** What is left of a notification whose user has been erased names no scene. */
 export const isErased = ({ scene }: Notification) => scene === '';
+
+export const hasLostSecret = ({ secret }: Notification) => secret !== undefined && secret.data === undefined;
 
 export const inboxPartition = (tenant: string, handle: string) => `${tenant}#${handle}`;
 export const tenantOf = ({ pk }: Pick<Key, 'pk'>) => pk.slice(0, -FINGERPRINT_LENGTH - 1);

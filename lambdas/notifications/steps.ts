@@ -7,7 +7,7 @@ import { type Delivery, givesWay, isOutside, type Notification, tenantOf } from 
 
 /** Something that must still happen to a notification. */
 export interface Step {
-  name: OutsideChannel | 'release' | 'report' | 'record';
+  name: OutsideChannel | 'release' | 'report' | 'record' | 'forget';
   at: number;
   /** The same for as long as a message already queued for the step will do. */
   identity: string;
@@ -29,14 +29,16 @@ export function stepsOf(notification: Notification): Step[] {
   }
   if (notification.reports?.[0]) add('report', notification.reports[0].at);
   if (notification.audit?.recordAt) add('record', notification.audit.recordAt);
+  if (notification.secret?.data) add('forget', notification.secret.until);
   return steps;
 }
 
 /** The queue message that makes a step happen. */
 export function messageFor(notification: Notification, { name, at }: Step, hops: number): QueueMessage {
   const group = tenantOf(notification) + (givesWay(notification) ? ':bulk' : '');
-  if (name === 'release' || name === 'report' || name === 'record') {
-    const lane = name === 'report' && notification.lane === 'transactional' ? 'system' : notification.lane;
+  if (name === 'release' || name === 'report' || name === 'record' || name === 'forget') {
+    const lane =
+      (name === 'report' || name === 'forget') && notification.lane === 'transactional' ? 'system' : notification.lane;
     return { queue: `${lane}-work`, job: { job: name, row: keyOf(notification) }, group, at };
   }
   const job = { job: 'send', row: keyOf(notification), channel: name, hops } as const;

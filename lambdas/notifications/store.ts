@@ -4,6 +4,7 @@ import { expr } from '../platform/expression.ts';
 import type { Tables } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { newRev, type Table } from '../platform/table.ts';
+import { keepFilesFor } from './attachments.ts';
 import { keepContentFor } from './content.ts';
 import { retainedUntil } from './create.ts';
 import { withFailureCounts } from './failure-counts.ts';
@@ -40,6 +41,7 @@ export async function insert(
 ): Promise<Written | undefined> {
   const { item, signal } = toItem(undefined, notification, options);
   if (item.ttl !== notification.ttl) await keepContentFor(main, item);
+  await keepFilesFor(main, item);
   const stored = await inbox.replace(undefined, item);
   if (stored) observeWrite(undefined, stored);
   return stored && { notification: stored, signal };
@@ -60,7 +62,7 @@ export async function update(
     const after = before && next(before);
     if (!before || !after) return undefined;
     const { item, signal } = toItem(before, after, options);
-    if (item.ttl !== before.ttl) await keepContentFor(main, item);
+    if (item.ttl !== before.ttl) await Promise.all([keepContentFor(main, item), keepFilesFor(main, item)]);
     last = { before, signal };
     return item;
   };

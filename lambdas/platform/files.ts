@@ -11,6 +11,8 @@ export interface Files {
   read(path: FilePath, part?: { start: number; end: number; etag?: string }): Promise<Buffer>;
   /** Gives undefined if there is no such file. */
   describe(path: FilePath): Promise<{ bytes: number; etag?: string } | undefined>;
+  /** Gives false if there is no such file, or with `etag`, if it has changed. */
+  copy(from: FilePath, to: FilePath, etag?: string): Promise<boolean>;
   delete(path: FilePath): Promise<void>;
   /** The paths under `prefix` that come `after` one. `next` is where the following page begins. */
   list(prefix: FilePath, limit: number, after?: string): Promise<{ paths: FilePath[]; next?: string }>;
@@ -20,8 +22,8 @@ export interface Files {
   beginUpload(path: FilePath, contentType: string): Promise<string>;
   uploadPart(path: FilePath, upload: string, number: number, body: Uint8Array): Promise<string | undefined>;
   finishUpload(path: FilePath, upload: string, parts: { etag?: string }[]): Promise<void>;
-  /** Whoever holds such a link can use it with no other credential, for `seconds`. */
-  uploadUrl(path: FilePath, seconds: number): Promise<string>;
+  /** Whoever holds such a link can use it with no other credential, for `seconds`. S3 holds an upload to `bytes`. */
+  uploadUrl(path: FilePath, seconds: number, bytes?: number): Promise<string>;
   downloadUrl(path: FilePath, seconds: number, fileName: string): Promise<string>;
 }
 
@@ -48,6 +50,14 @@ export const openFiles = (Bucket: string): Files => ({
     return client.send(new sdk.HeadObjectCommand({ Bucket, Key })).then(
       ({ ContentLength = 0, ETag }) => ({ bytes: ContentLength, etag: ETag }),
       (error) => (isNamed(error, 'NotFound') ? undefined : Promise.reject(error)),
+    );
+  },
+  async copy(from, Key, CopySourceIfMatch) {
+    const { sdk, client } = await s3();
+    const CopySource = encodeURI(`${Bucket}/${from}`);
+    return client.send(new sdk.CopyObjectCommand({ Bucket, Key, CopySource, CopySourceIfMatch })).then(
+      () => true,
+      (error) => (isNamed(error, 'NoSuchKey') || isNamed(error, 'PreconditionFailed') ? false : Promise.reject(error)),
     );
   },
   async delete(Key) {
@@ -89,9 +99,9 @@ export const openFiles = (Bucket: string): Files => ({
     const Parts = parts.map(({ etag }, index) => ({ ETag: etag, PartNumber: index + 1 }));
     await client.send(new sdk.CompleteMultipartUploadCommand({ Bucket, Key, UploadId, MultipartUpload: { Parts } }));
   },
-  async uploadUrl(Key, expiresIn) {
+  async uploadUrl(Key, expiresIn, ContentLength) {
     const { sdk, client } = await s3();
-    return sdk.getSignedUrl(client, new sdk.PutObjectCommand({ Bucket, Key }), { expiresIn });
+    return sdk.getSignedUrl(client, new sdk.PutObjectCommand({ Bucket, Key, ContentLength }), { expiresIn });
   },
   async downloadUrl(Key, expiresIn, fileName) {
     const { sdk, client } = await s3();

@@ -18,7 +18,7 @@ export type Job =
   /** Some of the scenes that an event starts. The event is kept as the text that arrived. */
   | { job: 'event'; event: string; scenes: string[] }
   | { job: 'send'; row: Key; channel: OutsideChannel; hops: number }
-  | { job: 'release' | 'report' | 'record'; row: Key }
+  | { job: 'release' | 'report' | 'record' | 'forget'; row: Key }
   | { job: 'alert'; rows: InboxAlert[] }
   /** A page of the backlog on one shard of a schedule partition, which is dropped after `until`. */
   | { job: 'catch-up'; clock: string; rows: Key[]; until: number }

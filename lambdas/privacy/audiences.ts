@@ -3,10 +3,12 @@
 import pMap from 'p-map';
 import { type Announcement, announcementPartition, relist } from '../announcements/announcement.ts';
 import { specKey, type TaskSpec, taskPartitions } from '../intake/start-task.ts';
+import { releaseFiles } from '../notifications/attachments.ts';
 import { shards } from '../platform/ids.ts';
 import type { Table } from '../platform/table.ts';
 import { SECOND } from '../platform/time.ts';
 import { type Batch, batchKey, packResults, type RecipientPage, recipientPageKey, resultsOf } from '../tasks/batch.ts';
+import { forgetTaskSecret } from '../tasks/secrets.ts';
 import type { Tally } from '../tasks/tally.ts';
 import type { Task, TaskRecipient } from '../tasks/task.ts';
 import type { Erasure } from './erasure-job.ts';
@@ -69,6 +71,8 @@ const eraseFromSpec = (main: Table, task: Task, id: string) =>
     if (users.length || task.type === 'notice') return JSON.stringify({ ...spec, audience: { users } });
     // It was for this user alone, and so is its message.
     await main.change<Task>(task, (now) => now && { ...now, bizId: undefined, name: undefined });
+    if (task.secret) await forgetTaskSecret(main, task);
+    await releaseFiles(main, task.tenant, spec.attachments ?? [], { task: task.id }, true);
     return JSON.stringify({ audience: { users }, message: {}, key: task.id } satisfies TaskSpec);
   });
 

@@ -5,6 +5,7 @@ import { ALL_TENANTS } from '../contract/vocabulary.ts';
 import { hideSuppressed } from '../directory/suppressions.ts';
 import { factsOf } from '../inbox/audit.ts';
 import { post } from '../inbox/ledger.ts';
+import { releaseFiles } from '../notifications/attachments.ts';
 import { releaseContent } from '../notifications/content.ts';
 import { inboxPartition, isAnnouncementId, isErased, type Notification } from '../notifications/notification.ts';
 import { storeErased } from '../notifications/store.ts';
@@ -39,6 +40,8 @@ async function eraseNotification(
     await post(main, { owner: notification.audit.owner, id: notification.sk }, [factsOf(notification)]);
   // Content that a whole task shares has no list of holders.
   if (notification.ref && !notification.bulk) await releaseContent(main, notification, notification.ref);
+  if (notification.attachments && !notification.task)
+    await releaseFiles(main, tenant, notification.attachments, { notification }, true);
   if (notification.addresses) await hideAddresses(main, tenant, notification.addresses);
 
   // Neither the read marks nor a notification for an announcement keeps a replay out.

@@ -1,5 +1,5 @@
 import { loadSettings, type Settings } from '../directory/tenants.ts';
-import { type Refusal, refusalPartitions } from '../intake/refusals.ts';
+import { deleteRefusal, type Refusal, refusalPartitions } from '../intake/refusals.ts';
 import type { BusEvent } from '../platform/jobs.ts';
 import { parseJson } from '../platform/json.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
@@ -54,7 +54,7 @@ export const eraseFromRefusals: JobStep<Erasure> = async ({ main }, { tenant, id
     if (!found) continue;
     cleared++;
     if (!found.shared) {
-      await main.delete(refusal);
+      await deleteRefusal(main, tenant, refusal, true);
       continue;
     }
     await main.rewrite(refusal, 'reason', (reason) => reason.replaceAll(quoted, 'an erased user'));

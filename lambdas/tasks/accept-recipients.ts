@@ -11,6 +11,7 @@ import { failed, isUnwritten, type RecipientResult, skipped } from './batch.ts';
 import { type BatchEntry, type BatchRun, forEachEntry, resultOf } from './batch-run.ts';
 import { followNotifications } from './follow-notifications.ts';
 import { addressesOf, doubtAboutPhone } from './lists/own-phone.ts';
+import { messageToSend } from './secrets.ts';
 
 /** With this many users side by side in a shard, one query costs far fewer read units than their keys would. */
 const QUERY_FROM = 50;
@@ -19,7 +20,12 @@ const QUERY_FROM = 50;
 export async function acceptRecipients(run: BatchRun, writer: DirectWriter, entries: BatchEntry[]): Promise<void> {
   const { services, task, spec, settings, scene, batch } = run;
   const origin = { id: task.id, batch: batch.number, createdAt: task.createdAt };
-  const send: Send = { settings, scene, message: spec.message, key: spec.key, task: origin };
+  const content = await messageToSend(services.main, task, spec);
+  if (!content) {
+    for (const entry of entries) entry.next = skipped('secret_gone');
+    return;
+  }
+  const send: Send = { settings, scene, ...content, attachments: spec.attachments, key: spec.key, task: origin };
   const recipients = await prepareRecipients(run, send, entries);
   const accepted = await accept(services, writer, send, recipients, (all, work) => forEachEntry(run, all, work));
 

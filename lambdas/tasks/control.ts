@@ -51,6 +51,13 @@ export async function controlTask(
     if (action === 'retry' && !tally?.failed && !task.abandoned) {
       throw new Problem('conflict', 'not_failed', 'No recipient of this task has failed.');
     }
+    if (action === 'retry' && task.secret) {
+      throw new Problem(
+        'conflict',
+        'secret_gone',
+        'A task keeps no secret for a retry. Start a new one, with a new key.',
+      );
+    }
     const history = [...task.history, { action, by, at: Date.now() }];
     history.splice(1, history.length - HISTORY_KEPT);
     return { ...task, ...(await effectOf(action, task)), history, at: Date.now() };

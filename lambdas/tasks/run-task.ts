@@ -12,6 +12,7 @@ import { countTask, isBehind, isFinished, taskStatusOf } from './count.ts';
 import { expand } from './expand.ts';
 import { DEFAULT_PER_MINUTE, paceOf } from './pace.ts';
 import { runSchedule } from './schedules.ts';
+import { forgetTaskSecret, isPastSecret } from './secrets.ts';
 import type { Tally } from './tally.ts';
 import { isStopped, type Running, type Task } from './task.ts';
 
@@ -51,11 +52,15 @@ export const runTask = jobRunner(async (services: Running, stored: Task, lease):
   const finished = isFinished(task, counted.tally);
   if (finished)
     log('task_finished', { tenant: task.tenant, id: task.id, status: taskStatusOf(task, counted.tally, true) });
+  const isSpent = finished || isPastSecret(task);
+  if (task.secret && isSpent) await forgetTaskSecret(main, task);
   const progress = {
     ...counted,
     visited,
     finishedAt: finished ? counted.tally.ranAt || Date.now() : undefined,
-    at: finished ? undefined : nextRun({ ...task, paceAt, visited }, counted.tally),
+    at: finished
+      ? undefined
+      : earliest(nextRun({ ...task, paceAt, visited }, counted.tally), isSpent ? undefined : task.secret?.until),
   };
   // A command that came meanwhile has started the visits and the sums again.
   return { progress: ({ orders }) => ({ paceAt, ...(orders === task.orders && progress) }), queueing };

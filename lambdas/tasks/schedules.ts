@@ -1,4 +1,5 @@
 import { loadSettings } from '../directory/tenants.ts';
+import { attachmentsFor } from '../intake/attachments.ts';
 import { specKey, startTask } from '../intake/start-task.ts';
 import { retainedUntil } from '../notifications/create.ts';
 import { fingerprint } from '../platform/ids.ts';
@@ -58,16 +59,18 @@ export async function runSchedule(services: Running, task: Task): Promise<RunRes
 /** Each run takes the scene as it then is, and has a key of its own. */
 async function startRun(services: Running, task: Task, at: number): Promise<void> {
   const { main } = services;
-  const [settings, { audience, message, key }] = await Promise.all([
+  const [settings, { audience, message, attachments, key }] = await Promise.all([
     loadSettings(main, task.tenant),
     specOf(main, task),
   ]);
   // Its call may have broken off before holding the list, and the release held none.
   if ('list' in audience) await holdList(services, task.tenant, audience.list, task.id);
+  const scene = await currentScene(main, settings, task.scene);
   await startTask(services, {
     ...{ id: fingerprint(task.id, at), type: 'send', by: 'schedule', subject: task.id },
     ...{ settings, audience, name: task.name, perMinute: task.perMinute },
-    scene: await currentScene(main, settings, task.scene),
+    scene,
+    attachments: await attachmentsFor(services, { settings, scene }, attachments),
     message: { ...message, expiresAt: undefined },
     key: `${key}@${at}`,
   });

@@ -52,8 +52,8 @@ async function describeTask(main: Table, task: Task): Promise<TaskView> {
 }
 
 export async function describeInFull(main: Table, task: Task): Promise<TaskView> {
-  const [view, { audience, message }] = await Promise.all([describeTask(main, task), specOf(main, task)]);
-  return { ...view, audience, message: { ...message, expiresAt: undefined } };
+  const [view, { audience, message, attachments }] = await Promise.all([describeTask(main, task), specOf(main, task)]);
+  return { ...view, audience, message: { ...message, attachments, expiresAt: undefined } };
 }
 
 export async function listTasks(

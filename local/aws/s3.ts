@@ -31,12 +31,20 @@ async function startEngine(buckets: string[], dataDir?: string) {
   app.addContentTypeParser('*', (_: unknown, payload: IncomingMessage) => readBody(payload));
   return {
     url: String(await app.listen({ port: 0, host: '127.0.0.1' })),
+    etagOf(path: string): string | undefined {
+      const [bucket, ...key] = path.split('/');
+      try {
+        return s3Store.getObject(bucket, key.join('/')).etag;
+      } catch {
+        return undefined;
+      }
+    },
     clear: () => void buckets.map((name) => s3Store.emptyBucket(name)),
     close: () => app.close(),
   };
 }
 
-/** S3 on fauxqs, which starts on first use. This adds IAM, the bucket's CORS rules and the expiry of presigned URLs. */
+/** S3 on fauxqs, which starts on first use. This adds IAM, CORS rules, the expiry of presigned URLs and a copy's condition. */
 export function createS3({ stack, clock, meter }: Cloud, dataDir?: string) {
   const buckets = new Map(stack.all<BucketProps>('AWS::S3::Bucket').map(({ name, props }) => [name, props]));
   let engine: ReturnType<typeof startEngine> | undefined;
@@ -67,6 +75,10 @@ export function createS3({ stack, clock, meter }: Cloud, dataDir?: string) {
       resource: `arn:aws:s3:::${bucket}${key && `/${key}`}`,
       context: { 's3:prefix': query.get('prefix') ?? '' },
     };
+    const source = request.headers['x-amz-copy-source'];
+    const needs = source
+      ? [need, { action: 's3:GetObject', resource: `arn:aws:s3:::${decodeURI(String(source))}` }]
+      : [need];
     async function run() {
       if (action !== 'Preflight' && hasExpired(query)) throw new AwsError('AccessDenied', 'Request has expired', 403);
       const { origin, ...withoutOrigin } = request.headers;
@@ -75,9 +87,12 @@ export function createS3({ stack, clock, meter }: Cloud, dataDir?: string) {
       if (action === 'GetObject') meter.s3.reads++;
       if (action === 'PutObject' || action === 'ListBucket') meter.s3.writes++;
       engine ??= startEngine([...buckets.keys()], dataDir);
+      const etag = request.headers['x-amz-copy-source-if-match'];
+      if (etag && (await engine).etagOf(decodeURI(String(source))) !== etag)
+        throw new AwsError('PreconditionFailed', 'The source of the copy has changed', 412);
       return forward((await engine).url + url, allowed ? request : { ...request, headers: withoutOrigin });
     }
-    return { action, input: { bucket, key }, needs: action === 'Preflight' ? [] : [need], run };
+    return { action, input: { bucket, key }, needs: action === 'Preflight' ? [] : needs, run };
   };
   return { service, clear: async () => (await engine)?.clear(), close: async () => (await engine)?.close() };
 }

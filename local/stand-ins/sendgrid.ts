@@ -1,6 +1,8 @@
 import { createECDH, createPrivateKey, createPublicKey, randomBytes, randomUUID, sign } from 'node:crypto';
 import { bearerToken, demoSender, derive } from './credentials.ts';
-import { describeTemplate, recipientsOf, type StandIn, type StandInReceiptKind } from './stand-in.ts';
+import { describeFile, describeTemplate, recipientsOf, type StandIn, type StandInReceiptKind } from './stand-in.ts';
+
+const MAX_BYTES = 30_000_000;
 
 const error = (status: number, message: string, field: string | null = null) =>
   Response.json({ errors: [{ message, field }] }, { status });
@@ -39,7 +41,11 @@ export const sendgrid = (): StandIn => ({
     const keyId = bearerToken(headers).split('.')[1] ?? '';
     if (bearerToken(headers) !== apiKeyOf(keyId)) return error(401, 'The authorization grant is invalid');
     if (url.pathname !== '/v3/mail/send') return error(404, 'Not found');
+    if (body.length > MAX_BYTES) return error(413, 'The message is too large');
     const mail = JSON.parse(body);
+    const files: Record<'filename' | 'type' | 'content', string>[] = mail.attachments ?? [];
+    if (files.some(({ filename, type, content }) => /[\r\n]/.test(filename) || /[;\r\n]/.test(type) || !content))
+      return error(400, 'An attachment is not valid', 'attachments.0');
     const [{ to, cc, bcc, dynamic_template_data: variables, custom_args = mail.custom_args }] = mail.personalizations;
     const content: { type: string; value: string }[] = mail.content ?? [];
     const part = (type: string) => content.find((entry) => entry.type === type)?.value;
@@ -55,6 +61,7 @@ export const sendgrid = (): StandIn => ({
         ...recipients,
         replyTo: mail.reply_to?.email,
         tags: custom_args,
+        attachments: files.map(({ filename, type, content }) => describeFile(filename, type, content)),
         from: mail.from.name ? `${mail.from.name} <${mail.from.email}>` : mail.from.email,
         account: keyId,
         subject: mail.subject,

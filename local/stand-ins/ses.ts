@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { demoSender, signedForAws } from './credentials.ts';
 import type { StandInQuota } from './quota.ts';
-import { recipientsOf, type StandIn, type StandInReceiptKind } from './stand-in.ts';
+import { describeFile, recipientsOf, type StandIn, type StandInReceiptKind } from './stand-in.ts';
+
+const MAX_BYTES = 40_000_000;
 
 const error = (status: number, type: string, message: string) =>
   Response.json({ message }, { status, headers: { 'x-amzn-errortype': type } });
@@ -46,6 +48,8 @@ export const ses = (usage: () => StandInQuota & { sent: number }): StandIn => ({
       ConfigurationSetName,
     } = JSON.parse(body);
     const { Subject, Body, Headers = [] } = Content.Simple;
+    const files: Record<'FileName' | 'ContentType' | 'RawContent' | 'ContentTransferEncoding', string>[] =
+      Content.Simple.Attachments ?? [];
     const pairs = (list: { Name: string; Value: string }[]) => Object.fromEntries(list.map((p) => [p.Name, p.Value]));
     const {
       ToAddresses: [to],
@@ -65,6 +69,12 @@ export const ses = (usage: () => StandInQuota & { sent: number }): StandIn => ({
     if (!Object.values(tags).every((value) => /^[\w-]{1,256}$/.test(value))) {
       return error(400, 'BadRequestException', 'Invalid tag value');
     }
+    if (body.length > MAX_BYTES) return error(400, 'BadRequestException', 'The message is too long');
+    if (files.some(({ FileName }) => /[\r\n]|\.(exe|bat|js)$/i.test(FileName)))
+      return error(400, 'BadRequestException', 'Illegal filename');
+    // SES would take it, and deliver a damaged file.
+    if (files.some((file) => file.ContentTransferEncoding !== 'BASE64'))
+      return error(400, 'BadRequestException', 'The stand-in takes files in BASE64 only');
     const messageId = randomUUID();
     return {
       item: {
@@ -74,6 +84,7 @@ export const ses = (usage: () => StandInQuota & { sent: number }): StandIn => ({
         cc,
         bcc,
         tags,
+        attachments: files.map((file) => describeFile(file.FileName, file.ContentType, file.RawContent)),
         subject: Subject.Data,
         text: Body.Text?.Data,
         html: Body.Html?.Data,

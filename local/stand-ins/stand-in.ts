@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { OutsideChannel } from '../../lambdas/contract/vocabulary.ts';
 
 /** A message that a stand-in accepted. */
@@ -16,6 +17,7 @@ export interface SentItem {
   replyTo?: string;
   cc?: string[];
   bcc?: string[];
+  attachments?: ReturnType<typeof describeFile>[];
   /** What an email provider echoes in its receipts. */
   tags?: Record<string, string>;
   /** The account's public id at the provider, such as Twilio's account SID. */
@@ -107,6 +109,11 @@ export interface StandIn {
 export function describeTemplate(templateId: string, variables: Record<string, string>): string {
   const values = Object.entries(variables).map(([name, value]) => `${name}: ${value}`);
   return `[${templateId}] ${values.join(', ')}`.trimEnd();
+}
+
+export function describeFile(filename: string, contentType: string, base64: string) {
+  const bytes = Buffer.from(base64, 'base64');
+  return { filename, contentType, size: bytes.length, sha256: hash('sha256', bytes) };
 }
 
 export const recipientsOf = ({ to, cc = [], bcc = [] }: Pick<SentItem, 'to' | 'cc' | 'bcc'>) => [to, ...cc, ...bcc];

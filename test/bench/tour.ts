@@ -177,6 +177,7 @@ async function inbox({ runtime, call, user }) {
 async function bulk({ runtime, settle, shop, call, name }) {
   const csv = `user_id\n${userId(1)}\n`;
   await call('POST /v1/lists', csv, { headers: { 'content-type': 'text/csv' } });
+  await call('POST /v1/files', { contentType: 'text/csv', size: csv.length });
   const upload = await call('POST /v1/lists/uploads', {});
   await fetch(upload.uploadUrl, { method: 'PUT', body: csv });
   await call('POST /v1/lists/{id}/complete', undefined, upload);

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { type Client, createClient, type MessageInput, type NotificationJson } from '../../sdk/client.ts';
 import { BelfryError } from '../../sdk/error.ts';
+import { type AttachOptions, uploadAttachments } from '../attachments.ts';
 import { type CommandContext, connected, type Limited, limitOption } from '../context.ts';
 import { EXIT, usage } from '../failure.ts';
 import { count, messageOptions } from '../inputs.ts';
@@ -20,12 +21,12 @@ const lineOf = (each: NotificationJson) => [
   channelsOf(each),
 ];
 
-function describe({ deliveries, ...rest }: NotificationJson): string {
+function describe({ deliveries, attachments, ...rest }: NotificationJson): string {
   const rows = deliveries.flatMap(({ channel, status, reason, nextAttemptAt, attempts }) => [
     [channel, status, reason, nextAttemptAt && `next at ${nextAttemptAt}`],
     ...attempts.map(({ at, provider, outcome, code }) => ['', outcome, code, `${provider} at ${at}`]),
   ]);
-  return `${fields(rest)}\n\n${columns(rows)}`;
+  return `${fields({ ...rest, attachments: attachments?.map(({ filename }) => filename).join(', ') })}\n\n${columns(rows)}`;
 }
 
 async function outcomeOf(client: Client, id: string, deadline: number): Promise<NotificationJson> {
@@ -37,13 +38,14 @@ async function outcomeOf(client: Client, id: string, deadline: number): Promise<
 }
 
 export function addSend(program: Command): void {
-  type SendFlags = Omit<MessageInput, 'scene'> & { wait?: true };
+  type SendFlags = Omit<MessageInput, 'scene'> & AttachOptions & { wait?: true };
   messageOptions(program.command('send <scene> [users...]').description('send a scene to up to 100 users'))
     .option('--priority <priority>', 'low, normal, high or urgent')
     .option('--wait', "wait up to a minute for each channel's outcome; fails unless it was sent or skipped")
     .action(
-      connected(async ({ client, print }, scene: string, users: string[], { wait, ...message }: SendFlags) => {
-        const accepted = await client.send({ ...message, scene, to: users.length ? users : undefined });
+      connected(async ({ client, print }, scene: string, users: string[], { wait, attach, ...message }: SendFlags) => {
+        const attachments = await uploadAttachments(client, attach);
+        const accepted = await client.send({ ...message, scene, attachments, to: users.length ? users : undefined });
         if (!wait) return print(accepted, table(accepted.notifications, ['id', 'user', 'scene', 'duplicate']));
         const deadline = Date.now() + WAIT_MS;
         const notifications = [];

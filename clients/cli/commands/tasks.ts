@@ -4,6 +4,7 @@ import type { Command } from 'commander';
 import type { TaskAction } from '../../../lambdas/contract/tasks.ts';
 import type { TaskJson } from '../../sdk/bulk.ts';
 import type { Client } from '../../sdk/client.ts';
+import { type AttachOptions, uploadAttachments } from '../attachments.ts';
 import { type CommandContext, connected, type Limited, limitOption } from '../context.ts';
 import { EXIT, Failure, usage } from '../failure.ts';
 import { type AudienceOptions, audienceOptions, count, messageOptions, readBytes, splitAudience } from '../inputs.ts';
@@ -68,6 +69,7 @@ async function watch({ client, print, json }: CommandContext, id: string): Promi
 }
 
 export function addTasks(program: Command): void {
+  type SendOptions = ListOptions & AttachOptions & { wait: boolean };
   const tasks = program.command('tasks').description('send to an audience or a CSV file, and control the task');
   listOptions(messageOptions(tasks.command('send <scene>').description('start a task and show its progress')))
     .option('--name <name>', 'a label for people')
@@ -76,8 +78,13 @@ export function addTasks(program: Command): void {
     .option('--timezone <zone>', 'of --cron')
     .option('--no-wait', "print the task's id and end")
     .action(
-      connected(async (context, scene: string, { wait, ...options }: ListOptions & { wait: boolean }) => {
-        const { id } = await context.client.tasks.create({ scene, ...(await withAudience(context.client, options)) });
+      connected(async (context, scene: string, { wait, attach, ...options }: SendOptions) => {
+        const attachments = await uploadAttachments(context.client, attach);
+        const { id } = await context.client.tasks.create({
+          scene,
+          attachments,
+          ...(await withAudience(context.client, options)),
+        });
         if (!wait) return context.print({ id }, id);
         remark(`Started the task ${id}. It goes on if you stop watching.`);
         await watch(context, id);

@@ -34,6 +34,7 @@ export const email = {
   },
   noticeTemplate: { subject: '{{ title }}', text: '{{ body }}{% if link %}\n\n{{ link }}{% endif %}' },
   unsubscribeLink: true,
+  attachments: true,
   lateBounces: true,
   awsService: 'ses',
 } as const satisfies ChannelDescriptor;

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { OutsideTemplates } from '../../contract/templates.ts';
 import { isKey, secretText } from '../providers/credentials.ts';
 import { oneLine } from '../providers/fit.ts';
-import { callProvider, entriesOf, jsonRequest, waitSeconds } from '../providers/network.ts';
+import { callProvider, deadline, entriesOf, jsonRequest, waitSeconds } from '../providers/network.ts';
 import { cannotCarry, type ErrorCodes, refusal } from '../providers/outcomes.ts';
 import type { Provider, Receipt, Webhook } from '../providers/provider.ts';
 import { envelopeOf, isCopy } from './envelope.ts';
@@ -115,16 +115,28 @@ export const sendgrid: Provider<'email', z.infer<typeof settings>, z.infer<typeo
       from: { email: from, name: fromName || undefined },
       reply_to: replyTo && { email: replyTo },
       ...(templateId ? { template_id: templateId } : writtenContent(message.content)),
+      attachments: message.attachments?.map(({ filename, contentType, bytes }) => ({
+        filename,
+        // SendGrid refuses a type with parameters.
+        type: contentType.split(';')[0],
+        disposition: 'attachment',
+        content: bytes.toString('base64'),
+      })),
       headers: Object.keys(headers).length ? headers : undefined,
       // SendGrid can add an unsubscribe link of its own, which whoever has a copy could follow.
       tracking_settings: (cc ?? bcc) && { subscription_tracking: { enable: false } },
     };
-    const request = jsonRequest(mail, { authorization: `Bearer ${apiKey}` });
+    const request = {
+      ...jsonRequest(mail, { authorization: `Bearer ${apiKey}` }),
+      signal: deadline(message.attachments),
+    };
     const answer = await callProvider('https://api.sendgrid.com/v3/mail/send', request);
     if ('kind' in answer) return answer;
     if (answer.status === 202) return { kind: 'sent', messageId: answer.headers.get('x-message-id') ?? undefined };
     const field = answer.json?.errors?.[0]?.field;
     if (field === 'template_id') return cannotCarry('unknown_template');
+    if (message.attachments && (answer.status === 413 || /^attachments/.test(field)))
+      return cannotCarry('attachment_refused');
     // A scene's own sender says nothing of the account, which other scenes and tenants still need.
     if (field === 'from' && from !== settings.from) return cannotCarry('sender_not_verified');
     const reset = answer.status === 429 ? Number(answer.headers.get('x-ratelimit-reset')) : 0;

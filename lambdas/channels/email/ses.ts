@@ -34,6 +34,9 @@ function failure(error: Error, from: string, accountFrom: string): Outcome {
       ? senderFault('sender_not_verified')
       : cannotCarry('sandbox_recipient_not_verified');
   }
+  // SES takes no programs or scripts, and another provider may.
+  if (CODES.badMessage?.includes(error.name) && /file ?name|attachment/i.test(error.message))
+    return cannotCarry('attachment_refused');
   if (error.name === 'TooManyRequestsException' && /daily/i.test(error.message)) {
     return waitSeconds({ kind: 'retry', code: 'daily_quota_exceeded', throttled: true }, 3600);
   }
@@ -91,13 +94,21 @@ export const ses: Provider<'email', z.infer<typeof settings>> = {
           Subject: utf8(oneLine(subject)),
           Body: { Text: utf8(text), Html: utf8(html) },
           Headers: headers.length ? headers : undefined,
+          Attachments: message.attachments?.map(({ filename, contentType, bytes }) => ({
+            FileName: filename,
+            ContentType: contentType,
+            RawContent: bytes,
+            ContentDisposition: 'ATTACHMENT',
+            // The default is seven bits, which would damage any file that is not plain ASCII.
+            ContentTransferEncoding: 'BASE64',
+          })),
         },
       },
       ConfigurationSetName: process.env.SES_CONFIGURATION_SET,
       EmailTags: pairs(tags),
     });
     try {
-      const { MessageId } = await client.send(command, { abortSignal: deadline() });
+      const { MessageId } = await client.send(command, { abortSignal: deadline(message.attachments) });
       return MessageId ? { kind: 'sent', messageId: MessageId } : { kind: 'unknown', code: 'unreadable_answer' };
     } catch (error) {
       return failure(error as Error, from, settings.from);

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import { parseKeepingDigits } from '../../platform/json.ts';
 import { type CallProgress, fetchOnce } from './connections.ts';
-import type { Outcome } from './provider.ts';
+import type { Outcome, OutgoingFile } from './provider.ts';
 
 const TIMEOUT_MS = 8000;
 
@@ -23,7 +23,9 @@ export interface Answer {
   json: any;
 }
 
-export const deadline = () => AbortSignal.timeout(TIMEOUT_MS);
+/** A call has a second more for each megabyte of its files. */
+export const deadline = (files: OutgoingFile[] = []) =>
+  AbortSignal.timeout(files.reduce((ms, { bytes }) => ms + Math.ceil(bytes.length / 1024), TIMEOUT_MS));
 
 /** Tells a request that surely never left from one that may have arrived. */
 export function networkFailure(error: unknown): Outcome {
@@ -52,7 +54,7 @@ export async function callProvider(url: string, init: RequestInit): Promise<Answ
   try {
     const response = await fetchOnce(
       url,
-      { method: 'POST', ...init, redirect: 'manual', signal: deadline() },
+      { method: 'POST', ...init, redirect: 'manual', signal: init.signal ?? deadline() },
       progress,
     );
     const { ok, status, headers } = response;

@@ -6,10 +6,19 @@ import type { OutsideTemplates } from '../../contract/templates.ts';
 import type { Lane, OutsideChannel, Priority } from '../../contract/vocabulary.ts';
 import type { QuotaReading } from '../../directory/tenants.ts';
 
+export interface OutgoingFile {
+  /** One line of any text. */
+  filename: string;
+  contentType: string;
+  bytes: Buffer;
+}
+
 export interface Outgoing<C extends OutsideChannel> {
   /** One address: an email address, an E.164 number, a device token or an openid. */
   to: string;
   content: OutsideTemplates[C];
+  /** On a channel that has them. */
+  attachments?: OutgoingFile[];
   priority: Priority;
   lane: Lane;
   /** Names the delivery, in at most 110 of `A-Za-z0-9_-`. A provider that can echoes it in its receipts. */

@@ -15,12 +15,19 @@ export type SkipReason =
   | 'no_consent'
   | 'user_limit'
   | 'expired'
+  | 'secret_gone'
   | 'cancelled'
   | 'recalled'
   | 'not_pending';
 
 export type WaitReason =
-  'quiet_hours' | 'user_limit' | 'provider_limit' | 'daily_quota' | 'marketing_throttle' | 'failover';
+  | 'quiet_hours'
+  | 'user_limit'
+  | 'provider_limit'
+  | 'daily_quota'
+  | 'marketing_throttle'
+  | 'failover'
+  | 'large_attachments';
 
 /** The channels that a user must not, or cannot, be sent to. */
 export type Ineligible = Partial<Record<Channel, SkipReason>>;

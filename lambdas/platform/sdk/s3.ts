@@ -1,6 +1,7 @@
 // Loaded with import(). Naming the exports lets the bundler drop the rest of the client.
 export {
   CompleteMultipartUploadCommand,
+  CopyObjectCommand,
   CreateMultipartUploadCommand,
   DeleteObjectCommand,
   GetObjectCommand,
