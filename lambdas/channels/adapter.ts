@@ -31,7 +31,8 @@ export interface ChannelAdapter<C extends OutsideChannel = OutsideChannel> {
 
   /**
    * A rendered template in its normal form. It throws a `Problem`, whose message starts with the field's name, for one
-   * that this tenant cannot send. It looks only at fields that the descriptor marks as `checked`.
+   * that this tenant cannot send. It looks only at fields that the descriptor marks as `checked`, and is exported by a
+   * `check.ts` beside the adapter.
    */
   check?(content: OutsideTemplates[C], tenant: Tenant): OutsideTemplates[C];
   /** Completes a rendered template, for a send and for a preview alike. */

@@ -203,6 +203,19 @@ describe('watching and recovering', () => {
 });
 
 describe('the scene editor', () => {
+  test("an email's sender and copies are edited, with one address on each line", async () => {
+    const shop = await openShop();
+    const email = { subject: 'Hi', text: 'Hi', cc: ['a@example.com', 'b@example.com'] };
+    await shop.api.ok('PUT', '/v1/scenes/mail', { lane: 'system', channels: ['email'], templates: { email } });
+    const page = await signIn(shop.apiKey, 'scenes/mail');
+    expect(await field(page, 'Cc').inputValue()).toBe('a@example.com\nb@example.com');
+    await fill(page, { 'Sender name': 'Billing', Cc: 'a@example.com', Bcc: 'c@example.com\n\nd@example.com\n' });
+    await button(page, 'Save').click();
+    await expect
+      .poll(async () => (await shop.api.ok('GET', '/v1/scenes/mail')).templates.email)
+      .toEqual({ ...email, fromName: 'Billing', cc: 'a@example.com', bcc: ['c@example.com', 'd@example.com'] });
+  });
+
   test('a new scene is previewed by channel and locale, outlives a look elsewhere, and is saved and tested', async () => {
     const shop = await openShop();
     const page = await signIn(shop.apiKey, 'scenes?new');

@@ -41,6 +41,25 @@ test('a send keeps its numbers as typed, and status shows it without letting its
   expect((await run('status')).stdout).toMatch(/transactional +flowing/);
 });
 
+test('a send and a task attach files from disk', async () => {
+  const { shop, json, run, folder } = await shopWith({ letter: letter() });
+  writeFileSync(join(folder, '发票.PDF'), 'invoice');
+  writeFileSync(join(folder, 'empty'), '');
+  writeFileSync(join(folder, 'notes'), 'abc');
+  await json('send letter u1 -d n=1 --attach 发票.PDF --attach notes');
+  await json('tasks send letter --users u2 -d n=1 --attach 发票.PDF --attach notes --no-wait');
+  await belfry.idle();
+  const attachments = [
+    { filename: '发票.PDF', contentType: 'application/pdf', size: 7 },
+    { filename: 'notes', contentType: 'application/octet-stream', size: 3 },
+  ];
+  expect(shop.sent()).toMatchObject([{ attachments }, { attachments }]);
+  expect(await run('send letter u1 --attach empty')).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/is empty/),
+  });
+});
+
 test.each([
   ['send nope u1', {}, 1, 'belfry scenes list'],
   ['send note u1 -d {oops', {}, 2, 'not valid JSON'],

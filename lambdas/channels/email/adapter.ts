@@ -1,13 +1,13 @@
 import type { ChannelAdapter } from '../adapter.ts';
 import { readEmail } from './address.ts';
-import { checkEnvelope } from './envelope.ts';
+import { check } from './check.ts';
 import { sendgrid } from './sendgrid.ts';
 import { ses } from './ses.ts';
 
 export const adapter: ChannelAdapter<'email'> = {
   providers: [ses, sendgrid],
   normalize: readEmail,
-  check: checkEnvelope,
+  check,
   prepare: async (email) => (email.text || !email.html ? email : { ...email, text: await textOf(email.html) }),
 };
 

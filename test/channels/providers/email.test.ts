@@ -1,7 +1,8 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { mailbox } from '../../../lambdas/channels/email/mail.ts';
-import { providerNamed, useStandIns } from './rig.ts';
+import { readSesEvent } from '../../../lambdas/channels/email/ses.ts';
+import { PROVIDERS, providerNamed, useStandIns } from './rig.ts';
 
 const rig = useStandIns();
 
@@ -68,6 +69,31 @@ test('SES mail names the configuration set, and its identity is the address alon
     { from: '=?UTF-8?B?6Iy25bqX?= <no-reply@shop.example.com>', headers: { 'X-SES-CONFIGURATION-SET': 'belfry' } },
   ]);
   expect(providerNamed('ses').identity(account.settings)).toBe('no-reply@shop.example.com');
+});
+
+test.each(PROVIDERS.filter(({ channel }) => channel === 'email'))('$name carries attachments', async ({ name }) => {
+  await rig.send(name, { attachments: [{ filename: 'a.bin', contentType: 'a/b', bytes: Buffer.from([0, 255]) }] });
+  expect(rig.standIns.sent).toMatchObject([{ attachments: [{ filename: 'a.bin', size: 2 }] }]);
+});
+
+test('an SES event about a mail with copies blames the recipient only where it clearly names them', async () => {
+  const [to, cc] = ['To@example.com', 'cc@example.com'];
+  await rig.send('ses', { to, content: { subject: 'Hi', text: 'Hi', cc: [cc] } });
+  await rig.standIns.sendReceipt(rig.standIns.sent[0], 'delivered');
+  const read = (event) =>
+    readSesEvent({ mail: rig.events[0].detail.mail, ...event }).map(({ address, copy }) => [address, copy]);
+  const listed = (addresses) => addresses.map((emailAddress) => ({ emailAddress }));
+  const bounce = (...who) =>
+    read({ eventType: 'Bounce', bounce: { bounceType: 'Permanent', bouncedRecipients: listed(who) } });
+  const complaint = (...who) => read({ eventType: 'Complaint', complaint: { complainedRecipients: listed(who) } });
+
+  expect(bounce('to@example.com', cc)).toEqual([
+    [to, undefined],
+    [cc, true],
+  ]);
+  expect(bounce('forwarded@example.net')).toEqual([]);
+  expect([complaint(to), complaint(to, cc)]).toEqual([[[to, undefined]], [[cc, true]]]);
+  expect(read({ eventType: 'Reject' })).toContainEqual([to, undefined]);
 });
 
 const unverified = 'Email address is not verified. The following identities failed the check in region US-EAST-1:';

@@ -35,8 +35,13 @@ function expectToMatch(schema, request, options = {}) {
   expect(validate({ ...request, misspelt: 1 })).toBe(false);
 }
 
-test.each([{}, { content: { templateId: 'd-1', variables: { name: 'Li' } } }])(
-  "a SendGrid request matches SendGrid's OpenAPI spec (%j)",
+const withFiles = {
+  content: { subject: 'Hi', text: 'Hi', cc: ['cc@example.com'], bcc: ['bcc@example.com'] },
+  attachments: [{ filename: 'a.pdf', contentType: 'application/pdf', bytes: Buffer.from('a') }],
+};
+
+test.each([withFiles, {}, { content: { templateId: 'd-1', variables: { name: 'Li' } } }])(
+  "a SendGrid request matches SendGrid's OpenAPI spec (%#)",
   async (changes) => {
     const { paths, components, servers } = spec('sendgrid-mail-v3.openapi.json');
     const account = rig.account('sendgrid', { settings: { fromName: 'Shop', replyTo: 'help@example.com' } });
