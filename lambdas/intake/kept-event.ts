@@ -49,7 +49,12 @@ async function byReference(services: Needs<'main' | 'files'>, owner: string, giv
   return { ...kept, attachments };
 }
 
-export async function eventToKeep(services: Needs<'main' | 'files'>, owner: string, text: string): Promise<KeptEvent> {
+/** `secrets` are the values that were taken out, which must not be stored. */
+export async function eventToKeep(
+  services: Needs<'main' | 'files'>,
+  owner: string,
+  text: string,
+): Promise<KeptEvent & { secrets?: string[] }> {
   const plain: BusEvent = JSON.parse(text);
   const paths = await secretPaths(services.main, plain);
   if (!paths.length && !Object(plain.detail).attachments) return { event: text };
@@ -64,7 +69,7 @@ export async function eventToKeep(services: Needs<'main' | 'files'>, owner: stri
     const edited = { ...masked, attachments: detail.attachments && attachments };
     return {
       ...kept,
-      ...(values.length && { withheld: 'secret' }),
+      ...(values.length && { withheld: 'secret', secrets: values }),
       event: JSON.stringify({ ...event, detail: edited }),
     };
   } catch (error) {

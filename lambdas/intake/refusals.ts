@@ -15,6 +15,7 @@ import type { Needs } from '../platform/services.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { iso, lapsed, SORTABLE_LENGTH, sortable } from '../platform/time.ts';
 import { eventToKeep, type KeptEvent } from './kept-event.ts';
+import { censored } from './secrets.ts';
 
 /** An event that could not be accepted, wholly or in part. Its sort key is its id. */
 export interface Refusal extends Item, KeptEvent {
@@ -47,14 +48,14 @@ export async function storeRefusal(
   // Made from the event alone, so a second copy of it is refused into the same item.
   const id = sortable(Math.max(0, Date.parse(event.time) || 0)) + fingerprint(event.id).slice(0, 12);
   const code = problems[0]?.code ?? 'refused';
-  const kept = await eventToKeep(services, owner, text);
+  const { secrets = [], ...kept } = await eventToKeep(services, owner, text);
   const ttl = retainedUntil(services.retention);
   await holdFiles(services.main, owner, kept.files ?? [], { refusal: id }, ttl);
   await services.main.put<Refusal>({
     ...refusalKey(owner, id),
     ...kept,
     code,
-    reason: reasonsOf(problems).slice(0, 4000),
+    reason: censored(reasonsOf(problems), secrets).slice(0, 4000),
     source: event.source,
     detailType: event['detail-type'],
     event: Buffer.byteLength(kept.event ?? '') <= MAX_KEPT_BYTES ? kept.event : undefined,

@@ -42,6 +42,13 @@ export function maskSecrets<T>(data: T, paths: string[]): { masked: T; values: s
   return { masked: paths.reduce((current, path) => mask(current, path.split('.')) as T, data), values };
 }
 
+/** An error's text with a mask wherever it quotes one of the values. */
+export const censored = (text: string, values: string[]) =>
+  values.reduce(
+    (rest, value) => rest.replaceAll(JSON.stringify(value).slice(1, -1), MASK).replaceAll(value, MASK),
+    text,
+  );
+
 /** When a message's secrets go at the latest. The waits that its scene plans do not count against them. */
 export function secretDeadline({ channels }: Scene, { expiresAt, sendAt = 0 }: Message): number {
   const routes = chainsOf(channels).flat();
@@ -72,7 +79,6 @@ export function rendererFor(
 
   const data = JSON.stringify(masked);
   const [forOutside, forInbox] = [composerOf(whole), composerOf(data)];
-  const quoted = values.flatMap((value) => [JSON.stringify(value).slice(1, -1), value]);
   const isSent =
     !scene.digest &&
     chainsOf(scene.channels)
@@ -82,11 +88,6 @@ export function rendererFor(
     data,
     compose: (channel, user) => (isOutsideChannel(channel) ? forOutside : forInbox)(channel, user),
     secret: isSent ? { data: whole, until: secretDeadline(scene, message) } : undefined,
-    censor: ({ kind, code, message: detail }) =>
-      new Problem(
-        kind,
-        code,
-        quoted.reduce((text, value) => text.replaceAll(value, MASK), detail),
-      ),
+    censor: ({ kind, code, message: detail }) => new Problem(kind, code, censored(detail, values)),
   };
 }

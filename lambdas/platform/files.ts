@@ -43,7 +43,8 @@ export const openFiles = (Bucket: string): Files => ({
     const { sdk, client } = await s3();
     const Range = part && `bytes=${part.start}-${part.end - 1}`;
     const { Body } = await client.send(new sdk.GetObjectCommand({ Bucket, Key, Range, IfMatch: part?.etag }));
-    return Buffer.from((await Body?.transformToByteArray()) ?? []);
+    const bytes = (await Body?.transformToByteArray()) ?? new Uint8Array();
+    return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   },
   async describe(Key) {
     const { sdk, client } = await s3();

@@ -158,9 +158,17 @@ test.each([0, 1_100_000])('a list padded by %i bytes is uploaded and read', asyn
   expect(list).toMatchObject({ status: 'ready', accepted: 2, name: 'spring' });
 });
 
+test('an upload that is repeated under its key gives the same file, and refuses another size', async () => {
+  const { client } = await shopWith();
+  const upload = (text) => client.files.upload(text, { contentType: 'text/plain' }, { idempotencyKey: 'k' });
+  expect(await upload('茶')).toEqual(await upload(Buffer.from('茶')));
+  await expect(upload('more tea')).rejects.toMatchObject({ code: 'key_reused' });
+});
+
 test('every method calls a route of the API', async () => {
   const { client, calls } = scripted([() => Response.json({ items: [] })]);
-  const { request, ...groups } = client;
+  // An upload also calls S3, and has a test of its own.
+  const { request, files, ...groups } = client;
   const methods = Object.values(groups).flatMap((each) => (typeof each === 'function' ? each : Object.values(each)));
   for (const method of methods) await ((result) => result.page?.() ?? result)(method('ID', 'ID'));
 

@@ -5,7 +5,7 @@ import { isKey, secretText } from '../providers/credentials.ts';
 import { oneLine } from '../providers/fit.ts';
 import { callProvider, deadline, entriesOf, jsonRequest, waitSeconds } from '../providers/network.ts';
 import { cannotCarry, type ErrorCodes, refusal } from '../providers/outcomes.ts';
-import type { Provider, Receipt, Webhook } from '../providers/provider.ts';
+import type { OutgoingFile, Provider, Receipt, Webhook } from '../providers/provider.ts';
 import { envelopeOf, isCopy } from './envelope.ts';
 import { asciiAddress, mailHeaders, senderSettings, UNSENDABLE_ADDRESS } from './mail.ts';
 
@@ -31,6 +31,34 @@ function writtenContent({ subject = '', text, html }: OutsideTemplates['email'])
     { type: 'text/html', value: html },
   ];
   return { subject: oneLine(subject), content: parts.filter(({ value }) => value) };
+}
+
+/** A multiple of three, so that the parts' base64 can be joined. */
+const PART_BYTES = 3 * 16_384;
+
+/**
+ * Adds files to a mail's JSON, straight into one buffer. As text, 20 MB of them would be copied often enough to fill
+ * a function's memory.
+ */
+function withAttachments(mail: string, files: OutgoingFile[]): Uint8Array<ArrayBuffer> {
+  const pieces = files.flatMap(({ filename, contentType, bytes }, index) => {
+    // SendGrid refuses a type with parameters.
+    const about = JSON.stringify({ filename, type: contentType.split(';')[0], disposition: 'attachment' });
+    return [`${index ? ',' : ''}${about.slice(0, -1)},"content":"`, bytes, '"}'];
+  });
+  const all = [`${mail.slice(0, -1)},"attachments":[`, ...pieces, ']}'];
+  const sizes = all.map((each) =>
+    typeof each === 'string' ? Buffer.byteLength(each) : 4 * Math.ceil(each.length / 3),
+  );
+  const body = Buffer.alloc(sizes.reduce((sum, size) => sum + size));
+  let at = 0;
+  for (const each of all) {
+    if (typeof each === 'string') at += body.write(each, at);
+    else
+      for (let from = 0; from < each.length; from += PART_BYTES)
+        at += body.write(each.toString('base64', from, from + PART_BYTES), at);
+  }
+  return body;
 }
 
 const webhookEvent = z.object({
@@ -115,13 +143,6 @@ export const sendgrid: Provider<'email', z.infer<typeof settings>, z.infer<typeo
       from: { email: from, name: fromName || undefined },
       reply_to: replyTo && { email: replyTo },
       ...(templateId ? { template_id: templateId } : writtenContent(message.content)),
-      attachments: message.attachments?.map(({ filename, contentType, bytes }) => ({
-        filename,
-        // SendGrid refuses a type with parameters.
-        type: contentType.split(';')[0],
-        disposition: 'attachment',
-        content: bytes.toString('base64'),
-      })),
       headers: Object.keys(headers).length ? headers : undefined,
       // SendGrid can add an unsubscribe link of its own, which whoever has a copy could follow.
       tracking_settings: (cc ?? bcc) && { subscription_tracking: { enable: false } },
@@ -130,6 +151,7 @@ export const sendgrid: Provider<'email', z.infer<typeof settings>, z.infer<typeo
       ...jsonRequest(mail, { authorization: `Bearer ${apiKey}` }),
       signal: deadline(message.attachments),
     };
+    if (message.attachments) request.body = withAttachments(String(request.body), message.attachments);
     const answer = await callProvider('https://api.sendgrid.com/v3/mail/send', request);
     if ('kind' in answer) return answer;
     if (answer.status === 202) return { kind: 'sent', messageId: answer.headers.get('x-message-id') ?? undefined };

@@ -172,7 +172,7 @@ test("Google's library asks for a token as we do, and the stand-in grants it", a
 
 test("JPush's builder makes the same payload as ours", async () => {
   const { JPushAsync: JPush } = require('jpush-async');
-  const extras = { order: '1', link: '/orders/1' };
+  const extras = { order: '1', link: '/orders/1', notificationId: 'n_1' };
   const theirs = JPush.buildClient('a'.repeat(24), 'b'.repeat(24))
     .push()
     .setPlatform('android', 'ios')

@@ -106,12 +106,12 @@ test('a refused event is kept without its secret, even in the reason, and cannot
   await shop.putEvent('s', { to: ['u1', 'stranger'], data });
   await shop.putEvent('s', { to: 'u1', data: JSON.stringify(data) });
   await shop.putEvent('s', { to: 'u1', data }, 'wrong-source');
-  await shop.putEvent('copied', { to: 'u1', data });
+  for (const to of ['u1', { all: true }]) await shop.putEvent('copied', { to, data });
   await belfry.idle();
   expect([shop.texts().length, await shop.places()]).toEqual([1, []]);
 
   const { items } = await shop.api.ok('GET', '/v1/refused-events');
-  expect(items).toHaveLength(3);
+  expect(items).toHaveLength(4);
   for (const { id } of items)
     expect((await shop.api('POST', `/v1/refused-events/${id}/replay`)).body.code).toBe('secret_gone');
 });
