@@ -197,7 +197,8 @@ async function callProviderFor(run: SendRun, ready: ReadyToSend, target: Target)
   await write(run, { type: 'claimed', claim, ticket });
   if (run.delivery.claim?.id !== claim.id) return false;
   // A reminder has no inbox item of its own, so a tap on it leads to its notice.
-  const notificationId = run.notification.reminds ?? idOf(run.notification);
+  const { pk, sk, reminds } = run.notification;
+  const notificationId = idOf({ pk, sk: reminds ?? sk });
   const message = {
     ...ready.message,
     to: address,

@@ -147,3 +147,14 @@ test('a tap on a push can mark its inbox item read', async () => {
   await user.api.ok('POST', `/v1/inbox/${shop.sent()[0].data.notificationId}/read`);
   expect(await user.inbox()).toMatchObject([{ readAt: expect.any(String) }]);
 });
+
+test("a notice's push and its reminder both name its inbox item", async () => {
+  const shop = await openShop(belfry, undefined);
+  const notice = { title: 'Terms', body: 'Text', audience: { all: true }, channels: ['app_push'] };
+  const { id } = await shop.api.ok('POST', '/v1/notices', notice);
+  await belfry.advance(61);
+  await shop.api.ok('POST', `/v1/notices/${id}/remind`, {});
+  await belfry.advance(61);
+  const [item] = await (await shop.asUser('u1')).inbox();
+  expect(shop.sent().map(({ data }) => data.notificationId)).toEqual([item.id, item.id]);
+});

@@ -47,7 +47,7 @@ describe('providers', () => {
       link: 'data: <1>',
       html: '<1>',
     });
-    expect(shop.sent('app_push')[0].data).toEqual({ page: 'data: <1>' });
+    expect(shop.sent('app_push')[0].data).toEqual({ page: 'data: <1>', notificationId: expect.any(String) });
   });
 
   test('an error in an HTTP 200 fails with its code and is not retried, and the next message goes', async () => {
