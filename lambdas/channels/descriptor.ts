@@ -15,6 +15,10 @@ export interface TemplateField {
   required?: true;
   /** It may be left out, but not left empty. */
   nonEmpty?: true;
+  /** A template that has it goes through the channel's `finish.ts` once it is rendered. */
+  needsFinish?: true;
+  /** It names who gets a copy: one text or a list of them, each of which comes to one address or to nothing. */
+  copies?: true;
   /** The height of its box in the console. */
   rows?: number;
   /** The console shows it after the others, or with the provider's own template. */
@@ -53,6 +57,8 @@ export interface ChannelDescriptor {
   optOutScope?: 'account' | 'template';
   /** Its marketing carries a link that switches the channel off for the category. */
   unsubscribeLink?: true;
+  /** Its providers send a message's files. One that cannot must refuse the message. */
+  attachments?: true;
   /** A message that was reported delivered can still bounce. */
   lateBounces?: true;
   /** One of its providers sends on the deployment's own role, so the stack grants this service to its sender. */

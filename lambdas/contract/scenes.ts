@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { chainsOf } from './chains.ts';
 import { category, jsonObject, locale, slug, text, timeOfDay, timestamp } from './fields.ts';
 import { MAX_DATA_BYTES } from './messages.ts';
+import { conflictsIn } from './scene-rules.ts';
 import { Templates } from './templates.ts';
 import { CHANNELS, LANES, OUTSIDE_CHANNELS, PRIORITIES } from './vocabulary.ts';
 
@@ -60,6 +61,7 @@ export const SceneDefinition = z
       .union([z.int().min(1).max(300), z.literal(false)], { error: 'must be a number from 1 to 300, or false' })
       .optional()
       .describe('Notifications a minute per user on outside channels, or false for no limit.'),
+    secrets: z.array(dataPath).max(10).optional().describe('Paths in the data that are kept only until it is sent.'),
     retries: z.int().min(0).max(10).optional(),
   })
   .superRefine(({ channels, templates }, context) => {
@@ -73,6 +75,9 @@ export const SceneDefinition = z
     if (routes.some(({ ifUnread }) => ifUnread) && !names.includes('in_app')) {
       refuse(['channels'], 'needs in_app for ifUnread to have anything to read');
     }
+  })
+  .superRefine((scene, context) => {
+    for (const conflict of conflictsIn(scene)) context.addIssue({ code: 'custom', ...conflict });
   });
 export type SceneDefinition = z.output<typeof SceneDefinition>;
 

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import pRetry from 'p-retry';
 import { receiptUrl, unlock } from '../channels/accounts.ts';
-import type { Outcome } from '../channels/providers/provider.ts';
+import type { Outcome, OutgoingFile } from '../channels/providers/provider.ts';
 import { recall } from '../notifications/cancel.ts';
 import { wasCancelled } from '../notifications/cancel-markers.ts';
 import type { AttemptResult, Block, DeliveryEvent } from '../notifications/delivery-state/events.ts';
@@ -28,6 +28,7 @@ import type { Table } from '../platform/table.ts';
 import { MINUTE, SECOND } from '../platform/time.ts';
 import { loadScene } from '../scenes/catalog.ts';
 import { hasCome, LEASE, MAX_HOPS } from '../scheduler/due.ts';
+import { attachmentsOn, readAttachments, withRoomFor } from './attachments.ts';
 import { isWorthTrying } from './health.ts';
 import { noteSendLag } from './lanes.ts';
 import type { ReadyToSend, Sending } from './pre-send-checks.ts';
@@ -37,7 +38,7 @@ import { referenceTo } from './references.ts';
 import type { Target } from './targets.ts';
 import { idOfTarget } from './targets.ts';
 
-type Sender = Needs<'main' | 'inbox' | 'queues' | 'masterKey' | 'apiUrl' | 'channels'>;
+type Sender = Needs<'main' | 'inbox' | 'queues' | 'masterKey' | 'apiUrl' | 'channels' | 'files'>;
 
 /** No provider call starts later than this into a job, which leaves it time to end and be recorded. */
 const LAST_CALL_MS = 20 * SECOND;
@@ -55,6 +56,8 @@ interface SendRun extends Sending {
   hops: number;
   /** How many events its digest had lost when the run began. */
   withdrawn?: number;
+  /** Read once for all of a round's attempts. */
+  attachments?: OutgoingFile[];
 }
 
 /**
@@ -102,15 +105,26 @@ async function noteWait(
   if (lane === 'system' && waited > MINUTE) measure('SystemSendWait', Math.round(waited / SECOND));
 }
 
+const block = (run: SendRun, by: Block) => write(run, { type: 'blocked', block: by });
+
 async function sendRound(run: SendRun): Promise<unknown> {
   const lastCall = performance.now() + LAST_CALL_MS;
-  const block = (by: Block) => write(run, { type: 'blocked', block: by });
   const { claim } = run.delivery;
   // No receipt has come, so its turn has, and its own wait begins.
   if (deliveryStateOf(run.delivery) === 'awaiting_receipt' && delayOf(run.delivery))
     return write(run, { type: 'started' });
   if (claim && !(await recordAttempt(run, claim, { kind: 'unknown', code: 'lease_expired' }))) return;
+  if (!attachmentsOn(run.notification, run.delivery.channel)) return tryTargets(run, lastCall);
 
+  const wait = await withRoomFor(run.notification, async () => {
+    // The person may have opted out during the wait.
+    run.user = await userOf(run.services.main, run.notification);
+    return tryTargets(run, lastCall);
+  });
+  return wait && block(run, wait);
+}
+
+async function tryTargets(run: SendRun, lastCall: number): Promise<unknown> {
   let ready: ReadyToSend | undefined;
   let checksEnd = 0;
   const endChecks = () => {
@@ -122,11 +136,11 @@ async function sendRound(run: SendRun): Promise<unknown> {
     if (!ready || performance.now() > checksEnd) {
       const verdict = await check(run, ready);
       if (verdict === 'cancelled') return recall(run.services, run.notification, run.writer);
-      if ('kind' in verdict) return block(verdict);
+      if ('kind' in verdict) return block(run, verdict);
       [ready, checksEnd] = [verdict, performance.now() + CHECKS_LAST_MS];
     }
     const [target, ...others] = ready.targets.filter((each) => isUntried(run.delivery, idOfTarget(each)));
-    if (!target) return block({ kind: 'exhausted' });
+    if (!target) return block(run, { kind: 'exhausted' });
     const pair = pairOf(idOfTarget(target));
     if (permitted === pair) {
       goesOn = await callProviderFor(run, ready, target);
@@ -136,14 +150,23 @@ async function sendRound(run: SendRun): Promise<unknown> {
       goesOn = await recordAttempt(run, callTo(target), { kind: 'provider_down' }, ready.targets);
       continue;
     }
+    if (!run.attachments && attachmentsOn(run.notification, run.delivery.channel)) {
+      const read = await readAttachments(run.services.files, run.notification);
+      if ('kind' in read) return block(run, read);
+      run.attachments = read;
+      // If that took long, the checks are made again.
+      continue;
+    }
     const wait =
-      performance.now() > lastCall ? inNextJob() : await providerWait(run.services.main, run, target, endChecks);
+      performance.now() > lastCall
+        ? inNextJob()
+        : await providerWait(run.services.main, run, target, endChecks, ready.copies);
     // A day is too long to wait while another account can take the message.
     if (wait?.reason === 'daily_quota' && others.some(({ to }) => to === target.to)) {
       goesOn = await recordAttempt(run, callTo(target), { kind: 'retry', code: 'daily_quota' }, ready.targets);
       continue;
     }
-    if (wait) return block({ ...wait, passed: ready.passed });
+    if (wait) return block(run, { ...wait, passed: ready.passed });
     permitted = pair;
   }
 }
@@ -211,7 +234,18 @@ async function callProviderFor(run: SendRun, ready: ReadyToSend, target: Target)
   const claim = { ...call, id: randomId(6), until: Date.now() + LEASE };
   await write(run, { type: 'claimed', claim, ticket });
   if (run.delivery.claim?.id !== claim.id) return false;
-  const message = { ...ready.message, to: address, reference, receiptUrl: receipts, ticket };
+  // A reminder has no inbox item of its own, so a tap on it leads to its notice.
+  const { pk, sk, reminds } = run.notification;
+  const notificationId = idOf({ pk, sk: reminds ?? sk });
+  const message = {
+    ...ready.message,
+    to: address,
+    attachments: run.attachments,
+    notificationId,
+    reference,
+    receiptUrl: receipts,
+    ticket,
+  };
   return end(await account.provider.send(unlocked, message));
 }
 

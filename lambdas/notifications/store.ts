@@ -5,6 +5,7 @@ import type { Tables } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { newRev, type Table } from '../platform/table.ts';
 import { addAlias, hasTwoKeys } from './aliases.ts';
+import { keepFilesFor } from './attachments.ts';
 import { keepContentFor } from './content.ts';
 import { retainedUntil } from './create.ts';
 import { withFailureCounts } from './failure-counts.ts';
@@ -41,6 +42,7 @@ export async function insert(
 ): Promise<Written | undefined> {
   const { item, signal } = toItem(undefined, notification, options);
   if (item.ttl !== notification.ttl) await keepAlong(main, item);
+  await keepFilesFor(main, item);
   const stored = await inbox.replace(undefined, item);
   if (stored) observeWrite(undefined, stored);
   return stored && { notification: stored, signal };
@@ -61,7 +63,7 @@ export async function update(
     const after = before && next(before);
     if (!before || !after) return undefined;
     const { item, signal } = toItem(before, after, options);
-    if (item.ttl !== before.ttl) await keepAlong(main, item);
+    if (item.ttl !== before.ttl) await Promise.all([keepAlong(main, item), keepFilesFor(main, item)]);
     last = { before, signal };
     return item;
   };

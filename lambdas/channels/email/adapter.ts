@@ -7,11 +7,5 @@ import { ses } from './ses.ts';
 export const adapter: ChannelAdapter<'email'> = {
   providers: [ses, sendgrid],
   normalize: readEmail,
-  async finish(fields, rendering, options) {
-    const { html, markdown, layout } = rendering.template;
-    return html || markdown || layout
-      ? (await import('./body/finish.ts')).finishBody(fields, rendering, options)
-      : fields;
-  },
   preview: previewEmail,
 };
