@@ -55,12 +55,12 @@ export async function tryScene(settings: Settings, scene: SceneDraft): Promise<v
   }
 }
 
-const asFaultOfScene = ({ code, message }: Problem) =>
-  new Problem(
-    'invalid',
-    code === 'invalid_data' ? code : 'invalid_template',
-    message.replace(/(?<=^|; )data\b/g, 'example'),
-  );
+/** What would refuse a message is here a fault of the scene, and its data is the example. */
+function asFaultOfScene(problem: Problem): Problem {
+  if (problem.kind !== 'refused') return problem;
+  const code = problem.code.startsWith('invalid_') ? problem.code : 'invalid_template';
+  return new Problem('invalid', code, problem.message.replace(/(?<=^|; )data\b/g, 'example'));
+}
 
 export const withParts = async <S extends SceneDefinition>(
   main: Table,

@@ -63,8 +63,11 @@ describe.each(['ses', 'sendgrid'])('through %s', (provider) => {
   });
 
   test("a scene's sender that the provider has not verified does not mark the account as down", async () => {
-    const shop = await open(mail({ from: 'a@brand.example' }));
+    const shop = await open(mail({}));
+    const save = () => shop.api('PUT', '/v1/scenes/s', mail({ from: 'a@brand.example' }));
+    expect(await save()).toMatchObject({ status: 403, body: { code: 'identity_not_granted' } });
     await grant(shop, 'brand.example');
+    await save();
     const answers = {
       ses: {
         status: 400,
