@@ -13,7 +13,7 @@ const CASES = [
   { without: 'sweeper', only: ['message dropped'], property: 'lost', detail: /is still pending/ },
 ];
 
-test.concurrent.for(THOROUGH ? CASES : CASES.slice(0, 1))(
+test.runIf(THOROUGH).concurrent.for(CASES)(
   'without the $without guard the checker fails',
   { timeout: 900_000 },
   async (each, { onTestFinished }) => {

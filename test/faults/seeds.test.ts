@@ -5,6 +5,7 @@ import { temporaryFolder } from '../support/folder.ts';
 import { check } from './check/properties.ts';
 import { KINDS } from './kinds.ts';
 import { type Run, runSeed } from './run.ts';
+import { TENANTS } from './workload/cast.ts';
 
 const SEEDS = THOROUGH ? [1, 2, 3] : [1];
 const ROUNDS = 3;
@@ -17,7 +18,13 @@ const cleanups = [];
 beforeAll(async () => {
   const run = async (seed) => {
     const folder = temporaryFolder((cleanup) => cleanups.push(cleanup));
-    runs[seed] = await runSeed({ seed, rounds: ROUNDS, folder, assembly: inject('assembly') });
+    runs[seed] = await runSeed({
+      seed,
+      rounds: ROUNDS,
+      tenants: THOROUGH ? TENANTS : TENANTS.slice(0, 2),
+      folder,
+      assembly: inject('assembly'),
+    });
   };
   await pMap(SEEDS, run);
 }, PATIENCE_MS);
