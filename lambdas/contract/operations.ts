@@ -69,6 +69,12 @@ export const PreviewRequest = z.strictObject({
 });
 export type PreviewRequest = z.output<typeof PreviewRequest>;
 
+/** In the body that saves a layout or a partial. */
+export const CheckWith = PreviewRequest.pick({ layouts: true, partials: true })
+  .extend({ scenes: z.record(slug, SceneDefinition.nullable()).optional().describe('`null` for one that will go.') })
+  .describe('What you will save next, where these changes fit only each other. It is checked, and not saved.');
+export type CheckWith = z.output<typeof CheckWith>;
+
 export const Preview = z.object({
   channels: z.partialRecord(
     z.enum(CHANNELS),

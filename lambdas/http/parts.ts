@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { pageOf, paging, slug } from '../contract/fields.ts';
+import { CheckWith } from '../contract/operations.ts';
 import {
   Layout,
   LayoutView,
@@ -22,13 +23,19 @@ import { savingBy } from './saving.ts';
 
 const route = routesUsing<'main'>();
 const params = z.object({ name: slug });
+const checking = { checkWith: CheckWith.optional() };
 
 function summarize(name: string, { version, updatedAt }: { version: string; updatedAt?: number }) {
   const builtIn = version === BUILT_IN;
   return { name, version, shared: builtIn || isShared(version), builtIn, updatedAt: iso(updatedAt) };
 }
 
-function routesFor(kind: PartKind, body: z.ZodType<Part>, view: z.ZodType, saved: z.ZodType) {
+function routesFor(
+  kind: PartKind,
+  body: z.ZodType<Part & { checkWith?: CheckWith }>,
+  view: z.ZodType,
+  saved: z.ZodType,
+) {
   const one = { path: `/v1/${kind}s/{name}`, shared: true, versioned: true, params } as const;
   return [
     route({
@@ -38,8 +45,8 @@ function routesFor(kind: PartKind, body: z.ZodType<Part>, view: z.ZodType, saved
       access: 'admin',
       body,
       response: saved,
-      async handle({ main }, { caller, params: { name }, body, request }) {
-        const checked = await checkPart(main, caller, referenceOf(kind, name), body);
+      async handle({ main }, { caller, params: { name }, body: { checkWith, ...body }, request }) {
+        const checked = await checkPart(main, caller, referenceOf(kind, name), body, checkWith);
         const entry = await savePart(main, caller, referenceOf(kind, name), body, savingBy(caller, request));
         return { ...summarize(name, entry), ...body, ...checked };
       },
@@ -91,6 +98,6 @@ function routesFor(kind: PartKind, body: z.ZodType<Part>, view: z.ZodType, saved
 }
 
 export const partRoutes = [
-  ...routesFor('layout', Layout, LayoutView, SavedLayout),
-  ...routesFor('partial', PartialTemplate, PartialView, SavedPartial),
+  ...routesFor('layout', Layout.extend(checking), LayoutView, SavedLayout),
+  ...routesFor('partial', PartialTemplate.extend(checking), PartialView, SavedPartial),
 ];

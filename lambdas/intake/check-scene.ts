@@ -77,6 +77,7 @@ export async function checkScene(
   main: Table,
   settings: Settings,
   definition: SceneDefinition,
+  drafts?: PartsByReference,
 ): Promise<NeededVariables> {
   requireFit(definition);
   checkSources(definition);
@@ -84,7 +85,7 @@ export async function checkScene(
   const checkData = schema && (await import('../scenes/json-schema.ts')).compileSchema(schema, { isNew: true });
   const misfit = example && (await orProblem(() => checkData?.(JSON.stringify(example))));
   if (misfit) throw asFaultOfScene(misfit);
-  const scene = await withParts(main, settings, definition);
+  const scene = await withParts(main, settings, definition, drafts);
   await tryScene(settings, scene);
   return variablesOf(scene);
 }

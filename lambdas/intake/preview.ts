@@ -9,13 +9,10 @@ import type { Table } from '../platform/table.ts';
 import { checkData } from '../scenes/check-data.ts';
 import { eventData } from '../scenes/digest-data.ts';
 import { templateIn } from '../scenes/fields.ts';
-import { currentParts, type PartKind, partsUsedBy, referenceOf } from '../scenes/parts.ts';
+import { currentParts, draftsOf, partsUsedBy } from '../scenes/parts.ts';
 import { translationFor } from '../scenes/rendering.ts';
 import { checkSources } from './check-scene.ts';
 import { requireJson } from './content.ts';
-
-const byReference = <T>(kind: PartKind, parts: Record<string, T> = {}) =>
-  Object.fromEntries(Object.entries(parts).map(([name, part]) => [referenceOf(kind, name), part]));
 
 /** Renders each of a scene's templates as a send would, and stores nothing. */
 export async function previewScene(main: Table, settings: Settings, request: PreviewRequest): Promise<Preview> {
@@ -24,7 +21,7 @@ export async function previewScene(main: Table, settings: Settings, request: Pre
   if (request.user !== undefined && !user) throw unknownUser('user', request.user);
   const recipient = { id: 'preview', ...user, locale: request.locale ?? user?.locale };
   const data = JSON.stringify(request.data ?? scene.example ?? {});
-  const drafts = { ...byReference('layout', request.layouts), ...byReference('partial', request.partials) };
+  const drafts = draftsOf(request);
 
   /** Looks at this channel's template alone, so that a fault in another leaves it to be seen. */
   async function previewChannel(channel: Channel, locale: string | undefined): Promise<ChannelPreview> {

@@ -1,3 +1,4 @@
+import { needsItsText } from '../contract/numbers.ts';
 import { invalid } from './problem.ts';
 
 /** A number that a double would change or print differently, such as 99.50. `JSON.stringify` writes it as it came. */
@@ -17,10 +18,6 @@ type Reviver = (key: string, value: unknown, context?: { source?: string }) => u
 /** Most texts have no such number, and are parsed much faster without a reviver. */
 const MAY_CHANGE = /[\d.]{16}|\.\d*0\s*[,}\]]|\.0{6}/;
 
-/** A short number with an exponent is the same number as a double, and people would rather read 1000 than 1e3. */
-export const needsItsText = (value: number, source: string) =>
-  String(value) !== source && !/^-?[\d.]{1,15}e/i.test(source);
-
 const asWritten: Reviver = (_key, value, { source = '' } = {}) =>
   typeof value === 'number' && needsItsText(value, source) ? JSON.rawJSON(source) : value;
 
@@ -38,7 +35,7 @@ const isHolder = (value: unknown): value is Holder => typeof value === 'object' 
 
 /** The objects of a request or an event that can have values for templates, and the fields that hold those. */
 const holdersIn = (body: Holder) => [body, body.detail, body.scene, body.users].flat();
-const FOR_TEMPLATES = ['data', 'example', 'attributes'];
+const FOR_TEMPLATES = ['data', 'example', 'schema', 'attributes'];
 
 /** Parses a request or an event. What templates will print keeps its numbers as written, and ids keep their digits. */
 export function parseJson(text: string): unknown {

@@ -20,6 +20,13 @@ export const BUILT_IN = 'built-in';
 export const referenceOf = (kind: PartKind, name: string) => `${kind}/${name}`;
 export const describePart = (reference: string) => reference.replace('/', ' ');
 
+export const draftsOf = (given: Partial<Record<`${PartKind}s`, PartsByReference>>): PartsByReference =>
+  Object.fromEntries(
+    (['layout', 'partial'] as const).flatMap((kind) =>
+      Object.entries(given[`${kind}s`] ?? {}).map(([name, part]) => [referenceOf(kind, name), part]),
+    ),
+  );
+
 export const layoutOf = ({ layout, markdown }: { layout?: string; markdown?: string }) =>
   layout ?? (markdown ? DEFAULT_LAYOUT : undefined);
 
@@ -39,8 +46,8 @@ export function partsUsedBy(scene: SceneTemplates): string[] {
   return [...new Set(used)];
 }
 
-export const partsUsedByPart = (part: Part): string[] => [
-  ...new Set(Object.entries(part).flatMap(([field, source]) => partialsIn(field, source))),
+export const partsUsedByPart = (part: Part, place = ''): string[] => [
+  ...new Set(Object.entries(part).flatMap(([field, source]) => partialsIn(place + field, source))),
 ];
 
 export function indexOf(entries: CatalogEntry[]): PartIndex {
@@ -93,8 +100,14 @@ export async function currentParts(main: Table, settings: Settings, uses: string
   if (!uses.length) return {};
   const index = await partIndexOf(main, settings);
   for (const [reference, part] of Object.entries(drafts)) {
-    // Any version will do that needs no read, since the draft takes its place.
-    index.set(reference, { version: BUILT_IN, uses: partsUsedByPart(part) });
+    index.set(reference, {
+      // Any version will do that needs no read, since the draft takes its place.
+      version: BUILT_IN,
+      // Parsed only if it is reached, so that a fault in another draft stops nothing.
+      get uses() {
+        return partsUsedByPart(part, `${describePart(reference)}: `);
+      },
+    });
   }
   return { ...(await loadParts(main, settings.tenant.id, pinsFor(uses, index))), ...drafts };
 }

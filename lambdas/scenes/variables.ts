@@ -84,7 +84,17 @@ function read(argument: Value | Token | undefined, template: Template, walk: Wal
   if (!path) return [];
   const isRequired = !isOptional && !walk.isOptional && !walk.guards.includes(path);
   walk.found.set(path, walk.found.get(path) || isRequired);
+  if (isRequired) requireHolders(path, walk);
   return [path];
+}
+
+/** A partial's argument is optional only until the partial needs one of its fields. */
+function requireHolders(path: string, { found, guards }: Walk): void {
+  for (const { index } of [...path.matchAll(/\.|\[\]/g)].reverse()) {
+    const holder = path.slice(0, index);
+    if (guards.includes(holder)) return;
+    if (found.has(holder)) found.set(holder, true);
+  }
 }
 
 function visitPartial(tag: RenderPartial, walk: Walk): void {

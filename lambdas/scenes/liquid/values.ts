@@ -1,7 +1,7 @@
 // The values that templates work with.
 import Big from 'big.js';
 import { Drop, toValue } from 'liquidjs';
-import { needsItsText } from '../../platform/json.ts';
+import { needsItsText } from '../../contract/numbers.ts';
 import { ValueFault } from './faults.ts';
 
 export type TemplateScope = Record<string, unknown>;
