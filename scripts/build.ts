@@ -26,6 +26,14 @@ const prebuilt: Plugin = {
   },
 };
 
+/** Only `belfry types` needs this library. Bundled apart, it adds nothing to an install or to the command's start. */
+const SCHEMA_TYPES = './from-schema.js';
+const apart: Plugin = {
+  name: 'apart',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/from-schema\.ts$/ }, () => ({ path: SCHEMA_TYPES, external: true })),
+};
+
 /** Every file lies directly in dist/, so the paths that lib/ and local/ build from their own hold there too. */
 async function bundleForNode(
   entryPoints: Record<string, string>,
@@ -42,11 +50,12 @@ async function bundleForNode(
     platform: 'node',
     target,
     metafile: true,
-    plugins: [prebuilt],
+    plugins: [prebuilt, apart],
   });
   const installed = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
   for (const { path } of Object.values(metafile.outputs).flatMap(({ imports }) => imports)) {
-    if (isBuiltin(path) || installed.some((name) => `${path}/`.startsWith(`${name}/`))) continue;
+    if (isBuiltin(path) || path === SCHEMA_TYPES || installed.some((name) => `${path}/`.startsWith(`${name}/`)))
+      continue;
     throw new Error(`The package imports ${path}, which package.json must therefore list under dependencies.`);
   }
 }
@@ -68,6 +77,7 @@ function buildAssembly(): void {
 rmSync(dist, { recursive: true, force: true });
 buildAssembly();
 await bundleForNode({ index: 'lib/index.ts', testing: 'local/testing.ts', cli: 'bin/belfry.ts' }, 'node20');
+await bundleForNode({ 'from-schema': 'clients/cli/types/from-schema.ts' }, 'node20', {});
 // The client goes into producers' functions, so it carries its two small libraries and is one file to load.
 await bundleForNode({ client: 'clients/sdk/index.ts' }, 'node20', { external: ['@aws-sdk/client-eventbridge'] });
 await bundleForNode({ start: 'local/start.ts', 'testing-host': 'local/testing-host.ts' }, 'node24');

@@ -70,6 +70,9 @@ async function mainJob(): Promise<void> {
     for (const channel of ['inbox', 'email', 'sms']) assert.match(output, new RegExp(`${channel} .*A-1001`));
     assert.equal((await belfry('send order:shipped alice -d orderNo=7 --wait')).notifications[0].status, 'sent');
     assert.equal((await belfry('scenes pull')).items.length, 3);
+    await belfry('tenants create typed');
+    await belfry('scenes push --tenant typed --dir typed/scenes');
+    await belfry('types --tenant typed --out typed/belfry-scenes.d.ts');
     assert.equal((await belfry('smoke')).passed, true);
     const { httpUrl } = JSON.parse(readFileSync(join(project, '.belfry/local.json'), 'utf8'));
     for (const path of ['/', '/_local/shop/page.js', '/console', '/inbox.js', '/openapi.json'])
@@ -94,6 +97,7 @@ async function typeCheck(): Promise<void> {
   };
   writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions, include: ['*.js'] }));
   await run(tool('tsc'), ['-p', project], inCheckout);
+  await run(tool('tsc'), ['-p', join(project, 'typed')], inCheckout);
 }
 
 async function refusesOldNode(): Promise<void> {

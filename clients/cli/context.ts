@@ -1,7 +1,9 @@
 import { type Command, Option } from 'commander';
 import { type Client, createClient } from '../sdk/client.ts';
 import type { PagedListing } from '../sdk/endpoints.ts';
+import { toJson } from '../sdk/wire.ts';
 import { count, unshield } from './inputs.ts';
+import { parseExactly } from './json.ts';
 import { fields, printable, remark, table } from './output.ts';
 import { type CommandTarget, findTarget, type TargetOptions } from './target.ts';
 
@@ -49,7 +51,7 @@ export const connected =
     const target = await findTarget(unshield(targetOptions(command)));
     const json = Boolean(command.optsWithGlobals().json);
     const print: CommandContext['print'] = (value, text) =>
-      console.log(json ? JSON.stringify(value) : printable(text ?? fields(value as object)));
+      console.log(json ? toJson(value) : printable(text ?? fields(value as object)));
 
     async function printList<T>(list: PagedListing<T>, limit: number, names: (keyof T & string)[]) {
       const items: T[] = [];
@@ -58,7 +60,8 @@ export const connected =
       print({ items, more }, table(items, names));
       if (more && !json) remark('There are more: raise --limit.');
     }
-    await run({ client: createClient(target), target, json, print, printList }, ...unshield(args as Args));
+    const client = createClient({ ...target, parseJson: parseExactly });
+    await run({ client, target, json, print, printList }, ...unshield(args as Args));
   };
 
 export interface Limited {

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { AudienceJson } from '../sdk/bulk.ts';
 import { usage } from './failure.ts';
+import { isTree, mapTree, parseExactly, type Tree } from './json.ts';
 
 /** One id in 64 begins with a dash, and would be read as options. No argument can hold this mark of its own. */
 const MARK = '\0';
@@ -10,8 +11,7 @@ export const shield = (word: string) => (/^(?!--[a-z]+(-[a-z]+)*$)-[\w-]{7,}$/.t
 export function unshield<T>(value: T): T {
   if (typeof value === 'string') return value.replaceAll(`${MARK}-`, '-') as T;
   if (Array.isArray(value)) return value.map(unshield) as T;
-  if (typeof value !== 'object' || value === null) return value;
-  return Object.fromEntries(Object.entries(value).map(([name, each]) => [name, unshield(each)])) as T;
+  return isTree(value) ? (mapTree(value, unshield) as T) : value;
 }
 
 export function count(text: string): number {
@@ -37,18 +37,24 @@ export function readBytes(path: string): Buffer {
   }
 }
 
+export const withPlainLineEnds = (text: string) => text.replace(/\r\n?/g, '\n');
+
+/** By a file's first two bytes. Windows writes UTF-16 with such a mark. */
+const MARKED: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+
 export function readText(path: string): string {
   const bytes = readBytes(path);
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replaceAll('\r\n', '\n');
-  } catch {
-    throw usage(`${path}: is not UTF-8 text. Save it as UTF-8.`);
-  }
+    const text = new TextDecoder(MARKED[bytes.toString('hex', 0, 2)], { fatal: true }).decode(bytes);
+    // UTF-16 with no mark can pass for UTF-8, with a NUL beside each letter.
+    if (!text.includes('\0')) return withPlainLineEnds(text);
+  } catch {}
+  throw usage(`${path}: is not UTF-8 text. Save it as UTF-8.`);
 }
 
 export function parseJson<T>(text: string, where: string): T {
   try {
-    return JSON.parse(text);
+    return parseExactly(text) as T;
   } catch (error) {
     throw usage(`${where}: is not valid JSON (${(error as Error).message})`);
   }
@@ -57,20 +63,11 @@ export function parseJson<T>(text: string, where: string): T {
 /** An argument that is its own text, or `@` and the file that holds it. */
 export const textOrFile = (given: string) => (given.startsWith('@') ? readText(given.slice(1)) : given);
 
-/** Quotes each number that parsing would change, such as 99.50 or a long order number, as the API itself does. */
-const keepNumbers = (json: string) =>
-  json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
-    /^[\d.-]+$/.test(token) && String(Number(token)) !== token ? `"${token}"` : token,
-  );
-
-type Data = Record<string, unknown>;
-
-function addData(given: string, earlier: Data = {}): Data {
+function addData(given: string, earlier: Tree = {}): Tree {
   if (/^\s*[{@]/.test(given)) {
-    const text = textOrFile(given);
-    // Once as it is, so that an error points at what was typed.
-    if (parseJson(text, '--data')?.constructor !== Object) throw usage('--data: must be a JSON object');
-    return { ...earlier, ...parseJson<Data>(keepNumbers(text), '--data') };
+    const data = parseJson(textOrFile(given), given.startsWith('@') ? given.slice(1) : '--data');
+    if (!isTree(data)) throw usage('--data: must be a JSON object');
+    return { ...earlier, ...data };
   }
   const [, name, value] = /^([^=]+)=(.*)$/s.exec(given) ?? [];
   if (!name) throw new InvalidArgumentError('It must be name=value, a JSON object, or @file.');

@@ -1,3 +1,5 @@
+import { toJson } from '../sdk/wire.ts';
+
 type Cell = string | number | boolean | undefined;
 
 /** Text from users and producers must not move the cursor or retitle the terminal. */
@@ -22,7 +24,7 @@ export function columns(rows: Cell[][]): string {
 
 const cellOf = (value: unknown): Cell => {
   if (Array.isArray(value) && value.every((each) => typeof each !== 'object')) return value.join(', ');
-  return typeof value === 'object' ? JSON.stringify(value) : (value as Cell);
+  return typeof value === 'object' ? toJson(value) : (value as Cell);
 };
 
 export function table<T>(items: T[], names: (keyof T & string)[]): string {

@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { addBrand } from './commands/brand.ts';
 import { addAnnouncements, addNotices } from './commands/broadcasts.ts';
 import { addKeys, addTenants, addUsers } from './commands/directory.ts';
 import { addSend, addStatus, addTail } from './commands/messages.ts';
@@ -7,6 +8,7 @@ import { addApi, addRedrive } from './commands/operations.ts';
 import { addScenes } from './commands/scenes.ts';
 import { addSmoke } from './commands/smoke.ts';
 import { addTasks } from './commands/tasks.ts';
+import { addTypes } from './commands/types.ts';
 import { addCommonOptions } from './context.ts';
 import { EXIT, explain } from './failure.ts';
 import { shield, unshield } from './inputs.ts';
@@ -21,7 +23,7 @@ Examples:
   belfry tasks send marketing:coupon --csv customers.csv
   belfry smoke --stack Belfry
 
-Exit codes: 0 done, 1 refused or failed, 2 wrong usage, 3 no answer, 4 scenes differ.`;
+Exit codes: 0 done, 1 refused or failed, 2 wrong usage, 3 no answer, 4 files differ.`;
 
 /** Runs the command line. `addDev` comes from outside, because the local runtime is no client. */
 export async function main(argv: string[], addDev: (program: Command) => void): Promise<void> {
@@ -34,7 +36,7 @@ export async function main(argv: string[], addDev: (program: Command) => void): 
     .addHelpText('after', EPILOGUE)
     .exitOverride();
   addCommonOptions(program);
-  const sending = [addSend, addStatus, addTail, addScenes, addTasks, addAnnouncements, addNotices];
+  const sending = [addSend, addStatus, addTail, addScenes, addTypes, addBrand, addTasks, addAnnouncements, addNotices];
   for (const add of [addDev, ...sending, addTenants, addKeys, addUsers, addRedrive, addSmoke, addApi]) add(program);
 
   try {

@@ -9,12 +9,18 @@ import { backOff } from './back-off.ts';
 import { endpoints, type IdArgs, type PagingQuery } from './endpoints.ts';
 import { BelfryError } from './error.ts';
 import { type CallOptions, type ClientOptions, isLost, type Requester } from './http.ts';
+import type { TypedTask } from './scene-types.ts';
 import type { Json, JsonInput } from './wire.ts';
 
 export type AudienceJson = Json<typeof audiences.Audience>;
 export type TaskJson = tasks.TaskView;
 export type NoticeJson = Json<typeof notices.NoticeView>;
 export type ListJson = lists.ListView;
+/** Named for the same reason as `SendCall`. */
+export type TaskCall = (
+  task: TypedTask<JsonInput<typeof tasks.TaskRequest>>,
+  options?: CallOptions,
+) => Promise<{ id: string }>;
 
 type Started = { id: string; taskId: string };
 type NoticeExportJson = Json<typeof notices.NoticeExport>;
@@ -66,7 +72,7 @@ export function bulkCalls(request: Requester, { fetch: send = fetch, retries }: 
 
   return {
     tasks: {
-      create: taking<[JsonInput<typeof tasks.TaskRequest>], { id: string }>('POST /v1/tasks'),
+      create: taking('POST /v1/tasks') as TaskCall,
       get: bare<IdArgs, TaskJson>('GET /v1/tasks/{id}'),
       list: listing<[query?: PagingQuery & { type?: 'schedule'; subject?: string }], TaskJson>('GET /v1/tasks'),
       failures: listing<[...IdArgs, query?: PagingQuery & { state?: 'failed' | 'skipped' }], tasks.TaskFailure>(

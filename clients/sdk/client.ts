@@ -13,10 +13,11 @@ import type * as users from '../../lambdas/contract/users.ts';
 import type { Lane, OutsideChannel } from '../../lambdas/contract/vocabulary.ts';
 import { bulkCalls } from './bulk.ts';
 import { endpoints, type IdArgs, type PagingQuery } from './endpoints.ts';
-import { type ClientOptions, connect } from './http.ts';
+import { type CallOptions, type ClientOptions, connect } from './http.ts';
+import type { TypedCancellation, TypedMessage } from './scene-types.ts';
 import type { Json, JsonInput } from './wire.ts';
 
-export type MessageInput = JsonInput<typeof messages.NotificationRequest>;
+export type MessageInput = TypedMessage<JsonInput<typeof messages.NotificationRequest>>;
 export type Accepted = Json<typeof messages.Accepted>;
 export type NotificationJson = Json<typeof notifications.NotificationView>;
 export type SceneJson = Json<typeof scenes.SceneDefinition>;
@@ -35,7 +36,15 @@ type Period = { from?: string | Date; to?: string | Date };
 type AccountsJson = Json<typeof channels.AccountsView>;
 type RefusedEvent = Json<typeof notifications.RefusedEvent>;
 type ThrottleJson = Json<typeof tenants.Throttle>;
+type Checking = { checkWith?: Json<typeof operations.CheckWith> };
 type All = [query?: PagingQuery];
+
+// The published declarations keep these by name. Inferred, they would be worked out before `belfry types` has a say.
+export type SendCall = (message: MessageInput, options?: CallOptions) => Promise<Accepted>;
+export type CancelCall = (
+  cancellation: TypedCancellation<Json<typeof notifications.Cancellation>>,
+  options?: CallOptions,
+) => Promise<{ notifications: Pick<NotificationJson, 'id' | 'user' | 'status'>[] }>;
 
 export type Client = ReturnType<typeof createClient>;
 
@@ -46,7 +55,7 @@ export function createClient(options: ClientOptions) {
   return {
     /** Any call, with the same credential and retries. */
     request,
-    send: taking<[message: MessageInput], Accepted>('POST /v1/notifications'),
+    send: taking('POST /v1/notifications') as SendCall,
     /** A token for one user's inbox, to hand to their browser. */
     token: taking<[Json<typeof tokens.TokenRequest>], Json<typeof tokens.Token>>('POST /v1/tokens'),
     notifications: {
@@ -57,10 +66,7 @@ export function createClient(options: ClientOptions) {
       ),
       recall: bare<IdArgs, NotificationJson>('POST /v1/notifications/{id}/recall'),
       retry: bare<IdArgs, NotificationJson>('POST /v1/notifications/{id}/retry'),
-      cancel: taking<
-        [Json<typeof notifications.Cancellation>],
-        { notifications: Pick<NotificationJson, 'id' | 'user' | 'status'>[] }
-      >('POST /v1/notifications/cancel'),
+      cancel: taking('POST /v1/notifications/cancel') as CancelCall,
     },
     users: {
       save: taking<[Json<typeof users.UserBatch>], Json<typeof users.UserBatchResult>>('POST /v1/users'),
@@ -93,13 +99,15 @@ export function createClient(options: ClientOptions) {
       ),
     },
     layouts: {
-      save: taking<[name: string, layout: parts.Layout], Json<typeof parts.SavedLayout>>('PUT /v1/layouts/{name}'),
+      save: taking<[name: string, layout: parts.Layout & Checking], Json<typeof parts.SavedLayout>>(
+        'PUT /v1/layouts/{name}',
+      ),
       get: bare<[name: string], Json<typeof parts.LayoutView>>('GET /v1/layouts/{name}'),
       list: listing<All, Json<typeof parts.PartSummary>>('GET /v1/layouts'),
       delete: bare<[name: string]>('DELETE /v1/layouts/{name}'),
     },
     partials: {
-      save: taking<[name: string, partial: parts.PartialTemplate], Json<typeof parts.SavedPartial>>(
+      save: taking<[name: string, partial: parts.PartialTemplate & Checking], Json<typeof parts.SavedPartial>>(
         'PUT /v1/partials/{name}',
       ),
       get: bare<[name: string], Json<typeof parts.PartialView>>('GET /v1/partials/{name}'),

@@ -6,10 +6,13 @@ import { inBatches } from '../../lambdas/contract/batches.ts';
 import { MAX_EVENT_BYTES, OUTBOX_PARTITIONS, type OutboxItem } from '../../lambdas/contract/bus.ts';
 import type { EventDetail } from '../../lambdas/contract/messages.ts';
 import { backOff } from './back-off.ts';
+import type { TypedMessage } from './scene-types.ts';
 import { type JsonInput, toJson } from './wire.ts';
 
 /** A message for the bus. Its `tenant` may be left to the client's. */
-export type BelfryEvent = Omit<JsonInput<typeof EventDetail>, 'tenant'> & { scene: string; tenant?: string };
+export type BelfryEvent = TypedMessage<
+  Omit<JsonInput<typeof EventDetail>, 'tenant'> & { scene: string; tenant?: string }
+>;
 
 export interface BusOptions {
   /** The name or ARN of Belfry's bus. */
@@ -47,7 +50,8 @@ function prepare(given: BelfryEvent, tenant: string) {
   const event = { ...given, tenant: given.tenant ?? tenant, ...(dedupeKey !== undefined && { dedupeKey }) };
   const { scene, ...fields } = event;
   required({ scene });
-  const detail = toJson(fields);
+  // EventBridge takes no integer past 64 bits.
+  const detail = toJson(fields, { takes: (value) => BigInt.asIntN(64, value) === value });
   const room = MAX_EVENT_BYTES - ENVELOPE_BYTES;
   if (Buffer.byteLength(detail) > room) throw new RangeError(`An event of ${scene} is larger than ${room} bytes`);
   return { event, scene, detail };

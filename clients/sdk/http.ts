@@ -18,6 +18,8 @@ export interface ClientOptions {
   /** For each attempt. @default 30_000 */
   timeoutMs?: number;
   fetch?: typeof fetch;
+  /** Reads each answer. @default JSON.parse */
+  parseJson?: (text: string) => unknown;
 }
 
 export interface CallOptions {
@@ -45,9 +47,9 @@ function queryOf(query: object = {}): string {
   return pairs.length ? `?${new URLSearchParams(pairs)}` : '';
 }
 
-function parse(text: string): unknown {
+function parse(text: string, { parseJson = JSON.parse }: ClientOptions): unknown {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch {
     return undefined;
   }
@@ -97,7 +99,7 @@ export function connect(options: ClientOptions): Requester {
       const { response, text = '', cause } = await exchange(target, { method, headers, body }, call.signal);
       const status = response?.status;
       const isJson = response?.headers.get('content-type')?.includes('json');
-      const answer = isJson ? parse(text) : undefined;
+      const answer = isJson ? parse(text, options) : undefined;
       if (response?.ok && (answer !== undefined || !text)) return answer as T;
       if (response?.ok && response.headers.get('content-type')?.startsWith('text/csv')) return text as T;
       // The attempt whose answer was lost has deleted it.

@@ -16,3 +16,4 @@ export { BelfryError } from './error.ts';
 export type { BelfryEvent, BusOptions } from './events.ts';
 export { createBusClient, createOutbox, UnsentEventsError } from './events.ts';
 export type { CallOptions, ClientOptions, RequestOptions } from './http.ts';
+export type { BelfryScenes, BelfryTriggers } from './scene-types.ts';

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Argument, type Command } from 'commander';
 import { LANES, type Lane } from '../../../lambdas/contract/vocabulary.ts';
 import { BelfryError } from '../../sdk/error.ts';
+import { toJson } from '../../sdk/wire.ts';
 import { type CommandContext, connected } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { textOrFile, time } from '../inputs.ts';
@@ -88,7 +89,7 @@ export function addApi(program: Command): void {
       connected(async ({ client, print }, method: string, path: string, body?: string) => {
         const sent = body === undefined ? {} : { body: textOrFile(body), contentType: 'application/json' };
         const answer = await client.request(method.toUpperCase(), path, sent);
-        if (answer !== undefined) print(answer, typeof answer === 'string' ? answer : JSON.stringify(answer, null, 2));
+        if (answer !== undefined) print(answer, typeof answer === 'string' ? answer : toJson(answer, { indent: 2 }));
       }),
     );
 }
