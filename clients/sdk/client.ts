@@ -15,6 +15,7 @@ import { bulkCalls } from './bulk.ts';
 import { endpoints, type IdArgs, type PagingQuery } from './endpoints.ts';
 import { type CallOptions, type ClientOptions, connect } from './http.ts';
 import type { TypedCancellation, TypedMessage } from './scene-types.ts';
+import { fileCalls } from './uploads.ts';
 import type { Json, JsonInput } from './wire.ts';
 
 export type MessageInput = TypedMessage<JsonInput<typeof messages.NotificationRequest>>;
@@ -58,6 +59,7 @@ export function createClient(options: ClientOptions) {
     send: taking('POST /v1/notifications') as SendCall,
     /** A token for one user's inbox, to hand to their browser. */
     token: taking<[Json<typeof tokens.TokenRequest>], Json<typeof tokens.Token>>('POST /v1/tokens'),
+    files: fileCalls(request, options),
     notifications: {
       get: bare<IdArgs, NotificationJson>('GET /v1/notifications/{id}'),
       list: listing<[query: SearchQuery], NotificationJson>('GET /v1/notifications'),

@@ -30,12 +30,6 @@ export interface ChannelAdapter<C extends OutsideChannel = OutsideChannel> {
   /** Deletes what the channel keeps about a user outside the user's own item. */
   erase?(main: Table, tenant: string, user: User): Promise<void>;
 
-  /** Makes the message of its rendered fields. A channel with `html` or `markdown` fields gets those as markup. */
-  finish?(
-    fields: OutsideTemplates[C],
-    rendering: Rendering,
-    options: { onlyChecks: boolean },
-  ): Promise<OutsideTemplates[C]>;
   /** What a preview shows beside the content. */
   preview?(
     content: OutsideTemplates[C],
@@ -52,3 +46,13 @@ export interface ChannelAdapter<C extends OutsideChannel = OutsideChannel> {
     noteAnswer(main: Table, owner: string, answer: Required<ConsentChange>): Promise<void>;
   };
 }
+
+/**
+ * Makes the message of its rendered fields, or throws a `Problem` for one that cannot be sent. It gets `html` and
+ * `markdown` fields as markup. A channel exports it from a `finish.ts`, apart from its providers, since accepting needs it.
+ */
+export type Finish<C extends OutsideChannel = OutsideChannel> = (
+  fields: OutsideTemplates[C],
+  rendering: Rendering,
+  options: { onlyChecks: boolean },
+) => Promise<OutsideTemplates[C]>;

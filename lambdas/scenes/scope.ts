@@ -21,7 +21,7 @@ export interface MessageToRender {
   data: TemplateScope;
   bizId?: string;
   /** What is not known when a scene is only tried out. `data` stands for all that the data lacks. */
-  standIns?: ('data' | 'user' | 'tenant')[];
+  standIns?: ('data' | 'cells' | 'user' | 'tenant')[];
 }
 
 const toScope = (value: object) => scopeOf(JSON.stringify(value));
