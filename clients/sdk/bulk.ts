@@ -7,6 +7,7 @@ import type * as tasks from '../../lambdas/contract/tasks.ts';
 import { endpoints, type IdArgs, type PagingQuery } from './endpoints.ts';
 import { BelfryError } from './error.ts';
 import type { CallOptions, ClientOptions, Requester } from './http.ts';
+import type { TypedTask } from './scene-types.ts';
 import { bytesOf, putFile } from './uploads.ts';
 import type { Json, JsonInput } from './wire.ts';
 
@@ -14,6 +15,11 @@ export type AudienceJson = Json<typeof audiences.Audience>;
 export type TaskJson = tasks.TaskView;
 export type NoticeJson = Json<typeof notices.NoticeView>;
 export type ListJson = lists.ListView;
+/** Named for the same reason as `SendCall`. */
+export type TaskCall = (
+  task: TypedTask<JsonInput<typeof tasks.TaskRequest>>,
+  options?: CallOptions,
+) => Promise<{ id: string }>;
 
 type Started = { id: string; taskId: string };
 type NoticeExportJson = Json<typeof notices.NoticeExport>;
@@ -53,7 +59,7 @@ export function bulkCalls(request: Requester, options: ClientOptions) {
 
   return {
     tasks: {
-      create: taking<[JsonInput<typeof tasks.TaskRequest>], { id: string }>('POST /v1/tasks'),
+      create: taking('POST /v1/tasks') as TaskCall,
       get: bare<IdArgs, TaskJson>('GET /v1/tasks/{id}'),
       list: listing<[query?: PagingQuery & { type?: 'schedule'; subject?: string }], TaskJson>('GET /v1/tasks'),
       failures: listing<[...IdArgs, query?: PagingQuery & { state?: 'failed' | 'skipped' }], tasks.TaskFailure>(
