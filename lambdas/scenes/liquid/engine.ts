@@ -23,10 +23,13 @@ Object.assign(liquid.filters, FILTERS);
 
 class TemplateParser extends Parser {
   readonly partials = new Set<string>();
+  /** How many characters lie outside tags and outputs. */
+  plainText = 0;
 
   override parseToken(token: TopLevelToken, remaining: TopLevelToken[]) {
     const template = TypeGuards.isOutputToken(token) ? new Print(token, liquid) : super.parseToken(token, remaining);
     if (template instanceof RenderPartial) this.partials.add(template.partial);
+    if (TypeGuards.isHTMLToken(token)) this.plainText += token.size();
     return template;
   }
 }
@@ -34,7 +37,7 @@ class TemplateParser extends Parser {
 export interface ParsedSource {
   templates: Template[];
   partials: Set<string>;
-  /** It is long, or has a loop or a filter whose time can grow faster than its input. */
+  /** It has much Liquid, or a loop or a filter whose time can grow faster than its input. */
   mayRunLong: boolean;
 }
 
@@ -42,7 +45,7 @@ const LIQUID_MARKUP = /\{%-?\s*raw\s*-?%\}.*?(?:endraw|$)|\{\{.*?(?:\}\}|$)|\{%.
 const DOLLAR_VARIABLE = new RegExp(`${LIQUID_MARKUP.source}|\\$\\{\\s*([\\p{L}_][\\p{L}\\p{N}_.]*)\\s*\\}`, 'gsu');
 const TAG_ON_ITS_OWN_LINE = /^[ \t]*(\{%(?!-?\s*(?:render|raw|endraw|#))(?:(?!%\}).){1,500}?)(-?%\})[ \t]*\r?\n/gm;
 const LOOP_OR_OTHER_FILTER =
-  /\{%-?\s*(?:for|tablerow|render|capture|liquid)\b|\.\.[^.]*\)|\|\s*(?!\s|(?:default|money|number|date|raw|upcase|capitalize|escape|truncate|size|plus|minus|times|round)\b)/;
+  /\{%-?\s*(?:for|tablerow|render|capture|liquid)\b|\.\.[^.]*\)|\|\s*(?!\s|(?:default|money|number|date|raw|upcase|capitalize|escape|newline_to_br|truncate|size|plus|minus|times|round)\b)/;
 const SHORT = 2000;
 
 /** `${name}` means `{{ name }}`, outside Liquid's own markup. */
@@ -69,7 +72,7 @@ export function parse(place: string, source: string, isMarkdown = false): Parsed
     result = {
       templates,
       partials: parser.partials,
-      mayRunLong: text.length > SHORT || LOOP_OR_OTHER_FILTER.test(text),
+      mayRunLong: text.length - parser.plainText > SHORT || LOOP_OR_OTHER_FILTER.test(text),
     };
   } catch (error) {
     throw new Problem('invalid', 'invalid_template', `${place}: ${(error as Error).message.slice(0, 300)}`);

@@ -71,7 +71,7 @@ export async function finishBody(
     : undefined;
   const withContent = (content: unknown) => layout && { ...layout, variables: { ...layout.variables, content } };
   const inLayout = (part: string) =>
-    layout?.text ? rendering.text('text', layout.text, 'text', withContent(part)) : part;
+    layout?.text ? rendering.text(text ? 'text' : field, layout.text, 'text', withContent(part)) : part;
   if (!template[field]) return { ...email, text: text && inLayout(text) };
 
   // In Markdown, as in what is typed around it, a value's lines stay lines.
@@ -85,7 +85,8 @@ export async function finishBody(
     rendering.step(field, () => fillHtml(plan, slots), false),
   );
   if (text) return { ...email, html: finished, text: inLayout(text) };
-  if (onlyChecks && !layout?.text) return { ...email, html: finished };
+  // Of the text part only the layout can fail.
+  if (onlyChecks) return { ...email, html: finished, text: inLayout('') };
 
   const textPlan = await plannedAsText(rendering, field, layout?.text ? body : page);
   return {
