@@ -41,3 +41,12 @@ test.each([
   await expect(textsFor(source, data, [{}], { version: 'slow' })).rejects.toThrow('time limit');
   expect(await text('{% for a in (1..3) %}{{ a }}{% endfor %}')).toBe('123');
 });
+
+test('a template that is stopped in the middle of a division leaves the arithmetic of others alone', async () => {
+  const source = '{% for i in (1..500000) %}{% assign rest = a | modulo: b %}{% endfor %}';
+  const data = { a: '7'.repeat(99), b: `0.${'3'.repeat(90)}1` };
+  for (let turn = 0; turn < 4; turn++) {
+    await expect(textsFor(source, data, [{}], { version: 'slow' })).rejects.toThrow('time limit');
+  }
+  expect(await text('{{ 19.99 | divided_by: 2 }} {{ 2.5 | round }}')).toBe('9.995 3');
+});
