@@ -48,7 +48,7 @@ export async function tryScene(settings: Settings, scene: SceneDraft): Promise<v
     const chosen = { ...scene, version: undefined, locales: locale ? scene.locales : undefined };
     const result = await orProblem(async () => {
       const compose = composer({ settings, scene: chosen }, data, { standIns });
-      const content = await compose(channel, { id: 'user', locale });
+      const content = await compose(channel, { id: '1', locale });
       if (scene.example && 'contentType' in content && content.contentType === 'json') requireJson(content.body, path);
     });
     if (result instanceof Problem) throw asFaultOfScene(result);

@@ -62,24 +62,31 @@ export class Scopes {
   /** In a scene's own templates the data wins, so that no built-in name can change what a scene prints. */
   forScene(): TemplateScope {
     const { scene, data } = this.#message;
-    const builtIns = scene.lacksBuiltIns ? {} : { data };
+    const builtIns = scene.lacksBuiltIns ? {} : { data: this.#ifUnknown() ?? data };
     return this.#withBuiltIns({ ...builtIns, ...this.#given, ...data }, !scene.lacksBuiltIns && !('tenant' in data));
   }
 
   /** Layouts and partials serve many scenes, so there the built-in names win. */
   forPart(own?: TemplateScope): TemplateScope {
     const { data } = this.#message;
-    return this.#withBuiltIns({ ...data, unsubscribeUrl: undefined, ...this.#given, data, ...own }, true);
+    return this.#withBuiltIns(
+      { ...data, unsubscribeUrl: undefined, ...this.#given, data: this.#ifUnknown() ?? data, ...own },
+      true,
+    );
   }
 
+  /** Data that is not known may have any field, even one with a built-in name. */
+  #ifUnknown = () => (this.#message.standIns?.includes('data') ? STAND_IN : undefined);
+
   #withBuiltIns(scope: TemplateScope, withTenant: boolean): TemplateScope {
-    const given = this.#message.data.user;
+    const given = this.#message.data.user ?? this.#ifUnknown();
     const user = () => {
       this.readUser = true;
       if (given === undefined) return this.user();
       return new SharedName(given, { locale: null, ...this.user() });
     };
-    if (withTenant) Object.defineProperty(scope, 'tenant', { get: this.tenant });
+    const tenant = () => (this.#ifUnknown() ? new SharedName(STAND_IN, this.tenant() as TemplateScope) : this.tenant());
+    if (withTenant) Object.defineProperty(scope, 'tenant', { get: tenant });
     return Object.defineProperty(scope, 'user', { get: user });
   }
 }

@@ -120,6 +120,7 @@ describe('the recipient', () => {
     const body = '{{ user.id }} {{ user.attributes.tier }} {{ user.name }} {{ data.user.id }}';
     expect(await textsFor(body, data, people)).toEqual(['g gold Bo author', 't tin Bo author']);
     expect(await text('{{ user | upcase }} {{ user.id }}', { user: 'bo' })).toBe('BO u1');
+    expect(await text('{{ user.first }} {{ user.size }}', { user: ['a', 'b'] })).toBe('a 2');
   });
 });
 

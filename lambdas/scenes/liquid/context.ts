@@ -1,7 +1,7 @@
 import { Context, type Drop, type Filter, type Liquid, type Template, toValue, toValueSync } from 'liquidjs';
 import { fill, type Slot, slotFor } from '../escaping/markup.ts';
 import type { MemoryBudget } from './limits.ts';
-import { Captured, EscapedText, printed, STAND_IN, type TemplateScope, TextValue } from './values.ts';
+import { Captured, EscapedText, printed, SharedName, STAND_IN, type TemplateScope, TextValue } from './values.ts';
 
 /** What one field's tags and filters share while it is rendered. */
 export interface FieldRender {
@@ -17,6 +17,8 @@ export interface FieldRender {
   sharedScope(): TemplateScope;
   /** Whether a name that the data lacks gets a stand-in. */
   standsIn(name: string): boolean;
+  /** One has been given, so what the template has assigned since may depend on it. */
+  hasGuessed?: true;
   /** The layout and the partials that it is inside, as an error names them. */
   inside: string[];
   /** The last field that was looked for and not found. `holder` is left out at the top of the data. */
@@ -46,16 +48,24 @@ export class RenderContext extends Context {
     return new RenderContext(this.liquid, item, this.render, item);
   }
 
-  override readProperty(holder: object, key: string | number | Drop): unknown {
-    if (holder === STAND_IN || key === STAND_IN) return STAND_IN;
+  override readProperty(from: object, key: string | number | Drop): unknown {
+    const holder = from instanceof SharedName ? (SharedName.holderOf(from, printed(key)) as object) : from;
+    if (holder === STAND_IN || key === STAND_IN) return this.#standIn();
+    if (this.render.hasGuessed && holder === this.bottom()) return STAND_IN;
     const value = super.readProperty(holder instanceof TextValue ? (holder.text as never) : holder, key);
     if (value !== undefined) return value;
     const name = String(toValue(key));
     const isTop = holder === this.globals || holder === this.environments;
-    if (isTop && this.render.standsIn(name)) return STAND_IN;
+    if (isTop && this.render.standsIn(name)) return this.#standIn();
     const origin = holder === this.bottom() ? this.origins?.get(name) : undefined;
     this.render.missed = origin ?? { holder: isTop ? this.item : holder, name };
     return undefined;
+  }
+
+  #standIn(): object {
+    // With an example, the template's own variables are still worth checking.
+    if (this.render.standsIn('data')) this.render.hasGuessed = true;
+    return STAND_IN;
   }
 
   /** Notes that a partial's argument is the field that was just missed, so that an error can name the field. */

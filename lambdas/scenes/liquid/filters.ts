@@ -6,7 +6,7 @@ import { DATE_FILTERS } from './dates.ts';
 import { ValueFault } from './faults.ts';
 import { isNumeric, NUMBER_FILTERS, wholeNumber } from './numbers.ts';
 import { SORT_FILTERS } from './order.ts';
-import { Captured, EscapedText, Numeral, printed, STAND_IN, TextValue } from './values.ts';
+import { Captured, EscapedText, isStandIn, Numeral, printed, STAND_IN, TextValue } from './values.ts';
 
 const builtIn = (name: string) => filters[name] as TemplateFilter;
 const each = (names: string[], make: (filter: TemplateFilter) => TemplateFilter) =>
@@ -89,14 +89,14 @@ function withStandIn(call: FilterCall, filter: TemplateFilter, values: [unknown,
   try {
     filter.apply(call, values);
   } catch (error) {
-    if (!(error instanceof ValueFault && error.value === STAND_IN)) throw error;
+    if (!(error instanceof ValueFault && isStandIn(error.value))) throw error;
   }
   return STAND_IN;
 }
 
 const counted = (filter: TemplateFilter): TemplateFilter =>
   function (...values) {
-    if (values.includes(STAND_IN)) return withStandIn(this, filter, values);
+    if (values.some(isStandIn)) return withStandIn(this, filter, values);
     const { memory } = this.context.render;
     const usedBefore = memory.used;
     const result = filter.apply(this, values);

@@ -92,9 +92,14 @@ export class Captured extends TextValue {
   }
 }
 
-/** `user`, where the data has a field of that name too. The recipient's own fields win, and the rest is the data's. */
+/** A name such as `user`, where the data has a field of that name too. The built-in fields win, and the rest is the data's. */
 export class SharedName extends Drop {
   readonly #given: unknown;
+
+  /** The value that has this field, of the two. */
+  static holderOf(name: SharedName, field: string): unknown {
+    return Object.hasOwn(name, field) ? name : name.#given;
+  }
 
   constructor(given: unknown, own: TemplateScope) {
     super();
@@ -107,9 +112,6 @@ export class SharedName extends Drop {
   toJSON() {
     return this.#given;
   }
-  override liquidMethodMissing(key: string | number) {
-    return Object.hasOwn(Object(this.#given), key) ? Reflect.get(Object(this.#given), key) : undefined;
-  }
 }
 
 /** Takes the place of a value that is not known yet, when a template is tried out. Anything can be done with it. */
@@ -119,6 +121,8 @@ export const STAND_IN: object = Object.create({
     yield STAND_IN;
   },
 });
+
+export const isStandIn = (value: unknown) => toValue(value) === STAND_IN;
 
 const UNPRINTABLE = {
   toString() {
