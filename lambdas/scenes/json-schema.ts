@@ -1,12 +1,32 @@
 // Loaded only for a scene that has a schema.
-import { Ajv, type ErrorObject } from 'ajv';
+import { Ajv, type ErrorObject, type FuncKeywordDefinition } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
 import { Problem } from '../platform/problem.ts';
 import { withWatchdog } from './liquid/limits.ts';
+import { isMultiple } from './liquid/numbers.ts';
 import { TIME_LIMIT_MS } from './rendering.ts';
 
-const OPTIONS = { strict: false, allErrors: true, multipleOfPrecision: 8, ownProperties: true, logger: false } as const;
+/** Ajv keeps every fault that it finds and has no limit of its own, so one is added where its code counts them. */
+const withFaultLimit = (code: string) =>
+  code.replace(/errors\+\+;|errors = vErrors\.length;/g, '$&if(errors > 100000) throw Error(`has too many faults`);');
+
+const OPTIONS = {
+  strict: false,
+  allErrors: true,
+  ownProperties: true,
+  logger: false,
+  code: { process: withFaultLimit },
+} as const;
+/** Ajv's own divides doubles, and finds that 1234567.89 is no multiple of 0.01. */
+const MULTIPLE_OF: FuncKeywordDefinition = {
+  keyword: 'multipleOf',
+  type: 'number',
+  schemaType: 'number',
+  errors: false,
+  validate: (step: number, value: number) => isMultiple(value, step),
+  error: { message: ({ schema }) => `must be multiple of ${schema}` },
+};
 /** A list's cells are all text, and it may have columns that are not meant for the scene. */
 const FOR_LIST_ROWS = { coerceTypes: true, removeAdditional: true };
 
@@ -24,7 +44,7 @@ export function compileSchema(written: object, { isNew = false, isListRow = fals
   const Validator = /draft-0\d/.test($schema) ? Ajv : Ajv2020;
   // One instance for each schema, or two tenants' `$id`s could meet.
   const ajv = new Validator({ ...OPTIONS, validateSchema: isNew, meta: isNew, ...(isListRow && FOR_LIST_ROWS) });
-  formats.default(ajv);
+  formats.default(ajv.removeKeyword('multipleOf').addKeyword(MULTIPLE_OF));
   const timed = <T>(work: () => T, failure: (cause: string) => Problem): T => {
     try {
       return withWatchdog(TIME_LIMIT_MS, work);

@@ -81,6 +81,8 @@ function remainder(number: Big, by: Big): Big {
   return rest.eq(0) || rest.s === by.s ? rest : rest.plus(by);
 }
 
+export const isMultiple = (number: number, of: number) => remainder(new Big(number), new Big(of)).eq(0);
+
 /** `{% assign n = n | plus: 1 %}` is how Liquid counts, with no line that sets `n` to 0 first. */
 const startsCount = ({ token }: FilterCall) =>
   /assign\s+(\S+)\s*=\s*\1\s*\|\s*$/.test(token.input.slice(Math.max(0, token.begin - 200), token.begin));
