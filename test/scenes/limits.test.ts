@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { html, text, textsFor } from './render.ts';
+import { html, inbox, inLayout, text, textsFor } from './render.ts';
 
 const list = Array(500).fill(1);
 const DOUBLING = '{% for a in (1..60) %}{% capture s %}{{ s }}{{ s }}{% endcapture %}{% endfor %}';
@@ -29,6 +29,28 @@ test('text that comes to more than its field takes is refused', async () => {
   await expect(text('{% for a in list %}{{ list }}{% endfor %}', { list })).rejects.toThrow(
     'more than 32000 characters',
   );
+});
+
+test('CSS that would be copied without end is not inlined', async () => {
+  const many = { html: '{% for i in (1..3000) %}<b>x</b>{% endfor %}' };
+  const long = `<style>b{a:${'x'.repeat(90_000)}}</style>{{ content }}`;
+  await expect(inLayout(many, {}, long)).rejects.toThrow('templates.email.html: needs more memory');
+  const doubling = Array.from({ length: 30 }, (_, n) => `--a${n + 1}:var(--a${n}) var(--a${n});`).join('');
+  const layout = `<style>b{--a0:x;${doubling}color:var(--a30)}</style>{{ content }}`;
+  expect((await inLayout({ html: '<b>x</b>' }, {}, layout)).html).toContain('color: var(--a30)');
+});
+
+test('Markdown that is too long is refused under its own name', async () => {
+  for (const lines of [20_000, 100_000]) {
+    await expect(inLayout({ markdown: '{% for i in (1..lines) %}- *a* b\n{% endfor %}' }, { lines })).rejects.toThrow(
+      'templates.email.markdown: comes to more than 300000 characters',
+    );
+  }
+});
+
+test('a long run of blanks in code is refused for its length', async () => {
+  const template = { title: 't', contentType: 'markdown', body: '`{{ a }}`' };
+  await expect(inbox(template, { a: `${' '.repeat(500_000)}x` })).rejects.toThrow('more than 32000 characters');
 });
 
 // They are one version of a scene, so all but the first meet the shorter limit.

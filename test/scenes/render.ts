@@ -22,6 +22,12 @@ export async function textsFor(body, data, users, more = {}, tenant = {}) {
 export const text = async (body, data = {}, user = {}) => (await textsFor(body, data, [user]))[0];
 export const email = (template, data = {}) => compose({ templates: { email: template } }, data, 'email');
 export const html = async (source, data = {}) => (await email({ html: source }, data)).html;
+export const inLayout = (template, data = {}, layout = '{{ content }}') =>
+  compose(
+    { templates: { email: { ...template, layout: 'own' } }, parts: { 'layout/own': { html: layout } } },
+    data,
+    'email',
+  );
 export const inbox = (template, data = {}) => compose({ templates: { in_app: template } }, data, 'in_app');
 
 export const unescaped = (value) =>

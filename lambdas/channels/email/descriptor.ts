@@ -31,6 +31,7 @@ export const email = {
       label: 'Markdown',
       hint: 'A link on a line of its own becomes a button.',
       max: 50_000,
+      maxRendered: 300_000,
       format: 'markdown',
       needsFinish: true,
       rows: 10,

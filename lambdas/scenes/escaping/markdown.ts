@@ -35,6 +35,6 @@ export const fillMarkdown = (markup: string, slots: Slot[]): string =>
     const text = fill(block ?? code ?? '', slots, (slot) => slot.text);
     const closing = fenceFor(text, fence ?? ticks ?? '');
     if (fence) return closing + text + closing;
-    const line = text.replace(/\s*[\r\n]\s*/g, ' ');
+    const line = text.replace(/\s+/g, (blanks) => (/[\r\n]/.test(blanks) ? ' ' : blanks));
     return closing + (line.includes('`') ? ` ${line} ` : line || ' ') + closing;
   });

@@ -29,8 +29,8 @@ function cachedStep<T extends {}>(load: () => Promise<(markup: string) => T>) {
 const markdownAsHtml = cachedStep(async () => (await import('./markdown.ts')).markdownToHtml);
 const planned = cachedStep(async () => planHtml);
 const plannedWithInlineCss = cachedStep(async () => {
-  const { default: juice } = await import('juice/client');
-  return (page) => planHtml(juice(page));
+  const { inlineCss } = await import('./inline-css.ts');
+  return (page) => planHtml(inlineCss(page));
 });
 const plannedAsText = cachedStep(async () => {
   const { htmlToText } = await import('./text-part.ts');
@@ -76,12 +76,14 @@ export async function finishBody(
 
   // In Markdown, as in what is typed around it, a value's lines stay lines.
   if (markdown) for (const slot of slots) slot.lineBreaks = true;
-  const body = markdown ? await markdownAsHtml(rendering, field, markdown) : (html ?? '');
+  const body = markdown
+    ? await markdownAsHtml(rendering, field, rendering.withinLength(field, markdown))
+    : (html ?? '');
   const page = layout ? rendering.markup(field, layout.html, 'html', withContent(new Captured(body, body))) : body;
   const summary = preheader ? slotFor(slots, { text: preheader }) : markdown && firstParagraph(body);
   const plan = await (layout ? plannedWithInlineCss : planned)(rendering, field, withPreheader(page, summary));
   const finished = rendering.withinLength(
-    'html',
+    field,
     rendering.step(field, () => fillHtml(plan, slots), false),
   );
   if (text) return { ...email, html: finished, text: inLayout(text) };
