@@ -1,7 +1,16 @@
 import { Context, type Drop, type Filter, type Liquid, type Template, toValue, toValueSync } from 'liquidjs';
-import { fill, type Slot, slotFor } from '../escaping/markup.ts';
+import { escapeHtml, fill, type Slot, slotFor } from '../escaping/markup.ts';
 import type { MemoryBudget } from './limits.ts';
-import { Captured, EscapedText, printed, SharedName, STAND_IN, type TemplateScope, TextValue } from './values.ts';
+import {
+  Captured,
+  EscapedText,
+  type Escapes,
+  printed,
+  SharedName,
+  STAND_IN,
+  type TemplateScope,
+  TextValue,
+} from './values.ts';
 
 /** What one field's tags and filters share while it is rendered. */
 export interface FieldRender {
@@ -85,10 +94,21 @@ export class RenderContext extends Context {
   markupFor(value: unknown, isRaw: boolean): string {
     const { slots, memory } = this.render;
     if (value instanceof Captured) return value.markup;
-    if (isRaw || !slots) return value instanceof EscapedText ? value.escapes.html : printed(value);
+    if (isRaw || !slots) return printed(this.replacingEscaped(value, (_, { html }) => html));
     const slot = { value, text: printed(value), ...(value instanceof EscapedText && value.escapes) };
     memory.use(slot.text.length);
     return slotFor(slots, slot);
+  }
+
+  /** `value`, with something in place of each text in it that has an escaped form. */
+  replacingEscaped(value: unknown, by: (text: string, escapes: Escapes) => string): unknown {
+    const { isHtml, slots = [] } = this.render;
+    if (Array.isArray(value)) return value.map((each) => this.replacingEscaped(each, by));
+    if (value instanceof EscapedText) return by(value.text, value.escapes);
+    if (!(value instanceof Captured && isHtml)) return value;
+    const html = fill(value.markup, slots, ({ text }) => escapeHtml(text));
+    this.render.memory.use(html.length);
+    return by(value.text, { html });
   }
 
   captured(markup: string): Captured | string {

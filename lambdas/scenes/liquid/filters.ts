@@ -1,12 +1,13 @@
 // Every filter that templates have: Liquid's own, and those that replace or add to them.
-import { filters, toValueSync } from 'liquidjs';
+import { filters } from 'liquidjs';
 import { escapeHtml } from '../escaping/markup.ts';
 import type { FilterCall, TemplateFilter } from './context.ts';
 import { DATE_FILTERS } from './dates.ts';
+import { keepingEscapes } from './escaped.ts';
 import { ValueFault } from './faults.ts';
 import { isNumeric, NUMBER_FILTERS, wholeNumber } from './numbers.ts';
 import { SORT_FILTERS } from './order.ts';
-import { Captured, EscapedText, isStandIn, Numeral, printed, STAND_IN, TextValue } from './values.ts';
+import { Captured, EscapedText, isStandIn, printed, STAND_IN, TextValue } from './values.ts';
 
 const builtIn = (name: string) => filters[name] as TemplateFilter;
 const each = (names: string[], make: (filter: TemplateFilter) => TemplateFilter) =>
@@ -42,6 +43,22 @@ const ESCAPE_FILTERS: Record<string, TemplateFilter> = {
   raw: (value) => value,
 };
 
+/** Captured markup is still markup after these. */
+const KEEPING_FILTERS: Record<string, TemplateFilter> = {
+  ...each(['push', 'unshift'], (filter) => filter),
+  ...each(
+    ['strip', 'lstrip', 'rstrip', 'strip_newlines'],
+    (filter) =>
+      function (value, ...args) {
+        if (!(value instanceof Captured) || args.length) return keepingEscapes(filter).call(this, value, ...args);
+        return this.context.captured(filter.call(this, value.markup) as string);
+      },
+  ),
+  default(value, ...args) {
+    return value instanceof TextValue && value.text ? value : builtIn('default').call(this, value, ...args);
+  },
+};
+
 const OTHER_FILTERS: Record<string, TemplateFilter> = {
   ...each(
     ['slice', 'truncate', 'truncatewords'],
@@ -50,39 +67,10 @@ const OTHER_FILTERS: Record<string, TemplateFilter> = {
         return filter.call(this, value, ...args.map((arg) => (isNumeric(arg) ? wholeNumber(arg) : arg)));
       },
   ),
-  ...each(
-    ['strip', 'lstrip', 'rstrip', 'strip_newlines'],
-    (filter) =>
-      function (value, ...args) {
-        if (!(value instanceof Captured) || args.length) return filter.call(this, value, ...args);
-        return this.context.captured(filter.call(this, value.markup) as string);
-      },
-  ),
-  default(value, ...args) {
-    const keepsItsKind = value instanceof Numeral || (value instanceof Captured && value.text);
-    return keepsItsKind ? value : builtIn('default').call(this, value, ...args);
-  },
   size(value) {
     return builtIn('size').call(this, value instanceof TextValue ? value.text : value);
   },
 };
-
-/** After `escape`, a filter works on the plain text and on the escaped one, since either may be printed. */
-const keepingEscapes = (filter: TemplateFilter): TemplateFilter =>
-  function (...values) {
-    const escaped = values.filter((value) => value instanceof EscapedText);
-    const call = (pick: (value: EscapedText) => string) =>
-      toValueSync(
-        filter.apply(this, values.map((value) => (value instanceof EscapedText ? pick(value) : value)) as [unknown]),
-      );
-    const result = call(({ text }) => text);
-    if (!escaped.length) return result;
-    // A list cannot say which it holds, and escaped text is the safe one.
-    if (Array.isArray(result)) return call(({ escapes }) => escapes.html);
-    if (typeof result !== 'string') return result;
-    const all = Object.assign({}, ...escaped.map(({ escapes }) => escapes));
-    return new EscapedText(result, { ...all, html: printed(call(({ escapes }) => escapes.html)) });
-  };
 
 /** The filter still runs, to find a fault in its other arguments. */
 function withStandIn(call: FilterCall, filter: TemplateFilter, values: [unknown, ...unknown[]]): unknown {
@@ -109,6 +97,10 @@ const ALL = { ...filters, ...NUMBER_FILTERS, ...DATE_FILTERS, ...SORT_FILTERS, .
 export const FILTERS = Object.fromEntries(
   Object.keys(ALL).map((name) => [
     name,
-    counted(ESCAPE_FILTERS[name] ?? keepingEscapes((ALL as Record<string, unknown>)[name] as TemplateFilter)),
+    counted(
+      ESCAPE_FILTERS[name] ??
+        KEEPING_FILTERS[name] ??
+        keepingEscapes((ALL as Record<string, unknown>)[name] as TemplateFilter),
+    ),
   ]),
 );
