@@ -28,7 +28,7 @@ const ranLong = new LRUCache<string, true>({ max: 1000, ttl: 5 * MINUTE, ...BY_W
 /** In characters. */
 const LINE_LIMIT = 2048;
 /** Plain text that may have a value inside a web address. */
-const MAY_HAVE_URL = /:\/\/|\}\/|\brender\b/;
+const MAY_HAVE_URL = /:\/\/|\}[/?]\S|\brender\b/;
 
 const FILLS = { text: fillText, link: fillUrl, markdown: fillMarkdown, json: fillJson };
 

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { describe, expect, test } from 'vitest';
-import { AWKWARD_TEXT, email, html, inbox, text, unescaped } from './render.ts';
+import { AWKWARD_TEXT, email, html, inbox, inLayout, text, unescaped } from './render.ts';
 
 const holds = (check) => fc.assert(fc.asyncProperty(AWKWARD_TEXT, check), { seed: 1, numRuns: 300 });
 const link = async (source, data) => (await inbox({ title: 't', link: source }, data)).link;
@@ -31,11 +31,20 @@ describe('in a link', () => {
     ['{{ "/orders/" | append: v }}', '../account', "would change the link's path"],
     ['https://example.com{{ v }}', '.example.net', "would change the link's host"],
     ['https://example.com{{ v }}', '@example.net', "would change the link's host"],
+    ['https://example.com{{ v | url_encode }}', '.example.net', "would change the link's host"],
     ['https://{{ v }}.example.com/', 'example.net/', "would change the link's host"],
     ['/{{ v }}/example.net', '', "would change the link's host"],
   ])('%s with %j is refused', async (source, v, cause) => {
     await expect(link(source, { v })).rejects.toThrow(cause);
     await expect(html(`<a href="${source.replaceAll('"', "'")}">x</a>`, { v })).rejects.toThrow(cause);
+  });
+
+  test('a query needs no path before it, and a question is no query', async () => {
+    const data = { site: 'https://example.com', v: 'a b&c' };
+    expect(await text('https://example.com?q={{ v }}', data)).toBe('https://example.com?q=a%20b%26c');
+    expect(await text('{{ site }}?q={{ v }} {{ v }}?{{ v }}', data)).toBe(
+      'https://example.com?q=a%20b%26c a b&c?a b&c',
+    );
   });
 
   test('any value stays one segment and one parameter, wherever the link stands', () =>
@@ -69,6 +78,15 @@ describe('in HTML', () => {
     ['{{ v | escape | split: "," | raw }}', '<b>,c', '&lt;b&gt;, c'],
     ['{% capture c %}<b>{{ v }}</b>{% endcapture %}{{ c | replace: "b>", "u>" | raw }}', '<i>', '<u>&lt;i&gt;</u>'],
     ['{% capture c %}<b>{{ v }}</b>{% endcapture %}{{ none | default: c }}', '<i>', '<b>&lt;i&gt;</b>'],
+    [
+      '<img srcset="{{ v }}/a 1x, {{ v }}/b 2x">',
+      'https://example.com',
+      '<img srcset="https://example.com/a 1x, https://example.com/b 2x">',
+    ],
+    ['<img srcset="{{ v }}">', '/a 1x, /b 2x', '<img srcset="/a 1x, /b 2x">'],
+    ['<img src="data:image/svg+xml;base64,{{ v }}">', 'a+b/=', '<img src="data:image/svg+xml;base64,a+b/=">'],
+    ['<p style="background:url(&quot;{{ v }}&quot;)">', '/a/b', '<p style="background:url(&quot;/a/b&quot;)">'],
+    ['<p style="font-family:{{ v }}">', '"Open Sans", Arial', '<p style="font-family:&quot;Open Sans&quot;, Arial">'],
     ['<td title={{ v }}>', 'a onclick=b', '<td title="a onclick=b">'],
     ['From <{{ v }}>', 'script', 'From &lt;script>'],
     ['<h{{ v }}>', 2, '<h2>'],
@@ -112,6 +130,9 @@ describe('in Markdown', () => {
     ['{{ v | raw }}', '**bold**', '**bold**'],
     ['`{{ v }}`', 'a*b`c', '`` a*b`c ``'],
     ['[a]({{ v }})', 'https://example.com/a (b)', '[a](https://example.com/a%20%28b%29)'],
+    ['[a](<{{ v }}>) <{{ v }}>', 'https://example.com/~a_', '[a](<https://example.com/~a_>) <https://example.com/~a_>'],
+    ['[a](/b_(c)/{{ v }})', 'd/e', '[a](/b_(c)/d%2Fe)'],
+    ['<{{ v }}>', 'javascript:x', '\\<javascript:x\\>'],
   ])("the inbox's %s with %j gives %j", async (source, v, expected) => {
     expect(await markdown(source, { v })).toBe(expected);
   });
@@ -125,8 +146,19 @@ describe('in Markdown', () => {
       expect(shown.map(unescaped)).toEqual([v, v, v]);
     }));
 
-  test('a link that comes to a script is refused', async () => {
-    await expect(markdown('[a]({{ v }})', { v: 'javascript:x' })).rejects.toThrow('unsafe link');
+  test.each(['[a]({{ v }})', '[a]( {{ v }} )', '[a](<{{ v }}>)', '[a]:{{ v }}'])(
+    '%s is refused if it comes to a script',
+    async (source) => {
+      await expect(markdown(source, { v: 'javascript:x' })).rejects.toThrow('unsafe link');
+    },
+  );
+
+  test.each([
+    ['https://example.com/a', '<a href="https://example.com/a">https://example.com/a</a>'],
+    ['a@example.com', '<a href="mailto:a@example.com">a@example.com</a>'],
+    ['Ann Lee', '&lt;Ann Lee&gt;'],
+  ])('in an email, %s between angle brackets gives %s', async (v, expected) => {
+    expect((await inLayout({ markdown: 'From <{{ v }}>' }, { v })).html).toContain(`<p>From ${expected}</p>`);
   });
 });
 

@@ -17,8 +17,11 @@ export interface HtmlPlan {
 
 const LINKS = /^(href|action|formaction|cite|longdesc|ping|data|xlink:href)$/;
 const IMAGES = /^(src|srcset|background|poster)$/;
-const HARMLESS_CSS = /^(?:[\p{L}\p{N}\s_#%.,+!-]|(?<=rgba?|hsla?)\([\d\s.,%/]*\)|'[\p{L}\p{N} -]*')*$/u;
-const URL_OR_VALUE_IN_CSS = new RegExp(`(?<=url\\(\\s*['"]?)[^\\s'"()]+|${PLACEHOLDER.source}`, 'gi');
+const HARMLESS_CSS = /^(?:[\p{L}\p{N}\s_#%.,+!-]|(?<=rgba?|hsla?)\([\d\s.,%/]*\)|(['"])[\p{L}\p{N} -]*\1)*$/u;
+const URL_OR_VALUE_IN_CSS = new RegExp(
+  `(?<=url\\(\\s*(?:['"]|&quot;|&#39;)?)(?!&quot;|&#39;)[^\\s'"()]+|${PLACEHOLDER.source}`,
+  'gi',
+);
 
 const hex = (character: string) => character.charCodeAt(0).toString(16);
 const forScript = ({ text }: Slot) =>
@@ -37,6 +40,11 @@ function fillCss(css: string, slots: Slot[], escapeValue = (text: string) => tex
 }
 
 function attributeHole(name: string, value: string): Hole {
+  if (name === 'srcset' && /\s/.test(value)) {
+    // Each address in the list ends at a blank.
+    const forList = (text: string) => escapeHtml(percentEncoded(text, /[\0- ]/g));
+    return { html: (slots) => fillMatches(value, /[^\s,]\S*/g, ([url]) => fillUrl(url, slots, forList, true)) };
+  }
   if (LINKS.test(name) || IMAGES.test(name)) {
     const isImage = IMAGES.test(name);
     return {

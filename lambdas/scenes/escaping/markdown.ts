@@ -8,12 +8,19 @@ const BLOCK_SYNTAX = /(?<=^[ \t]*)(?:#(?=#*(?:\s|$))|[-+](?=\s|$)|[-=](?=[-= \t]
 
 export const escapeMarkdown = (text: string) => text.replace(INLINE_SYNTAX, '\\$&').replace(BLOCK_SYNTAX, '\\$&');
 
+const forLink = (text: string) => percentEncoded(text, /[\0- ()<>\\"]/g);
+
+/** What goes before a value in `<{{ value }}>` to make its link. Only a web or an email address has one. */
+const autolinkOf = (text: string) =>
+  /^https?:\/\//i.test(text) ? '' : /^[\w.+-]+@[\w.-]+$/.test(text) ? 'mailto:' : undefined;
+
 const PLACES = new RegExp(
   [
     /\\[!-/:-@[-`{-~]/,
     /^(?<fence>`{3,})(?<block>.*\n[\s\S]*?)^\k<fence>/,
     /(?<ticks>`+)(?<code>[^`\n]+)\k<ticks>/,
-    /(?<=\]\(|^\[[^\]\n]{1,200}\]: )(?<link>[^\s()]+)/,
+    /(?<=(?:\]\(|^\[[^\]\n]{1,200}\]:)[ \t]{0,9}<?)(?<link>(?:[^\s()<>]|\([^\s()]*\))+)/,
+    /(?<!\]\([ \t]{0,9})<(?<bracketed>qzv\d+vzq)>/,
     VALUE_OR_URL,
   ]
     .map(({ source }) => source)
@@ -27,10 +34,21 @@ function fenceFor(text: string, written: string): string {
   return longest < written.length ? written : '`'.repeat(longest + 1);
 }
 
+/** For Markdown that is turned into HTML while its values are still apart, and so cannot be seen to be addresses. */
+export const withAutolinks = (markup: string, slots: Slot[]): string =>
+  markup.replace(/(?<!\]\()<(qzv\d+vzq)>/g, (_, value: string) => {
+    const scheme = autolinkOf(fill(value, slots, ({ text }) => text));
+    return scheme === undefined ? `&lt;${value}&gt;` : `[${value}](${scheme}${value})`;
+  });
+
 export const fillMarkdown = (markup: string, slots: Slot[]): string =>
-  fillMatches(markup, PLACES, ({ 0: whole, groups: { fence, block, ticks, code, link } = {} }) => {
+  fillMatches(markup, PLACES, ({ 0: whole, groups: { fence, block, ticks, code, link, bracketed } = {} }) => {
     if (!hasPlaceholder(whole)) return whole;
-    if (link) return fillUrl(link, slots, (text) => percentEncoded(text, /[\0- ()<>\\"]/g));
+    if (link) return fillUrl(link, slots, forLink);
+    if (bracketed)
+      return fill(bracketed, slots, ({ text }) =>
+        autolinkOf(text) === undefined ? escapeMarkdown(`<${text}>`) : `<${forLink(text)}>`,
+      );
     if (!fence && !ticks) return fillInText(whole, slots, escapeMarkdown);
     const text = fill(block ?? code ?? '', slots, (slot) => slot.text);
     const closing = fenceFor(text, fence ?? ticks ?? '');

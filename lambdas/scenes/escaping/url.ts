@@ -6,7 +6,7 @@ import { fill, fillMatches, PLACEHOLDER, type Slot } from './markup.ts';
 
 const IN_HOST = /^\s*(?:[a-z][a-z\d+.-]*:)?\/\/([^/?#]*)$/i;
 const DOT_SEGMENT = /^[^?#]*?[^./\\?#][/\\]+(\.|%2e){1,2}([/\\?#]|$)|^\/(\.|%2e){1,2}([/\\?#]|$)/i;
-const INLINE_IMAGE = /^\s*data:image\/(png|gif|jpeg|webp)[;,]/i;
+const INLINE_IMAGE = /^\s*data:image\/[\w.+-]+[;,]/i;
 /** No browser takes a longer one, an inline image aside. */
 const MAX_START = 2048;
 
@@ -25,10 +25,10 @@ function inHost({ text, value }: Slot, host: string, after: string): string {
 /** `followsBase` is for `{{ site }}{{ path }}`. */
 function inUrl(slot: Slot, before: string, after: string, followsBase: boolean): string {
   const { text, urlEncoded } = slot;
-  if (!before.trim() || urlEncoded || INLINE_IMAGE.test(before)) return text;
+  if (!before.trim() || INLINE_IMAGE.test(before)) return text;
   const host = IN_HOST.exec(before)?.[1];
   if (host !== undefined) return inHost(slot, host, after);
-  if (followsBase && /^[/?#]/.test(text) && /\w$/.test(before)) return text;
+  if (urlEncoded || (followsBase && /^[/?#]/.test(text) && /\w$/.test(before))) return text;
   const encoded = percentEncoded(encodeURIComponent(text.toWellFormed()), /[!'()*]/g);
   return /^\s*(mailto|tel|sms):[^?]*$/i.test(before) ? encoded.replace(/%40|%2B/g, decodeURIComponent) : encoded;
 }
@@ -65,15 +65,15 @@ export function fillUrl(markup: string, slots: Slot[], escapeValue = (text: stri
   return escaped;
 }
 
-/** In running text: a placeholder, or a web address that has got as far as its path. Apps make links of those. */
+/** In running text: a placeholder, or a web address that has got as far as its path or query. Apps make links of those. */
 export const VALUE_OR_URL = new RegExp(
-  `(?:https?://[\\w.:-]{1,300}|qzv\\d+vzq)/[\\w.~:/?#@!$&*+;=%-]*|${PLACEHOLDER.source}`,
+  `(?:https?://[\\w.:-]{1,300}|qzv\\d+vzq)[/?][\\w.~:/?#@!$&*+;=%-]*|${PLACEHOLDER.source}`,
   'g',
 );
 
 /** Fills one match of `VALUE_OR_URL`. */
 export function fillInText(markup: string, slots: Slot[], escapeValue: (text: string, slot?: Slot) => string): string {
-  const isUrl = markup.includes('/') && /^https?:\/\//.test(fill(markup.slice(0, 20), slots, ({ text }) => text));
+  const isUrl = /[/?]/.test(markup) && /^https?:\/\//.test(fill(markup.slice(0, 20), slots, ({ text }) => text));
   return isUrl ? fillUrl(markup, slots, escapeValue) : fill(markup, slots, (slot) => escapeValue(slot.text, slot));
 }
 

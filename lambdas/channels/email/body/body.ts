@@ -4,6 +4,7 @@ import { LRUCache } from 'lru-cache';
 import type { OutsideTemplates } from '../../../contract/templates.ts';
 import { Problem } from '../../../platform/problem.ts';
 import { fillHtml, fillPlainText, type HtmlPlan, planHtml } from '../../../scenes/escaping/html.ts';
+import { withAutolinks } from '../../../scenes/escaping/markdown.ts';
 import { slotFor } from '../../../scenes/escaping/markup.ts';
 import { Captured } from '../../../scenes/liquid/values.ts';
 import { layoutOf } from '../../../scenes/parts.ts';
@@ -77,7 +78,7 @@ export async function finishBody(
   // In Markdown, as in what is typed around it, a value's lines stay lines.
   if (markdown) for (const slot of slots) slot.lineBreaks = true;
   const body = markdown
-    ? await markdownAsHtml(rendering, field, rendering.withinLength(field, markdown))
+    ? await markdownAsHtml(rendering, field, withAutolinks(rendering.withinLength(field, markdown), slots))
     : (html ?? '');
   const page = layout ? rendering.markup(field, layout.html, 'html', withContent(new Captured(body, body))) : body;
   const summary = preheader ? slotFor(slots, { text: preheader }) : markdown && firstParagraph(body);

@@ -1,10 +1,8 @@
 import MarkdownIt from 'markdown-it';
-import { PLACEHOLDER } from '../../../scenes/escaping/markup.ts';
 
 // Lines inside a loop are often indented, which must not make code of them.
 const markdown = new MarkdownIt({ html: true, breaks: true }).disable('code');
 
-const VALUE_AS_LINK = new RegExp(`<(${PLACEHOLDER.source})>`, 'g');
 const LINK_ALONE = /^<p>(<a href="[^"]*"[^>]*>(?:(?!<a |<img |<\/a>).)+<\/a>)<\/p>$/gm;
 
 /** A table, since Outlook pads nothing else. */
@@ -13,7 +11,7 @@ const BUTTON =
 
 export const markdownToHtml = (source: string): string =>
   markdown
-    .render(source.replace(VALUE_AS_LINK, '[$1]($1)'))
+    .render(source)
     .replaceAll('<table>', '<table class="rows">')
     .replaceAll('<th>', '<th style="text-align:start">')
     .replace(LINK_ALONE, BUTTON);
