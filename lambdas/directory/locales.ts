@@ -11,7 +11,8 @@ function inFull(tag: string): Intl.Locale {
   return full;
 }
 
-export const isSameLanguage = (a: string, b: string) => inFull(a).language === inFull(b).language;
+const isSameLanguage = (a: string, b: string) => inFull(a).language === inFull(b).language;
+export const isWrittenAlike = (a: string, b: string) => isSameLanguage(a, b) && inFull(a).script === inFull(b).script;
 
 /** 3 for the same place, 2 for a tag that names none, 1 for another place, and 0 for another script. */
 function closeness(tag: string, wanted: string): number {

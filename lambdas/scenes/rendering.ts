@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Layout, PartialTemplate } from '../contract/parts.ts';
 import type { Channel, ContentType } from '../contract/vocabulary.ts';
-import { assumedLocale, isSameLanguage, localeFor } from '../directory/locales.ts';
+import { assumedLocale, isWrittenAlike, localeFor } from '../directory/locales.ts';
 import { BY_WALL_CLOCK } from '../platform/cache.ts';
 import { Problem } from '../platform/problem.ts';
 import { MINUTE } from '../platform/time.ts';
@@ -143,7 +143,7 @@ export class Rendering {
       ...output,
       memory: new MemoryBudget(),
       locale: this.#locale,
-      dateLocale: () => (isSameLanguage(this.#locale, this.language) ? this.#locale : this.language),
+      dateLocale: () => (isWrittenAlike(this.#locale, this.language) ? this.#locale : this.language),
       partial: (name) =>
         parse(this.placeOf(field), (parts[referenceOf('partial', name)] as PartialTemplate).source, isMarkdown)
           .templates,

@@ -16,6 +16,9 @@ test.each([
   ['March 4th, 2027 at 1:00 pm', '2027-03-04 13:00 +0000'],
   ['Thu, 04 Mar 2027 08:00:00 GMT', '2027-03-04 08:00 +0000'],
   ['Thu Mar 04 2027 08:00:00 GMT+0800 (China Standard Time)', '2027-03-04 08:00 +0800'],
+  ['Thu Mar  4 08:00:00 UTC 2027', '2027-03-04 08:00 +0000'],
+  ['March 4, 2027 3:05 PM EST', '2027-03-04 15:05 -0500'],
+  ['March 4, 2027 3 PM', '2027-03-04 15:00 +0000'],
   [1804147200, '2027-03-04 08:00 +0000'],
   [1804147200000, '2027-03-04 08:00 +0000'],
   ['next Friday', 'next Friday'],
@@ -31,6 +34,7 @@ test.each([
   ['31/11/2027', 'is not a date'],
   ['2027-03-04 25:00', 'is not a date'],
   ['2027-03-04 08:00 CST', 'is not a date'],
+  ['2027-03-04T08:00+99:99', 'is not a date'],
   ['Room 12', 'is not a date'],
   ['20270304', 'is not a date'],
   [46450, 'is not a date'],
@@ -61,6 +65,11 @@ test("the base templates' dates are in the tenant's language, in the reader's ow
   const readers = [{}, { locale: 'en-GB' }, { locale: 'de' }];
   const texts = await textsFor('{{ at | date: "long" }}', { at: '2027-03-04' }, readers, {}, { locale: 'en-US' });
   expect(texts).toEqual(['March 4, 2027', '4 March 2027', 'March 4, 2027']);
+});
+
+test('a date stays in the script of its template', async () => {
+  const data = { at: '2027-03-04' };
+  expect(await textsFor('{{ at | date: "%a" }}', data, [{ locale: 'zh-TW' }], { locale: 'zh-CN' })).toEqual(['周四']);
 });
 
 test("a time prints in each recipient's zone, or else the tenant's, and a day stays that day", async () => {

@@ -16,6 +16,10 @@ test.each([
   [yes('a < 5 or a >= 5'), '{}', 'no'],
   [yes('list contains 2'), '{"list":[1.0,2.0]}', 'yes'],
   [yes('a < b'), '{"a":"2027-03-01T08:00:00+08:00","b":"2027-03-01T01:00:00Z"}', 'yes'],
+  [yes('a < b'), '{"a":"4 March 2027","b":"25 March 2027"}', 'yes'],
+  [yes('a < b'), '{"a":"25.03.2027","b":"13.04.2027"}', 'yes'],
+  [yes('a >= "1.2.0"'), '{"a":"1.2.3"}', 'yes'],
+  ['{{ list | sort }}', '{"list":["10.0.0.2","10.0.0.1","3 Pens 2027"]}', '10.0.0.1, 10.0.0.2, 3 Pens 2027'],
   [yes('a < "17:00"'), '{"a":"08:00"}', 'yes'],
   ['{% case n %}{% when 1 %}one{% when 2, 3 %}few{% else %}many{% endcase %}', '{"n":2.0}', 'few'],
   [
@@ -88,6 +92,7 @@ test.each(['1,250.50', '12,5', '5 kg', '$5', '1.2.3', '0x10', 'N/A', true])('%j 
 
 test.each([
   [yes('a > b'), { a: '1,250.50', b: '900,00' }, /^data.a: is not a plain/],
+  [yes('a > b'), { a: '20 EUR', b: '150 EUR' }, /^data.a: is not a plain/],
   ['{{ list | sort }}', { list: ['5', '1,250'] }, /^data.list.1: is not a plain/],
   ['{{ items | sum: "p" }}', { items: [{ p: 1 }, { p: '1,250' }] }, /^data.items.1.p: is not a plain/],
   ['{{ a | plus: 1 }}', { a: '' }, /^data.a: is not a plain/],

@@ -3,12 +3,12 @@ import type Big from 'big.js';
 import { defaultOperators, type Operators, toValue } from 'liquidjs';
 import type { TemplateFilter } from './context.ts';
 import { decimalOf, isNumeric } from './numbers.ts';
-import { epochOf, readDate } from './read-date.ts';
+import { epochOf, namesDay, readDate } from './read-date.ts';
 import { printed, STAND_IN } from './values.ts';
 
-/** Such as 1,250.50 or $5. As text they would come out in the wrong order, so they are refused as numbers are. */
-const FORMATTED_NUMBER = /^[-+(]?\p{Sc}? ?-?\d+([.,'’\s]\d+)*\s?[\p{Sc}%]?\)?$/u;
-const DATE = /^\d{4}[-/]\d\d?[-/]\d\d?([T ]\d\d?:\d\d|$)|^\d\d?[-/]\d\d?[-/]\d{4}\b/;
+/** Such as 1,250.50, $5 or 20 EUR. As text they would come out in the wrong order, so they are refused as numbers are. */
+const FORMATTED_NUMBER =
+  /^[-+(]?\p{Sc}? ?-?\d+(,\d\d){0,9}([.,'’\s]\d{3}){0,30}([.,]\d+)?(\s?[\p{Sc}%元円]|\s[A-Z]{3})?\)?$/u;
 
 /** Numbers come before dates, dates before other text, and what is missing last. */
 type Rank = { kind: 0; number: Big } | { kind: 1; at: number } | { kind: 2; text: string } | { kind: 3 };
@@ -17,7 +17,7 @@ function rankOf(value: unknown): Rank {
   const text = printed(value);
   if ((toValue(value) ?? STAND_IN) === STAND_IN || value === STAND_IN) return { kind: 3 };
   if (isNumeric(value) || FORMATTED_NUMBER.test(text)) return { kind: 0, number: decimalOf(value) };
-  return DATE.test(text) ? { kind: 1, at: epochOf(readDate(value)) } : { kind: 2, text };
+  return namesDay(text) ? { kind: 1, at: epochOf(readDate(value)) } : { kind: 2, text };
 }
 
 function compareRanks(a: Rank, b: Rank): number {
