@@ -9,8 +9,8 @@ import { Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
 import { DAY, SECOND } from '../platform/time.ts';
 import { loadScene, type Scene, type SceneEntry } from '../scenes/catalog.ts';
+import { MASK } from '../scenes/liquid/values.ts';
 
-const MASK = '••••••';
 /** How long a secret waits to be sent, if its message does not expire. */
 const KEPT_FOR = DAY;
 

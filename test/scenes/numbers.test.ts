@@ -116,3 +116,8 @@ test('amounts add up and compare as their cents do', async () => {
     { seed: 1, numRuns: 300 },
   );
 });
+
+test('what is worked out from a masked secret is masked', async () => {
+  const source = '{{ a | times: 2 | money: "EUR" }} {{ 1 | plus: a }} {{ items | sum: "p" }} {{ a | date: "long" }}';
+  expect(await text(source, { a: '••••••', items: [{ p: 1 }, { p: '••••••' }] })).toBe('•••••• •••••• •••••• ••••••');
+});

@@ -7,7 +7,7 @@ import { keepingEscapes } from './escaped.ts';
 import { ValueFault } from './faults.ts';
 import { isNumeric, NUMBER_FILTERS, wholeNumber } from './numbers.ts';
 import { SORT_FILTERS } from './order.ts';
-import { Captured, EscapedText, isStandIn, printed, STAND_IN, TextValue } from './values.ts';
+import { Captured, EscapedText, isStandIn, MASK, printed, STAND_IN, TextValue } from './values.ts';
 
 const builtIn = (name: string) => filters[name] as TemplateFilter;
 const each = (names: string[], make: (filter: TemplateFilter) => TemplateFilter) =>
@@ -92,7 +92,18 @@ const counted = (filter: TemplateFilter): TemplateFilter =>
     return result;
   };
 
-const ALL = { ...filters, ...NUMBER_FILTERS, ...DATE_FILTERS, ...SORT_FILTERS, ...OTHER_FILTERS };
+/** What is worked out from a secret is a secret too. */
+const MASKING_FILTERS = Object.fromEntries(
+  Object.entries(NUMBER_FILTERS).map(([name, filter]): [string, TemplateFilter] => [
+    name,
+    function (...values) {
+      const used = name === 'sum' ? this.context.propertyOfEach(...(values as [unknown])) : values;
+      return used.includes(MASK) ? MASK : filter.apply(this, values);
+    },
+  ]),
+);
+
+const ALL = { ...filters, ...MASKING_FILTERS, ...DATE_FILTERS, ...SORT_FILTERS, ...OTHER_FILTERS };
 
 export const FILTERS = Object.fromEntries(
   Object.keys(ALL).map((name) => [

@@ -124,6 +124,9 @@ export const STAND_IN: object = Object.create({
 
 export const isStandIn = (value: unknown) => toValue(value) === STAND_IN;
 
+/** Takes the place of a secret in what is kept. */
+export const MASK = '••••••';
+
 const UNPRINTABLE = {
   toString() {
     throw new ValueFault(this, 'is an object, which cannot be printed: name one of its fields, or use the json filter');
