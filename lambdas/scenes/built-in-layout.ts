@@ -34,7 +34,7 @@ body { margin: 0; padding: 0; background-color: #f3f4f6; -webkit-text-size-adjus
 .card a { color: {{ colors.link }} }
 .card img { max-width: 100%; height: auto; border: 0 }
 .card hr { margin: 24px 0; border: 0; border-top: 1px solid #e5e7eb }
-.card blockquote { margin: 0 0 16px; padding: 0 16px; border-left: 3px solid #d1d5db }
+.card blockquote { margin: 0 0 16px; padding: 0 16px; border-{% if direction == 'rtl' %}right{% else %}left{% endif %}: 3px solid #d1d5db }
 .card code { padding: 2px 4px; background-color: #f3f4f6; border-radius: 4px; font-family: Consolas, Menlo, monospace }
 .card pre { margin: 0 0 16px; white-space: pre-wrap }
 .rows { width: 100%; margin: 0 0 24px; border-collapse: collapse }
@@ -58,7 +58,7 @@ body { margin: 0; padding: 0; background-color: #f3f4f6; -webkit-text-size-adjus
   .card { background-color: #1c2128 !important; color: #e6e9ee !important }
   .brand, .brand a { color: #f3f4f6 !important }
   .logo { background-color: #ffffff; color: #111827; padding: 6px; border-radius: 6px }
-  .card p a, .card li a, .rows a { color: #9ec5ff !important }
+  .card p a, .card li a, .card h1 a, .card h2 a, .card h3 a, .rows a { color: #9ec5ff !important }
   .card code { background-color: #2d333b !important }
   .card hr, .card blockquote, .rows th, .rows td { border-color: #3a424d !important }
   .rows th, .footer, .footer a { color: #aeb6c2 !important }
@@ -80,7 +80,7 @@ body { margin: 0; padding: 0; background-color: #f3f4f6; -webkit-text-size-adjus
 </td></tr>
 <tr><td class="footer">
 {{ tenant.name }}
-{%- if tenant.brand.address %}<br>{{ tenant.brand.address | newline_to_br }}{% endif %}
+{%- if tenant.brand.address %}<br><span dir="auto">{{ tenant.brand.address | newline_to_br }}</span>{% endif %}
 {%- if unsubscribeUrl %}<br><a href="{{ unsubscribeUrl }}">{{ unsubscribeLabel }}</a>{% endif %}
 </td></tr>
 </table>

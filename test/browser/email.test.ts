@@ -26,3 +26,18 @@ test.each([
   await page.evaluate('document.body.innerHTML = "<main>" + document.body.innerHTML + "</main>"');
   await expectAccessible(page);
 });
+
+test("in Arabic and dark mode, a heading's link is legible, a quote is marked on the right, and the address keeps its order", async () => {
+  const { api } = await belfry.tenant({ brand: { color: '#0b6b5d', address: '1 Example Street' }, accounts: false });
+  const email = { subject: 'طلب', markdown: '## [طلب](https://example.com)\n\n> شكرا' };
+  const scene = { lane: 'transactional', locale: 'ar', channels: ['email'], templates: { email } };
+  const { channels } = await api.ok('POST', '/v1/scenes/preview', { scene });
+
+  const page = await browser.open('about:blank', { colorScheme: 'dark' });
+  await page.setContent(channels.email.content.html);
+  const styleOf = (selector, name) =>
+    page.locator(selector).evaluate((each, name) => getComputedStyle(each)[name], name);
+  expect(await styleOf('h2 a', 'color')).toBe('rgb(158, 197, 255)');
+  expect(await styleOf('blockquote', 'borderRightWidth')).toBe('3px');
+  expect(await styleOf('.footer span', 'direction')).toBe('ltr');
+});

@@ -154,6 +154,14 @@ describe('in Markdown', () => {
   );
 
   test.each([
+    ['**合计：**{{ v }}', '<strong>合计：</strong>5'],
+    ['您的**“订单”**已付，**{{ v }}**件', '您的<strong>“订单”</strong>已付，<strong>5</strong>件'],
+    ['**a *b* c** ***d*** 2 ** 3', '<strong>a <em>b</em> c</strong> <em><strong>d</strong></em> 2 ** 3'],
+  ])('in an email, %s gives %s', async (source, expected) => {
+    expect((await inLayout({ markdown: source }, { v: 5 })).html).toContain(`<p>${expected}</p>`);
+  });
+
+  test.each([
     ['https://example.com/a', '<a href="https://example.com/a">https://example.com/a</a>'],
     ['a@example.com', '<a href="mailto:a@example.com">a@example.com</a>'],
     ['Ann Lee', '&lt;Ann Lee&gt;'],
