@@ -1,4 +1,4 @@
-// A refused event is kept to be replayed, but not with its secrets, nor with files inside it.
+// A refused event is kept to be replayed, but not with its secrets, and a tenant's not with files inside it.
 import { Attachment, MAX_ATTACHMENTS } from '../contract/attachments.ts';
 import { tenantId } from '../contract/fields.ts';
 import { ALL_TENANTS } from '../contract/vocabulary.ts';
@@ -30,12 +30,16 @@ async function secretPaths(main: Table, { detail, 'detail-type': type }: BusEven
   return secretsOf(main, settings.tenant.id, started);
 }
 
-/** Stores each attachment that is sound, and names it by its file. Any other loses its content. */
+/**
+ * Stores each attachment that is sound, and names it by its file. Any other loses its content. While the event's
+ * tenant is in doubt there is nowhere to store them, so they stay in it.
+ */
 async function byReference(services: Needs<'main' | 'files'>, owner: string, given: unknown[]) {
   const kept: Omit<KeptEvent, 'event'> = {};
   const attachments = await Promise.all(
     given.map(async (each, index) => {
-      const sound = owner !== ALL_TENANTS && index < MAX_ATTACHMENTS ? Attachment.safeParse(each).data : undefined;
+      const sound = index < MAX_ATTACHMENTS ? Attachment.safeParse(each).data : undefined;
+      if (sound && owner === ALL_TENANTS) return each;
       const stored = sound && (await orProblem(() => attach(services, owner, sound, 'attachments')));
       if (stored && !(stored instanceof Problem)) {
         kept.files = [...(kept.files ?? []), { file: stored.file }];

@@ -237,6 +237,18 @@ test('a refused event keeps its files by reference, and can be replayed weeks la
   expect(shop.carried()).toEqual([[sha256('kept for replay'), sha256('uploaded')]]);
 });
 
+test('an event from a source that is granted only later is replayed with its file', async () => {
+  const shop = await open();
+  const [operator, source] = [belfry.operator('*'), `${shop.id}.billing`];
+  await shop.putEvent('s', { to: 'u1', data: { n: 1 }, attachments: [inline('early invoice')] }, source);
+  await belfry.idle();
+  await belfry.operator().ok('PATCH', `/v1/tenants/${shop.id}`, { sources: [source] });
+  const [{ id }] = (await operator.ok('GET', '/v1/refused-events')).items;
+  await operator.ok('POST', `/v1/refused-events/${id}/replay`);
+  await belfry.idle();
+  expect(shop.carried()).toEqual([[sha256('early invoice')]]);
+});
+
 test('20 MB go and a byte more does not; a sender takes such mails one at a time, and lets an order past', async () => {
   const shop = await open({ providers: { email: ['sendgrid'] } }, scene(['email'], { lane: 'transactional' }));
   const bytes = randomBytes(20 * MB);
