@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Layout, PartialTemplate } from '../contract/parts.ts';
 import type { Channel, ContentType } from '../contract/vocabulary.ts';
-import { assumedLocale, isSameLanguage, localeFor } from '../directory/locales.ts';
+import { assumedLocale, isWrittenAlike, localeFor } from '../directory/locales.ts';
 import { BY_WALL_CLOCK } from '../platform/cache.ts';
 import { Problem } from '../platform/problem.ts';
 import { MINUTE } from '../platform/time.ts';
@@ -28,7 +28,7 @@ const ranLong = new LRUCache<string, true>({ max: 1000, ttl: 5 * MINUTE, ...BY_W
 /** In characters. */
 const LINE_LIMIT = 2048;
 /** Plain text that may have a value inside a web address. */
-const MAY_HAVE_URL = /:\/\/|\}\/|\brender\b/;
+const MAY_HAVE_URL = /:\/\/|\}[/?]\S|\brender\b/;
 
 const FILLS = { text: fillText, link: fillUrl, markdown: fillMarkdown, json: fillJson };
 
@@ -143,7 +143,7 @@ export class Rendering {
       ...output,
       memory: new MemoryBudget(),
       locale: this.#locale,
-      dateLocale: () => (isSameLanguage(this.#locale, this.language) ? this.#locale : this.language),
+      dateLocale: () => (isWrittenAlike(this.#locale, this.language) ? this.#locale : this.language),
       partial: (name) =>
         parse(this.placeOf(field), (parts[referenceOf('partial', name)] as PartialTemplate).source, isMarkdown)
           .templates,
