@@ -4,8 +4,9 @@ import { chainsOf } from '../contract/chains.ts';
 import type { SceneDefinition } from '../contract/scenes.ts';
 import { ALL_TENANTS } from '../contract/vocabulary.ts';
 import type { Settings } from '../directory/tenants.ts';
-import { orProblem, Problem } from '../platform/problem.ts';
+import { invalid, orProblem, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
+import { SECOND } from '../platform/time.ts';
 import { definitionOf, loadScene, type Scene, type SceneEntry } from '../scenes/catalog.ts';
 import { DIGEST_FIELDS, eventData } from '../scenes/digest-data.ts';
 import { allTemplates, mapSources, type SceneTemplates } from '../scenes/fields.ts';
@@ -36,6 +37,8 @@ function trialData(scene: SceneDefinition): TemplateScope {
   return scope;
 }
 
+const TIME_TO_TRY = 10 * SECOND;
+
 /** Renders every channel in every locale. With no example, it finds the faults that no data could avoid. */
 export async function tryScene(settings: Settings, scene: SceneDraft): Promise<void> {
   const routed = chainsOf(scene.channels).flatMap((chain) => chain.map(({ channel }) => channel));
@@ -43,8 +46,10 @@ export async function tryScene(settings: Settings, scene: SceneDraft): Promise<v
   if (!scene.example) standIns.push('data');
   if (settings.tenant.id === ALL_TENANTS) standIns.push('tenant');
   const data = trialData(scene);
+  const deadline = performance.now() + TIME_TO_TRY;
 
   for (const { channel, locale, path } of allTemplates(scene).filter((each) => routed.includes(each.channel))) {
+    if (performance.now() > deadline) throw invalid('templates: with all their locales, take too long to render');
     const chosen = { ...scene, version: undefined, locales: locale ? scene.locales : undefined };
     const result = await orProblem(async () => {
       const compose = composer({ settings, scene: chosen }, data, { standIns });

@@ -3,7 +3,7 @@ import { Problem } from '../../platform/problem.ts';
 import { type FieldRender, RenderContext } from './context.ts';
 import { FILTERS } from './filters.ts';
 import { OPERATORS } from './order.ts';
-import { Capture, Case, Print, RenderPartial } from './tags.ts';
+import { Capture, Case, For, Print, RenderPartial } from './tags.ts';
 
 const liquid = new Liquid({
   strictVariables: true,
@@ -18,7 +18,7 @@ const liquid = new Liquid({
 });
 // The first three read files. The others print around the escaping of values.
 for (const tag of ['include', 'layout', 'block', 'echo', 'cycle']) delete liquid.tags[tag];
-Object.assign(liquid.tags, { capture: Capture, case: Case, render: RenderPartial });
+Object.assign(liquid.tags, { capture: Capture, case: Case, for: For, render: RenderPartial });
 Object.assign(liquid.filters, FILTERS);
 
 class TemplateParser extends Parser {

@@ -5,7 +5,7 @@ import type { FilterCall, TemplateFilter } from './context.ts';
 import { DATE_FILTERS } from './dates.ts';
 import { keepingEscapes } from './escaped.ts';
 import { ValueFault } from './faults.ts';
-import { isNumeric, NUMBER_FILTERS, wholeNumber } from './numbers.ts';
+import { NUMBER_FILTERS, wholeNumber } from './numbers.ts';
 import { SORT_FILTERS } from './order.ts';
 import { Captured, EscapedText, isStandIn, MASK, printed, STAND_IN, TextValue } from './values.ts';
 
@@ -59,14 +59,24 @@ const KEEPING_FILTERS: Record<string, TemplateFilter> = {
   },
 };
 
+const countOf = (given: unknown) => (given === undefined ? given : wholeNumber(given));
+
 const OTHER_FILTERS: Record<string, TemplateFilter> = {
   ...each(
-    ['slice', 'truncate', 'truncatewords'],
+    ['truncate', 'truncatewords'],
     (filter) =>
-      function (value, ...args) {
-        return filter.call(this, value, ...args.map((arg) => (isNumeric(arg) ? wholeNumber(arg) : arg)));
+      function (value, length, ending) {
+        return filter.call(this, value, countOf(length), ending);
       },
   ),
+  slice(value, from, length) {
+    return builtIn('slice').call(this, value, countOf(from), countOf(length));
+  },
+  uniq(list, property) {
+    const keys = this.context.propertyOfEach(list, property).map((key) => (key instanceof TextValue ? key.text : key));
+    const firstAt = new Map([...keys.entries()].reverse().map(([at, key]) => [key, at]));
+    return this.context.propertyOfEach(list).filter((_, at) => firstAt.get(keys[at]) === at);
+  },
   size(value) {
     return builtIn('size').call(this, value instanceof TextValue ? value.text : value);
   },

@@ -6,15 +6,19 @@ import {
   defaultOperators,
   type Emitter,
   evalToken,
+  ForTag,
   Hash,
   type Liquid,
   Output,
   Tag,
   type TagToken,
   type TopLevelToken,
+  TypeGuards,
+  toValue,
   type ValueToken,
 } from 'liquidjs';
 import { RenderContext } from './context.ts';
+import { decimalOf } from './numbers.ts';
 
 const MAX_PARTIAL_DEPTH = 10;
 const equals = defaultOperators['=='] as (left: unknown, right: unknown) => unknown;
@@ -31,6 +35,19 @@ export class Capture extends CaptureTag {
   override *render(context: Context): Generator<unknown, void, string> {
     const own = context as RenderContext;
     Reflect.set(context.bottom(), this.variable, own.captured(yield own.run(this.templates)));
+  }
+}
+
+/** Liquid's own takes a count that is no number for 0, and loops over nothing. */
+export class For extends ForTag {
+  override *render(context: Context, emitter: Emitter): Generator<unknown, undefined, never> {
+    const { collection, hash } = this;
+    const ends = TypeGuards.isRangeToken(collection) ? [collection.lhs, collection.rhs] : [];
+    for (const token of [...ends, hash.hash.limit, hash.hash.offset]) {
+      const count = toValue(yield evalToken(token, context, true));
+      if (typeof count === 'string') decimalOf(count);
+    }
+    yield super.render(context, emitter);
   }
 }
 
