@@ -4,7 +4,7 @@ import { Construct } from 'constructs';
 import type { FileStorage } from './files.ts';
 import { Handler } from './function.ts';
 
-const PATHS = ['/inbox.js', '/inbox-client.js', '/console', '/console/{file}'];
+const PATHS = ['/inbox.js', '/inbox-preferences.js', '/inbox-client.js', '/console', '/console/{file}'];
 
 /** Serves the inbox element and the console from the API's own origin, so that there is nothing else to host. */
 export class Web extends Construct {

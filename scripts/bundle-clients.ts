@@ -28,12 +28,21 @@ export async function bundleClients(outdir: string): Promise<void> {
     // With no import or export, it runs as a classic script and as a module.
     build({
       ...FOR_BROWSERS,
-      entryPoints: { inbox: 'clients/inbox/element.ts' },
+      entryPoints: { inbox: 'clients/inbox/hosted.ts' },
       outdir,
       format: 'iife',
       plugins: [stylesAsText],
     }),
-    build({ ...FOR_BROWSERS, entryPoints: { 'inbox-client': 'clients/inbox/client.ts' }, outdir, format: 'esm' }),
+    build({
+      ...FOR_BROWSERS,
+      entryPoints: {
+        'inbox-client': 'clients/inbox/client.ts',
+        'inbox-preferences': 'clients/inbox/preferences/view.tsx',
+      },
+      outdir,
+      format: 'esm',
+      plugins: [stylesAsText],
+    }),
     build({
       ...FOR_BROWSERS,
       entryPoints: ['clients/console/main.tsx', 'clients/console/console.css', 'clients/console/*.html'],

@@ -40,6 +40,8 @@ export function createApi(
   { apiUrl, tokenUrl, getToken = tokenUrl ? () => fetchToken(tokenUrl) : undefined }: ApiOptions,
   onUser: (user: string, call: InboxCall, signal: AbortSignal) => void,
 ) {
+  // Anything else, such as an unset variable, would be read as a path and send the token to the page's own origin.
+  if (!/^(https?:\/)?\/./i.test(apiUrl)) throw TypeError("Belfry: set api-url (or apiUrl) to Belfry's HTTP URL");
   let token = '';
   let user = '';
   let refused = '';

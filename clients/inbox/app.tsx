@@ -1,21 +1,24 @@
 import { useLayoutEffect, useReducer, useRef } from 'preact/hooks';
 import { Bell } from './bell.tsx';
 import type { InboxClient } from './client.ts';
-import { InboxContext, type InboxContextValue } from './context.ts';
+import { InboxContext, type InboxContextValue, type InboxUndo } from './context.ts';
 import { useFocusRecovery, useResettingState } from './hooks.ts';
 import { NoticeDialog } from './notice-dialog.tsx';
+import { useNoticeQueue } from './notice-queue.ts';
 import { Overlay } from './overlay.tsx';
 import { Panel } from './panel.tsx';
-import { type InboxClientState, NOBODY } from './state.ts';
+import type { LoadPreferences } from './preferences-slot.tsx';
+import { awaitsAck, type InboxClientState, NOBODY } from './state.ts';
 import { type Labels, wordingFor } from './words.ts';
 
 interface InboxAppProps {
   inbox: InboxClient;
   root: ShadowRoot;
   labels?: Labels;
-  toasts: boolean;
-  banners: boolean;
-  notices: boolean;
+  toasts?: boolean;
+  banners?: boolean;
+  notices?: boolean;
+  loadPreferences: LoadPreferences;
 }
 
 const useRerender = () => useReducer<number, void>((renders) => renders + 1, 0)[1];
@@ -61,36 +64,43 @@ function useStateEvents(host: Element, { count, error }: InboxClientState) {
 }
 
 /** All that is inside the element's shadow root. */
-export function InboxApp({ inbox, root, labels, toasts, banners, notices }: InboxAppProps) {
+export function InboxApp(props: InboxAppProps) {
+  const { inbox, root, labels, toasts = false, banners = true, notices = true, loadPreferences } = props;
   const state = useInboxState(inbox);
   const t = useWording(root.host, labels);
-  const [failed, setFailed] = useResettingState(false, [state.user]);
+  const [outcome, setOutcome] = useResettingState<{ failed?: true; undo?: InboxUndo }>({}, [state.user]);
+  const queue = useNoticeQueue(notices ? state.pending : [], state.user);
   const bell = useRef<HTMLButtonElement>(null);
+  const clearOutcome = () => setOutcome({});
   useFocusRecovery(root);
   useStateEvents(root.host, state);
 
-  async function attempt(change: Promise<unknown>) {
-    setFailed(false);
-    try {
-      await change;
-    } catch {
-      if (inbox.getState().user === state.user) setFailed(true);
-    }
+  async function attempt(change: Promise<unknown>, undo?: InboxUndo) {
+    clearOutcome();
+    const ending = await change.then(
+      () => ({ undo }),
+      () => ({ failed: true as const }),
+    );
+    // A change that worked does not hide the failure of one beside it.
+    if (inbox.getState().user === state.user) setOutcome((others) => ({ ...others, ...ending }));
   }
 
   const open: InboxContextValue['open'] = (event, item, link) => {
-    if (!item.read) void attempt(inbox.markRead(item.id));
-    if (emit(root.host, 'open', { item, link })) return;
-    event.preventDefault();
+    if (!item.read && !item.snoozedUntil) void attempt(inbox.markRead(item.id));
+    const anchor = (event.target as Element).closest('a');
+    if (!emit(root.host, 'open', { item, link })) event.preventDefault();
+    else if (!anchor || anchor.target) return;
+    // What the link leads to shows in this tab, so nothing may stay on top of it.
     inbox.show();
+    if (link && awaitsAck(item)) queue.stepAside();
   };
 
   return (
-    <InboxContext value={{ inbox, state, t, root, failed, clearFailure: () => setFailed(false), attempt, open }}>
+    <InboxContext value={{ inbox, state, t, root, ...outcome, clearOutcome, attempt, open }}>
       <Bell buttonRef={bell} />
-      <Panel anchor={bell} />
+      <Panel anchor={bell} loadPreferences={loadPreferences} />
       <Overlay toasts={toasts} banners={banners ? state.banners : []} />
-      <NoticeDialog pending={notices ? state.pending : []} />
+      <NoticeDialog queue={queue} />
     </InboxContext>
   );
 }

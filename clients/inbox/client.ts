@@ -2,13 +2,14 @@ import type { InboxItem } from '../../lambdas/contract/inbox.ts';
 import type { PreferenceChange } from '../../lambdas/contract/preferences.ts';
 import { type ApiOptions, type CallError, createApi } from './api.ts';
 import { createNudges, persistently } from './retry.ts';
-import { type Alert, openSession } from './session.ts';
+import { type Alert, openSession, type RecentListener } from './session.ts';
+import { watchSignOut } from './sign-out.ts';
 import { type Filter, foresee, type InboxClientState, NOBODY } from './state.ts';
 
 export type InboxClient = ReturnType<typeof createInbox>;
 
-// Its name in the entry `belfry/inbox/client`.
-export type { InboxClient as Inbox };
+// Their names in the entry `belfry/inbox/client`.
+export type { Filter as InboxFilter, InboxClient as Inbox, InboxClientState as InboxState, InboxItem };
 
 /** One user's inbox, kept up to date, with no user interface. It connects at once, and stays so until `close`. */
 export function createInbox(options: ApiOptions) {
@@ -18,6 +19,7 @@ export function createInbox(options: ApiOptions) {
   let state = NOBODY;
   let session: ReturnType<typeof openSession> | undefined;
   let alert: Alert | undefined;
+  let recent: RecentListener | undefined;
 
   function set(change: Partial<InboxClientState>, base = state) {
     state = { ...base, ...change };
@@ -35,7 +37,8 @@ export function createInbox(options: ApiOptions) {
     );
 
   const api = createApi(options, (user, call, signal) => {
-    const { filter } = state;
+    const { filter, user: left } = state;
+    if (left) tell?.({ user, left });
     const update: typeof set = (change) => void (signal.aborted || set(change));
     set({ user, filter }, NOBODY);
     session = undefined;
@@ -46,14 +49,31 @@ export function createInbox(options: ApiOptions) {
       watch: watching(update),
       onNudge,
       alerting: () => alert,
+      following: () => recent,
       // The call also renews a token that has expired.
       address: async () =>
         `${(await call<{ socketUrl: string }>('GET', 'inbox/session')).socketUrl}?token=${api.token()}`,
     });
     if (filter) show(filter);
   });
+  const otherTabs = {
+    user: () => state.user,
+    recheck: () => api.renewable && api.renew().catch(() => {}),
+    signOut() {
+      // A tab that can ask for a token goes by the answer.
+      if (api.renewable) return;
+      api.setToken();
+      set({ error: 'unauthorized' });
+    },
+  };
+  const tell = globalThis.document && watchSignOut(`belfry ${options.apiUrl}`, otherTabs, life);
   const signIn = persistently(
-    async () => state.user || watching(set)(api.renew()).then(() => set({ signingIn: false })),
+    async () => {
+      if (state.user) return;
+      await watching(set)(api.renew());
+      set({ signingIn: false });
+      tell?.({ user: state.user });
+    },
     onNudge,
     life.signal,
   );
@@ -96,15 +116,19 @@ export function createInbox(options: ApiOptions) {
     onAlert(listener?: Alert) {
       alert = listener;
     },
+    /** Sets who gets the newest items after each change while no feed is shown, to see what became of an alert. */
+    onRecent(listener?: RecentListener) {
+      recent = listener;
+    },
     /** Keeps this feed in `items`, or none. */
     show,
     loadMore: () => session?.loadMore(),
     refresh: () => void nudge(),
     markRead: (id: string) => act(id, '/read', { read: true }),
-    markUnread: (id: string) => act(id, '/unread', { read: false, archived: false }),
-    archive: (id: string) => act(id, '/archive', { read: true, archived: true }),
+    markUnread: (id: string) => act(id, '/unread', { read: false, archived: false, snoozedUntil: undefined }),
+    archive: (id: string) => act(id, '/archive', { read: true, archived: true, snoozedUntil: undefined }),
     unarchive: (id: string) => act(id, '/unarchive', { archived: false }),
-    snooze: (id: string, until: Date) => act(id, '/snooze', undefined, { until }),
+    snooze: (id: string, until: Date) => act(id, '/snooze', { read: false, snoozedUntil: until.toJSON() }, { until }),
     /** Deletes a notification, or dismisses an announcement. */
     remove: (id: string) => act(id, ''),
     acknowledge: (id: string) => act(id, '/ack', { read: true, acknowledgedAt: new Date().toISOString() }),
@@ -122,6 +146,7 @@ export function createInbox(options: ApiOptions) {
     },
     close() {
       listeners.clear();
+      if (state.user) tell?.({});
       life.abort();
       api.setToken();
     },

@@ -5,6 +5,12 @@ import type { InboxClient } from './client.ts';
 import type { InboxClientState } from './state.ts';
 import type { InboxWording } from './words.ts';
 
+export interface InboxUndo {
+  /** Says what was done. */
+  text: string;
+  run(): Promise<unknown>;
+}
+
 /** What the element's components share. */
 export interface InboxContextValue {
   inbox: InboxClient;
@@ -12,10 +18,13 @@ export interface InboxContextValue {
   t: InboxWording;
   root: ShadowRoot;
   /** The user's last change was not stored. */
-  failed: boolean;
-  clearFailure(): void;
-  /** Tells the user if a change fails. */
-  attempt(change: Promise<unknown>): Promise<void>;
+  failed?: boolean;
+  /** The last change, if it was stored and can be taken back. */
+  undo?: InboxUndo;
+  /** Forgets how the last change ended. */
+  clearOutcome(): void;
+  /** Tells the user if a change fails, and otherwise offers `undo`. */
+  attempt(change: Promise<unknown>, undo?: InboxUndo): Promise<void>;
   /** Marks an item read, and lets the page take over its link. */
   open(event: Event, item: InboxItem, link?: string): void;
 }

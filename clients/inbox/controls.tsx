@@ -4,12 +4,13 @@ import { Icon, type InboxIconName } from './icons.tsx';
 
 interface TextButtonProps {
   kind?: 'primary' | 'danger' | 'more';
+  disabled?: boolean;
   onClick(event: MouseEvent): unknown;
   children: string;
 }
 
-export const TextButton = ({ kind, onClick, children }: TextButtonProps) => (
-  <button type="button" part="button" class={`button ${kind ?? ''}`} onClick={onClick}>
+export const TextButton = ({ kind, disabled, onClick, children }: TextButtonProps) => (
+  <button type="button" part="button" class={`button ${kind ?? ''}`} disabled={disabled} onClick={onClick}>
     {children}
   </button>
 );

@@ -1,52 +1,57 @@
 import { h, render } from 'preact';
-import type { ApiOptions } from './api.ts';
 import { InboxApp } from './app.tsx';
 import { createInbox, type InboxClient } from './client.ts';
 import css from './inbox.css';
-import type { Labels } from './words.ts';
+import type { LoadPreferences } from './preferences-slot.tsx';
+import type { InboxProperties } from './types.ts';
 
 const NAME = 'belfry-inbox';
-const PROPERTIES = ['token', 'getToken', 'labels'] as const;
+/** These are never written to an attribute: a token does not belong in the markup, and the others are not text. */
+const KEPT = ['token', 'getToken', 'labels'] as const;
+const FLAGS = ['toasts', 'banners', 'notices'];
+const REFLECTED = ['api-url', 'token-url', 'user', 'theme', ...FLAGS];
 
-export interface BelfryInbox extends HTMLElement, Pick<ApiOptions, 'token' | 'getToken'> {
-  labels?: Labels;
-  /** The headless client behind the element, while that is in a page. */
-  readonly inbox?: InboxClient;
+/** The second click of a double click would land on whatever the first has moved under the pointer. */
+function ignoreRepeat(event: Event) {
+  if ((event as MouseEvent).detail < 2 || (event.target as Element).closest('label,summary')) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
-declare global {
-  interface HTMLElementTagNameMap {
-    'belfry-inbox': BelfryInbox;
-  }
-}
-
-// A server that renders the page has no custom elements, and a page may load the script twice.
-if (globalThis.customElements && !customElements.get(NAME)) {
-  const script = (document.currentScript ?? document.querySelector('script[src*="/inbox.js"]')) as HTMLScriptElement;
-  const servedFrom = /(.*)\/inbox\.js/.exec(script?.src)?.[1];
+/** `servedFrom` is Belfry's URL, if the script came from there. */
+export function defineElement(loadPreferences: LoadPreferences, servedFrom?: string) {
+  // A server that renders the page has no custom elements, and a page may load the script twice.
+  if (!globalThis.customElements || customElements.get(NAME)) return;
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
 
   customElements.define(
     NAME,
     class extends HTMLElement {
-      static observedAttributes = ['api-url', 'token', 'token-url', 'user', 'labels', 'toasts', 'banners', 'notices'];
+      static observedAttributes = ['token', 'labels', ...REFLECTED];
       inbox?: InboxClient;
       #root = this.attachShadow({ mode: 'open' });
-      #given: Pick<BelfryInbox, (typeof PROPERTIES)[number]> = {};
+      #given: Pick<InboxProperties, (typeof KEPT)[number]> = {};
       #connection?: string;
       #token?: string;
 
       constructor() {
         super();
         this.#root.adoptedStyleSheets = [sheet];
-        for (const name of PROPERTIES) {
-          // The page may have set it before this script ran.
-          this.#give(name, Reflect.get(this, name));
-          Object.defineProperty(this, name, {
-            get: () => this.#given[name],
-            set: (value) => this.#give(name, value),
-          });
+        this.#root.addEventListener('click', ignoreRepeat, true);
+        for (const name of KEPT) {
+          this.#define(
+            name,
+            () => this.#given[name],
+            (value) => this.#give(name, value),
+          );
+        }
+        for (const name of REFLECTED) {
+          this.#define(
+            name.replace('-u', 'U'),
+            () => this.#read(name),
+            (value) => (value == null ? this.removeAttribute(name) : this.setAttribute(name, `${value}`)),
+          );
         }
       }
 
@@ -61,8 +66,20 @@ if (globalThis.customElements && !customElements.get(NAME)) {
         else this.#changed();
       }
 
-      #give(name: (typeof PROPERTIES)[number], value: unknown) {
-        const parsed = name === 'labels' && typeof value === 'string' ? JSON.parse(value) : value;
+      #define(name: string, get: () => unknown, set: (value: unknown) => void) {
+        // The page may have set it before this script ran.
+        const early = Reflect.get(this, name);
+        Object.defineProperty(this, name, { get, set });
+        if (early !== undefined) set(early);
+      }
+
+      #read(name: string) {
+        const value = this.getAttribute(name) ?? undefined;
+        return value !== undefined && FLAGS.includes(name) ? value !== 'false' : value;
+      }
+
+      #give(name: (typeof KEPT)[number], value: unknown) {
+        const parsed = name === 'labels' && value && typeof value === 'string' ? JSON.parse(value) : value;
         this.#given[name] = parsed || undefined;
         this.#changed();
       }
@@ -73,11 +90,13 @@ if (globalThis.customElements && !customElements.get(NAME)) {
       }
 
       #apply() {
-        const { token, getToken } = this.#given;
-        const apiUrl = this.getAttribute('api-url') ?? servedFrom ?? location.origin;
-        const tokenUrl = this.getAttribute('token-url') ?? undefined;
+        const { token, getToken, labels, tokenUrl, user, toasts, banners, notices } = this as InboxProperties;
+        const apiUrl = this.getAttribute('api-url') ?? servedFrom ?? '';
+        // First, so that the other tabs hear of a sign-out even if this client is about to close.
+        if (token !== this.#token) this.inbox?.setToken(token);
+        this.#token = token;
         // `getToken` is often a new function on each render, which is no reason to connect again.
-        const connection = JSON.stringify([this.isConnected, apiUrl, tokenUrl, this.getAttribute('user'), !getToken]);
+        const connection = JSON.stringify([this.isConnected, apiUrl, tokenUrl, user, !getToken]);
         if (connection !== this.#connection) {
           this.#connection = connection;
           this.inbox?.close();
@@ -85,15 +104,10 @@ if (globalThis.customElements && !customElements.get(NAME)) {
           this.inbox = undefined;
           if (!this.isConnected) return;
           this.inbox = createInbox({ apiUrl, token, tokenUrl, getToken: getToken && (() => this.#given.getToken?.()) });
-        } else if (token !== this.#token) this.inbox?.setToken(token);
-        this.#token = token;
-        if (this.inbox) this.#render(this.inbox);
-      }
-
-      #render(inbox: InboxClient) {
-        const isOn = (name: string, byDefault: string) => (this.getAttribute(name) ?? byDefault) !== 'false';
-        const shown = { toasts: isOn('toasts', 'false'), banners: isOn('banners', ''), notices: isOn('notices', '') };
-        render(h(InboxApp, { inbox, root: this.#root, labels: this.#given.labels, ...shown }), this.#root);
+        }
+        const { inbox } = this;
+        const shown = { labels, toasts, banners, notices, loadPreferences };
+        if (inbox) render(h(InboxApp, { inbox, root: this.#root, ...shown }), this.#root);
       }
     },
   );

@@ -25,15 +25,25 @@ export function useFocusRecovery(root: ShadowRoot) {
   });
 }
 
-/** Gives the ref for a `<dialog>` that is modal while `open`. No attribute can make it so. */
-export function useModal(open: boolean) {
+const RECHECK_MS = 250;
+
+/**
+ * Gives the ref for a `<dialog>` that is modal while `wanted` and while the page shows the element. Inside something
+ * hidden, a modal dialog cannot be seen and yet locks the page.
+ */
+export function useModal(root: ShadowRoot, wanted: boolean) {
   const ref = useRef<HTMLDialogElement>(null);
   // After every render, because the browser can close a dialog too.
   useLayoutEffect(() => {
-    const dialog = ref.current;
-    if (!dialog || dialog.open === open) return;
-    if (open) dialog.showModal();
-    else dialog.close();
+    function follow() {
+      const open = wanted && !!root.querySelector('.spoken')?.checkVisibility();
+      if (ref.current?.open !== open) ref.current?.[open ? 'showModal' : 'close']();
+    }
+    follow();
+    if (!wanted) return;
+    // No one observer reports every way in which an ancestor can be hidden.
+    const timer = setInterval(follow, RECHECK_MS);
+    return () => clearInterval(timer);
   });
   return ref;
 }

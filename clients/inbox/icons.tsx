@@ -6,6 +6,7 @@ const ICONS = {
   archive: 'M3 5h18v4H3zm2 4v10h14V9m-9 4h4',
   unarchive: 'M3 5h18v4H3zm2 4v10h14V9m-9 6 2-2 2 2',
   snooze: 'M4 12a8 8 0 0 1 16 0 8 8 0 0 1-16 0m8-4v4l3 2',
+  unsnooze: 'm9 6-4 4 4 4m-4-4h10a4 4 0 0 1 0 8h-3',
   remove: 'M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13',
   preferences: 'M4 8h16M4 16h16M9 5v6m6 2v6',
   close: 'm6 6 12 12M6 18 18 6',

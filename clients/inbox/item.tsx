@@ -27,15 +27,28 @@ interface FeedItemProps {
 
 export function FeedItem({ item, question, onAsk }: FeedItemProps) {
   const { inbox, t, attempt } = useInbox();
-  const { id, read, sender } = item;
+  const { id, read, sender, archived, snoozedUntil } = item;
   const waiting = awaitsAck(item);
-  const [reading, shelving] = [read ? 'markUnread' : 'markRead', item.archived ? 'unarchive' : 'archive'] as const;
+  const [reading, shelving] = [read ? 'markUnread' : 'markRead', archived ? 'unarchive' : 'archive'] as const;
   const from = typeof sender === 'string' ? sender : sender?.name;
+  const note = snoozedUntil
+    ? t.until.replace('#', t.date(snoozedUntil))
+    : item.acknowledgedAt
+      ? t.acknowledged
+      : from || t.category(item.category);
 
   const toggle = (name: ItemQuestion) => onAsk(question === name ? undefined : name);
-  function answer(change: Promise<unknown>) {
+  /** With `text`, which says what was done, the change can be undone. */
+  function answer(change: Promise<unknown>, text?: string) {
     onAsk(undefined);
-    return attempt(change);
+    return attempt(change, text ? { text, run: putBack } : undefined);
+  }
+  async function putBack() {
+    if (archived) return inbox.archive(id);
+    // This also ends a snooze, and takes an item out of the archive.
+    await inbox.markUnread(id);
+    if (snoozedUntil && Date.parse(snoozedUntil) > Date.now()) await inbox.snooze(id, new Date(snoozedUntil));
+    else if (read) await inbox.markRead(id);
   }
 
   return (
@@ -56,15 +69,22 @@ export function FeedItem({ item, question, onAsk }: FeedItemProps) {
           <time dateTime={item.createdAt} title={t.date(item.createdAt)}>
             {t.ago(item.createdAt)}
           </time>
-          {` · ${item.acknowledgedAt ? t.acknowledged : from || t.category(item.category)}`}
+          {` · ${note}`}
         </small>
         {!waiting && (
           <>
-            <ToolButton name={reading} onClick={() => attempt(inbox[reading](id))} />
-            {!item.archived && (
+            {snoozedUntil ? (
+              <ToolButton name="unsnooze" onClick={() => answer(inbox.markUnread(id), t.restored)} />
+            ) : (
+              <ToolButton name={reading} onClick={() => attempt(inbox[reading](id))} />
+            )}
+            {!archived && (
               <ToolButton name="snooze" expanded={question === 'snooze'} onClick={() => toggle('snooze')} />
             )}
-            <ToolButton name={shelving} onClick={() => attempt(inbox[shelving](id))} />
+            <ToolButton
+              name={shelving}
+              onClick={() => answer(inbox[shelving](id), archived ? t.restored : t.archived)}
+            />
             <ToolButton name="remove" expanded={question === 'remove'} onClick={() => toggle('remove')} />
           </>
         )}
@@ -73,7 +93,7 @@ export function FeedItem({ item, question, onAsk }: FeedItemProps) {
         <div class="actions choices row">
           {question === 'snooze' ? (
             SNOOZES.map(([name, until]) => (
-              <TextButton key={name} onClick={() => answer(inbox.snooze(id, until()))}>
+              <TextButton key={name} onClick={() => answer(inbox.snooze(id, until()), t.snoozed)}>
                 {t[name]}
               </TextButton>
             ))

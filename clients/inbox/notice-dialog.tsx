@@ -1,24 +1,32 @@
-import type { InboxItem } from '../../lambdas/contract/inbox.ts';
+import { useLayoutEffect } from 'preact/hooks';
 import { useInbox } from './context.ts';
 import { Problem, TextButton } from './controls.tsx';
 import { useFocusRecovery, useModal, useResettingState } from './hooks.ts';
 import { Deadline, ItemBody, ItemTitle } from './message.tsx';
+import type { NoticeQueue } from './notice-queue.ts';
+
+/** A press that comes this soon after a text appears was meant for what was there before. */
+const GLANCE_MS = 600;
 
 /** Asks for one acknowledgement at a time. Putting it off records that it was read, and it returns on the next visit. */
-export function NoticeDialog({ pending }: { pending: InboxItem[] }) {
-  const { inbox, state, t, root, failed, clearFailure, attempt } = useInbox();
-  const [deferred, setDeferred] = useResettingState<string[]>([], [state.user]);
-  const asked = pending.filter(({ id }) => !deferred.includes(id));
-  const [item] = asked;
-  const dialog = useModal(!!item);
+export function NoticeDialog({ queue }: { queue: NoticeQueue }) {
+  const { inbox, t, root, failed, clearOutcome, attempt } = useInbox();
+  const { item, count } = queue;
+  const text = [item?.id, item?.title, item?.body];
+  const [seen, setSeen] = useResettingState(false, text);
+  const dialog = useModal(root, !!item);
   useFocusRecovery(root);
+  useLayoutEffect(() => {
+    const timer = setTimeout(setSeen, GLANCE_MS, true);
+    return () => clearTimeout(timer);
+  }, text);
 
   function defer(event: Event) {
     event.preventDefault();
     if (!item) return;
-    clearFailure();
+    clearOutcome();
     if (!item.read) void attempt(inbox.markRead(item.id));
-    setDeferred([...deferred, item.id]);
+    queue.defer(item);
   }
 
   return (
@@ -34,10 +42,9 @@ export function NoticeDialog({ pending }: { pending: InboxItem[] }) {
           </div>
           {failed && <Problem text={t.failed} />}
           <div class="footer row">
-            <small class="grow">{asked.length > 1 && `1 / ${asked.length}`}</small>
+            <small class="grow">{count > 1 && `1 / ${count}`}</small>
             <TextButton onClick={defer}>{t.later}</TextButton>
-            {/* The second click of a double click would land on the next notice, unread. */}
-            <TextButton kind="primary" onClick={({ detail }) => detail < 2 && attempt(inbox.acknowledge(item.id))}>
+            <TextButton kind="primary" disabled={!seen} onClick={() => attempt(inbox.acknowledge(item.id))}>
               {t.acknowledge}
             </TextButton>
           </div>

@@ -27,7 +27,7 @@ const OverlayCard = ({ part, item, passing, onOpen, onDismiss }: OverlayCardProp
   </div>
 );
 
-/** New items, while the panel is closed. Opening it clears them. */
+/** New items, while the panel is closed. Each goes once it is read, put away, recalled or expired. */
 function Toasts({ enabled }: { enabled: boolean }) {
   const { inbox, state, root } = useInbox();
   const [toasts, setToasts] = useResettingState<{ item: InboxItem; stays: boolean }[]>(
@@ -35,30 +35,36 @@ function Toasts({ enabled }: { enabled: boolean }) {
     [state.user, !!state.filter],
   );
   const drop = (id: string) => setToasts((all) => all.filter(({ item }) => item.id !== id));
+  const refresh = (recent: InboxItem[]) =>
+    setToasts((all) =>
+      all.flatMap((toast) =>
+        recent.filter(({ id, read }) => id === toast.item.id && !read).map((item) => ({ ...toast, item })),
+      ),
+    );
   useFocusRecovery(root);
+  useLayoutEffect(() => void (toasts[0] || inbox.onRecent()));
 
   useLayoutEffect(() => {
     if (!enabled) return;
     inbox.onAlert((item, strength) => {
-      if (strength === 'silent' || inbox.getState().filter) return;
+      if (strength === 'silent' || item.banner || awaitsAck(item) || inbox.getState().filter) return;
+      inbox.onRecent(refresh);
       drop(item.id);
       setToasts((others) => [...others, { item, stays: strength === 'persistent' }].slice(-MAX_TOASTS));
     });
     return () => inbox.onAlert();
   }, [inbox, enabled]);
 
-  return toasts
-    .filter(({ item }) => !item.banner && !awaitsAck(item))
-    .map(({ item, stays }) => (
-      <OverlayCard
-        key={item.id}
-        part="toast"
-        item={item}
-        passing={!stays}
-        onOpen={() => drop(item.id)}
-        onDismiss={() => drop(item.id)}
-      />
-    ));
+  return toasts.map(({ item, stays }) => (
+    <OverlayCard
+      key={item.id}
+      part="toast"
+      item={item}
+      passing={!stays}
+      onOpen={() => drop(item.id)}
+      onDismiss={() => drop(item.id)}
+    />
+  ));
 }
 
 /** Toasts and a banner. As a popover they lie above the page, whatever clips or transforms the bell. */

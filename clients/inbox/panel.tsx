@@ -4,7 +4,7 @@ import { useInbox } from './context.ts';
 import { Problem, TextButton, ToolButton } from './controls.tsx';
 import { Feed } from './feed.tsx';
 import { useFocusRecovery, useModal, useResettingState } from './hooks.ts';
-import { PreferencesForm, useUnsavedPreferences } from './preferences.tsx';
+import { type LoadPreferences, usePreferencesSlot } from './preferences-slot.tsx';
 import type { Filter, InboxClientState } from './state.ts';
 
 const GAP = 8;
@@ -29,7 +29,17 @@ function useSeenCategories({ user, count, items = [] }: InboxClientState) {
 }
 
 function FeedTools({ filter }: { filter: Filter }) {
-  const { inbox, t, attempt } = useInbox();
+  const { inbox, state, t, attempt } = useInbox();
+
+  function markAllRead() {
+    const { items = [], count } = state;
+    const unread = items.filter(({ read }) => !read);
+    // It can be taken back only if every item that it clears is known.
+    const known = unread.length === (filter.category ? count.categories[filter.category] : count.unread);
+    const run = () => Promise.all(unread.map(({ id }) => inbox.markUnread(id)));
+    return attempt(inbox.markAllRead(filter.category), known && unread[0] ? { text: t.markedRead, run } : undefined);
+  }
+
   return (
     <>
       <select
@@ -40,23 +50,32 @@ function FeedTools({ filter }: { filter: Filter }) {
         }
       >
         <option value="">{t.all}</option>
-        <option value="unread">{t.unread}</option>
-        <option value="archived">{t.archived}</option>
+        {(['unread', 'snoozed', 'archived'] as const).map((name) => (
+          <option key={name} value={name}>
+            {t[name]}
+          </option>
+        ))}
       </select>
-      <ToolButton name="markAllRead" onClick={() => attempt(inbox.markAllRead(filter.category))} />
+      {/* It clears the main feed, so it is offered only where that is in sight. */}
+      {(filter.state ?? 'unread') === 'unread' && <ToolButton name="markAllRead" onClick={markAllRead} />}
     </>
   );
 }
 
+interface PanelProps {
+  anchor: RefObject<HTMLElement | null>;
+  loadPreferences: LoadPreferences;
+}
+
 /** The feed or the preferences, beside `anchor`. It is open while the client shows a feed. */
-export function Panel({ anchor }: { anchor: RefObject<HTMLElement | null> }) {
-  const { inbox, state, t, root, failed, clearFailure } = useInbox();
+export function Panel({ anchor, loadPreferences }: PanelProps) {
+  const { inbox, state, t, root, failed, undo, attempt, clearOutcome } = useInbox();
   const { filter, error } = state;
-  const [inPreferences, setInPreferences] = useResettingState(false, [state.user]);
+  const [inPreferences, setInPreferences] = useResettingState(false, [state.user, !!filter]);
   // These two outlast the views that use them.
   const seenCategories = useSeenCategories(state);
-  const unsaved = useUnsavedPreferences();
-  const dialog = useModal(!!filter);
+  const preferences = usePreferencesSlot(loadPreferences, inPreferences);
+  const dialog = useModal(root, !!filter);
   useFocusRecovery(root);
 
   useLayoutEffect(() => {
@@ -69,13 +88,12 @@ export function Panel({ anchor }: { anchor: RefObject<HTMLElement | null> }) {
 
   function close() {
     inbox.show();
-    setInPreferences(false);
-    clearFailure();
+    clearOutcome();
   }
   function switchView() {
     if (!inPreferences) inbox.loadPreferences();
     setInPreferences(!inPreferences);
-    clearFailure();
+    clearOutcome();
   }
 
   return (
@@ -105,7 +123,15 @@ export function Panel({ anchor }: { anchor: RefObject<HTMLElement | null> }) {
           ) : (
             failed && <Problem text={t.failed} />
           )}
-          {inPreferences ? <PreferencesForm unsaved={unsaved} /> : <Feed seenCategories={seenCategories} />}
+          {inPreferences ? preferences : <Feed seenCategories={seenCategories} />}
+          <div role="status">
+            {undo && (
+              <div class="footer row" part="undo">
+                <span class="grow">{undo.text}</span>
+                <TextButton onClick={() => attempt(undo.run())}>{t.undo}</TextButton>
+              </div>
+            )}
+          </div>
         </>
       )}
     </dialog>

@@ -1,6 +1,5 @@
-import pLimit from 'p-limit';
 import type { Page } from '../../lambdas/contract/fields.ts';
-import type { Category, Frame, Highlights, InboxCount, InboxItem } from '../../lambdas/contract/inbox.ts';
+import type { Categories, Frame, Highlights, InboxCount, InboxItem } from '../../lambdas/contract/inbox.ts';
 import type { PreferenceChange, Preferences } from '../../lambdas/contract/preferences.ts';
 import type { InboxCall } from './api.ts';
 import { type OnNudge, persistently } from './retry.ts';
@@ -16,6 +15,7 @@ const PACE_MS = 500;
 const FRAME_MS = 1500;
 
 export type Alert = (item: InboxItem, strength: NonNullable<Frame['alert']>) => void;
+export type RecentListener = (items: InboxItem[]) => void;
 
 export interface Surroundings {
   get(): InboxClientState;
@@ -26,6 +26,8 @@ export interface Surroundings {
   onNudge: OnNudge;
   /** Gives who wants to hear of new items now, if anyone does. */
   alerting(): Alert | undefined;
+  /** The same for who wants the newest items after each change. */
+  following(): RecentListener | undefined;
 }
 
 const isHidden = () => !!globalThis.document?.hidden;
@@ -44,13 +46,18 @@ export function openSession(name: string, call: InboxCall, signal: AbortSignal, 
   let wanted = PAGE;
   let staleFeed = true;
   let highlightsKnown = false;
+  /** The newest items, as they were last fetched while no feed was shown. */
+  let recent: InboxItem[] = [];
   /** Preferences travel one call at a time, so that the last switch pressed is the last to be stored. */
-  const inTurn = pLimit(1);
+  let turn: Promise<unknown> = Promise.resolve();
 
   const list = (query: object) =>
     call<Page<InboxItem>>('GET', `inbox?${new URLSearchParams(Object.entries(query).filter(([, value]) => value))}`);
-  const fetchPreferences = (method: string, change?: PreferenceChange) =>
-    inTurn(async () => set({ preferences: await call<Preferences>(method, 'preferences', change) }));
+  function fetchPreferences(method: string, change?: PreferenceChange) {
+    const mine = turn.then(async () => set({ preferences: await call<Preferences>(method, 'preferences', change) }));
+    turn = mine.catch(() => {});
+    return mine;
+  }
   const job = (run: (isCurrent: () => boolean) => Promise<unknown>) =>
     persistently(
       async () => {
@@ -77,7 +84,7 @@ export function openSession(name: string, call: InboxCall, signal: AbortSignal, 
   const syncFeed = job(async (isCurrent) => {
     const { filter, items: shown = [], cursor: next } = get();
     const announced = [...arrivals];
-    if (!filter && !announced.length) return;
+    if (!filter && !announced.length && !around.following()) return;
     const anew = staleFeed || !filter;
     const count = filter ? wanted : PAGE;
     let page: Page<InboxItem> = anew ? { items: [] } : { items: shown, cursor: next };
@@ -93,6 +100,8 @@ export function openSession(name: string, call: InboxCall, signal: AbortSignal, 
       throw error;
     }
     if (filter && filter === get().filter && isCurrent()) set({ cursor: undefined, ...page });
+    recent = filter ? [] : page.items;
+    if (!filter) around.following()?.(recent);
     for (const [id, strength] of announced) {
       const item = page.items.find((each) => each.id === id);
       if (item && !item.read) around.alerting()?.(item, strength);
@@ -141,7 +150,7 @@ export function openSession(name: string, call: InboxCall, signal: AbortSignal, 
   const poll = setInterval(() => {
     const { live, items = [], banners, pending } = get();
     // Nothing is pushed when an item expires.
-    const expired = [...items, ...banners, ...pending].some(({ expiresAt = '' }) => {
+    const expired = [...items, ...recent, ...banners, ...pending].some(({ expiresAt = '' }) => {
       const time = Date.parse(expiresAt);
       return time > fetchedAt && time < Date.now();
     });
@@ -156,8 +165,11 @@ export function openSession(name: string, call: InboxCall, signal: AbortSignal, 
 
   return {
     loadCategories: persistently(
-      async () =>
-        get().categories ?? set({ categories: (await call<Page<Category>>('GET', 'preferences/categories')).items }),
+      async () => {
+        if (get().categories) return;
+        const { items, timezone } = await call<Categories>('GET', 'preferences/categories');
+        set({ categories: items, timezone });
+      },
       onNudge,
       signal,
     ),

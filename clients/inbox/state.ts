@@ -24,6 +24,8 @@ export interface InboxClientState extends Summary {
   /** Present while there are older items. */
   cursor?: string;
   categories?: Category[];
+  /** The zone of quiet hours that name none. It comes with `categories`. */
+  timezone?: string;
   preferences?: Preferences;
 }
 
@@ -37,19 +39,24 @@ export const NOBODY: InboxClientState = {
 
 export const awaitsAck = (item: InboxItem) => !!item.needAck && !item.acknowledgedAt;
 
+/** Where an item has been put away, if it has. */
+const shelfOf = ({ archived, snoozedUntil }: InboxItem) =>
+  archived ? 'archived' : snoozedUntil ? 'snoozed' : undefined;
+
 /** The state as it should be once an item has changed, or with no `change` has gone. The next fetch replaces it. */
 export function foresee(state: InboxClientState, id: string, change?: Partial<InboxItem>): Partial<InboxClientState> {
   const { items, banners, pending, count, filter } = state;
   const edit = (list: InboxItem[]) =>
     list.flatMap((item) => (item.id !== id ? item : change ? { ...item, ...change } : []));
   const item = [...(items ?? []), ...banners, ...pending].find((each) => each.id === id);
-  const step = item && !count.more ? Number(item.read) - Number(change ? (change.read ?? item.read) : true) : 0;
+  const counted = (each?: InboxItem) => Number(!!each && !each.read && !each.snoozedUntil);
+  const step = item && !count.more ? counted(change && { ...item, ...change }) - counted(item) : 0;
   const moved = (unread = 0) => Math.max(0, unread + step);
   return {
     items:
       items &&
-      edit(items).filter(({ read, archived }) => (filter?.state === 'unread' ? !read : archived === !!filter?.state)),
-    banners: edit(banners).filter(({ read }) => !read),
+      edit(items).filter((each) => (filter?.state === 'unread' ? counted(each) : shelfOf(each) === filter?.state)),
+    banners: edit(banners).filter(counted),
     pending: edit(pending).filter(awaitsAck),
     count: {
       ...count,

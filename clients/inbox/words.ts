@@ -1,9 +1,12 @@
+import type { PreferenceWords } from './preferences/words.ts';
+
 const EN = {
   inbox: 'Notifications',
   unreadCount: '# unread',
   all: 'All',
   unread: 'Unread',
   archived: 'Archived',
+  snoozed: 'Snoozed',
   show: 'Show',
   markAllRead: 'Mark all as read',
   markRead: 'Mark as read',
@@ -11,6 +14,11 @@ const EN = {
   archive: 'Archive',
   unarchive: 'Unarchive',
   snooze: 'Snooze',
+  unsnooze: 'Unsnooze',
+  until: 'Until #',
+  undo: 'Undo',
+  restored: 'Back in the inbox',
+  markedRead: 'Marked as read',
   hour: '1 hour',
   tomorrow: 'Tomorrow',
   week: 'Next week',
@@ -31,17 +39,6 @@ const EN = {
   later: 'Later',
   now: 'Just now',
   preferences: 'Preferences',
-  channels: 'Channels',
-  always: 'Important messages are always sent',
-  quietHours: 'Quiet hours',
-  quietNote: 'Messages that can wait are held',
-  from: 'From',
-  to: 'To',
-  in_app: 'Inbox',
-  email: 'Email',
-  sms: 'SMS',
-  app_push: 'Push',
-  mini_program: 'WeChat',
 };
 
 export type InboxWords = typeof EN;
@@ -52,6 +49,7 @@ const ZH: InboxWords = {
   all: '全部',
   unread: '未读',
   archived: '已归档',
+  snoozed: '已延后',
   show: '显示',
   markAllRead: '全部标为已读',
   markRead: '标为已读',
@@ -59,6 +57,11 @@ const ZH: InboxWords = {
   archive: '归档',
   unarchive: '取消归档',
   snooze: '稍后提醒',
+  unsnooze: '取消延后',
+  until: '# 提醒',
+  undo: '撤销',
+  restored: '已移回通知',
+  markedRead: '已标为已读',
   hour: '1 小时后',
   tomorrow: '明天',
   week: '下周',
@@ -79,21 +82,10 @@ const ZH: InboxWords = {
   later: '稍后',
   now: '刚刚',
   preferences: '通知设置',
-  channels: '接收方式',
-  always: '重要通知始终发送',
-  quietHours: '免打扰',
-  quietNote: '非紧急通知延后发送',
-  from: '开始',
-  to: '结束',
-  in_app: '站内信',
-  email: '邮件',
-  sms: '短信',
-  app_push: '推送',
-  mini_program: '微信',
 };
 
 /** Your own wording for any of the element's words, and the names of your categories by id. */
-export type Labels = Partial<InboxWords> & { categories?: Record<string, string> };
+export type Labels = Partial<InboxWords & PreferenceWords> & { categories?: Record<string, string> };
 
 const UNITS = [
   ['day', 86_400_000],
@@ -121,6 +113,8 @@ export function wordingFor(tag: string, labels?: Labels) {
   const date = (time: string) => dates.format(new Date(time));
   return {
     ...words,
+    locale,
+    labels,
     date,
     category: (id: string) => names.get(id) ?? id.replace(/^./, (first) => first.toUpperCase()),
     ago(time: string) {

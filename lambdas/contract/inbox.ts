@@ -8,7 +8,7 @@ export const MAX_COUNT = 1000;
 export const InboxQuery = z.strictObject({
   ...paging,
   category: category.optional(),
-  state: z.enum(['unread', 'archived']).optional(),
+  state: z.enum(['unread', 'archived', 'snoozed']).optional(),
 });
 export type InboxQuery = z.output<typeof InboxQuery>;
 
@@ -35,6 +35,7 @@ export const InboxItem = z.object({
   read: z.boolean(),
   readAt: timestamp.optional(),
   archived: z.boolean(),
+  snoozedUntil: timestamp.optional().describe('When it comes back, unread. Until then it is not counted.'),
   createdAt: timestamp,
   expiresAt: timestamp.optional(),
   banner: z.boolean().optional(),
@@ -68,6 +69,12 @@ export const Category = z.object({
   critical: z.boolean().describe('Some of its scenes ignore preferences.'),
 });
 export type Category = z.output<typeof Category>;
+
+export const Categories = z.object({
+  items: z.array(Category),
+  timezone: z.string().describe("The zone of quiet hours that name none: the user's, the tenant's or UTC."),
+});
+export type Categories = z.output<typeof Categories>;
 
 /** What the server sends on a socket. Only a new item sets `id` and `alert`. */
 export interface Frame {

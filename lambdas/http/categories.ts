@@ -1,6 +1,6 @@
-import * as z from 'zod';
-import { Category } from '../contract/inbox.ts';
+import { Categories, type Category } from '../contract/inbox.ts';
 import { CHANNELS, overridesPreferences } from '../contract/vocabulary.ts';
+import { timezoneOf } from '../directory/locales.ts';
 import { catalogOf, type SceneEntry } from '../scenes/catalog.ts';
 import { routesUsing } from './route.ts';
 
@@ -25,10 +25,11 @@ export const categoryRoutes = [
     path: '/v1/preferences/categories',
     summary: "List the tenant's categories, and the channels that a user can choose in each",
     access: 'user',
-    response: z.object({ items: z.array(Category) }),
+    response: Categories,
     async handle({ main }, { caller }) {
       const groups = Map.groupBy(await catalogOf(main, caller), ({ category }) => category);
-      return { items: [...groups].map(categoryOf).sort((a, b) => (a.id < b.id ? -1 : 1)) };
+      const items = [...groups].map(categoryOf).sort((a, b) => (a.id < b.id ? -1 : 1));
+      return { items, timezone: timezoneOf(caller.tenant, caller.user) };
     },
   }),
 ];

@@ -16,6 +16,10 @@ import { partitionOf } from './viewer.ts';
 
 type Listed = Pick<Notification, 'pk' | 'sk' | (typeof FEED_ATTRIBUTES)[number]>;
 type Wanted = Pick<InboxQuery, 'category' | 'state'> & { pk: string; before?: string; count: number };
+/** With `stoppedAt`, nothing below that position has been looked at. */
+type FeedFinds = { own: Listed[]; stoppedAt?: string };
+
+const HIDDEN_PER_PAGE = 500;
 
 const positionOf = ({ inbox, sk }: Listed) => positionAt(inbox?.at ?? 0, sk);
 export const newestFirst = (a: Listed, b: Listed) => (positionOf(a) < positionOf(b) ? 1 : -1);
@@ -26,28 +30,43 @@ export async function listInbox(services: Tables, viewer: Viewer, query: InboxQu
   const pk = partitionOf(viewer);
   const wanted = { pk, category, state, before: readCursor(pk, query.cursor), count: limit + 1 };
   const marks = loadMarks(inbox, pk).then(clearanceOf);
-  const filtered = category !== undefined || state === 'unread';
-  const [own, announced, clearance] = await Promise.all([
-    filtered ? bySlot(inbox, wanted, marks) : byTime(inbox, wanted),
-    viewer.announcements(),
-    marks,
-  ]);
-  const shelves = state ? [SLOT[state]] : [SLOT.unread, SLOT.read];
+  const finding =
+    state === 'snoozed'
+      ? amongHidden(inbox, wanted)
+      : category !== undefined || state === 'unread'
+        ? bySlot(inbox, wanted, marks)
+        : byTime(inbox, wanted);
+  const [{ own, stoppedAt }, announced, clearance] = await Promise.all([finding, viewer.announcements(), marks]);
+  const isWanted = (notification: Notification) =>
+    state === 'snoozed'
+      ? isSnoozed(notification, category)
+      : isOnShelf(notification, state ? [SLOT[state]] : [SLOT.unread, SLOT.read], category);
+  const isInRange = (position: string) => position < (wanted.before ?? LAST) && position >= (stoppedAt ?? '');
   const merged = announced
-    .filter(
-      ({ notification }) =>
-        isOnShelf(notification, shelves, category) && positionOf(notification) < (wanted.before ?? LAST),
-    )
+    .filter(({ notification }) => isWanted(notification) && isInRange(positionOf(notification)))
     .map((each) => each.shown());
   const notifications = [...own, ...merged].sort(newestFirst);
 
   const page = notifications.slice(0, limit);
   const items = await Promise.all(page.map((notification) => itemOf(main, notification, clearance)));
   const last = notifications.length > limit && page.at(-1);
-  return { items: items.flat(), cursor: last ? writeCursor(pk, positionOf(last)) : undefined };
+  const next = last ? positionOf(last) : stoppedAt;
+  return { items: items.flat(), cursor: next && writeCursor(pk, next) };
 }
 
-async function byTime(inbox: Table, { pk, state, before = LAST, count }: Wanted): Promise<Listed[]> {
+const isSnoozed = (notification: Listed, category = notification.category) =>
+  notification.inbox?.state === 'snoozed' && notification.category === category;
+
+/** Snoozed items lie among all that is out of sight, so a page looks at a bounded number and may come back short. */
+async function amongHidden(inbox: Table, { pk, category, before = LAST }: Wanted): Promise<FeedFinds> {
+  const [from, to] = [FEED.hidden, FEED.hidden + before];
+  const query = { index: 'feed', partition: pk, from, to, descending: true, limit: HIDDEN_PER_PAGE } as const;
+  const { items, next } = await inbox.query<Listed>(query);
+  const own = items.filter((each) => isSnoozed(each, category) && positionOf(each) !== before && !isOver(each));
+  return { own, stoppedAt: next && String(next.feed).slice(from.length) };
+}
+
+async function byTime(inbox: Table, { pk, state, before = LAST, count }: Wanted): Promise<FeedFinds> {
   const from = state === 'archived' ? FEED.archived : FEED.open;
   const notifications: Listed[] = [];
   // The range includes the notification that the cursor names.
@@ -55,12 +74,12 @@ async function byTime(inbox: Table, { pk, state, before = LAST, count }: Wanted)
   let { items, next } = await inbox.query<Listed>(query);
   for (;;) {
     notifications.push(...items.filter((notification) => positionOf(notification) !== before && !isOver(notification)));
-    if (notifications.length >= count || !next) return notifications;
+    if (notifications.length >= count || !next) return { own: notifications };
     ({ items, next } = await inbox.query<Listed>({ ...query, after: next, limit: 200 }));
   }
 }
 
-async function bySlot(inbox: Table, wanted: Wanted, marks: Promise<Clearance>): Promise<Listed[]> {
+async function bySlot(inbox: Table, wanted: Wanted, marks: Promise<Clearance>): Promise<FeedFinds> {
   const { category, state, count } = wanted;
   const found = new Map<string, SlotEntry>();
   const taken = new Map<string, number>();
@@ -78,7 +97,7 @@ async function bySlot(inbox: Table, wanted: Wanted, marks: Promise<Clearance>): 
     }
   }
   const newest = [...found.values()].sort((a, b) => (a.position < b.position ? 1 : -1)).slice(0, count);
-  return inbox.getAll<Notification>(newest);
+  return { own: await inbox.getAll<Notification>(newest) };
 }
 
 export async function itemOf(main: Table, notification: Listed, clearance: Clearance): Promise<InboxItem[]> {
@@ -95,6 +114,7 @@ export async function itemOf(main: Table, notification: Listed, clearance: Clear
       read: readAt !== undefined,
       readAt: iso(readAt),
       archived: notification.inbox.state === 'archived',
+      snoozedUntil: iso(notification.inbox.until),
       createdAt: iso(notification.inbox.at),
       expiresAt: iso(notification.expiresAt),
       ...auditFields(notification),

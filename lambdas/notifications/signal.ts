@@ -38,6 +38,7 @@ export function alertFor(before: Notification | undefined, after: Notification):
 
 /** Differs between two states of a notification if an open inbox must be fetched again. */
 function lookOf(notification: Notification): string | undefined {
+  if (notification.inbox?.state === 'snoozed') return `snoozed ${notification.inbox.until}`;
   const { slot } = placeOf(notification);
   if (slot && notification.staleAt) return `${slot} stale`;
   return notification.audit ? [slot, notification.audit.acknowledgedAt, notification.audit.closedAt].join() : slot;

@@ -4,18 +4,34 @@ import type { Words } from './words.ts';
 
 const SWITCHED = ['email', 'sms', 'app_push'] as const;
 
+const OrderLines = ({ t }: { t: Words }) => (
+  <dl>
+    <dt>{t.teapot}</dt>
+    <dd>$30.00</dd>
+    <dt>{t.tea}</dt>
+    <dd>$12.00</dd>
+    <dt class="total">{t.total}</dt>
+    <dd class="total">$42.00</dd>
+  </dl>
+);
+
+/** Where the inbox's items lead: an order, or the coupons. */
+export function LinkedPage({ t, path }: { t: Words; path: string }) {
+  const [, , order] = path.split('/');
+  return (
+    <section class="linked">
+      <h2>{order ? `${t.orderNo} ${order}` : t.coupons}</h2>
+      {order ? <OrderLines t={t} /> : <p>{t.couponText}</p>}
+      <a href="/">{t.back}</a>
+    </section>
+  );
+}
+
 export function Order({ t, act }: { t: Words; act(action: string): void }) {
   return (
     <section>
       <h2>{t.order}</h2>
-      <dl>
-        <dt>{t.teapot}</dt>
-        <dd>$30.00</dd>
-        <dt>{t.tea}</dt>
-        <dd>$12.00</dd>
-        <dt class="total">{t.total}</dt>
-        <dd class="total">$42.00</dd>
-      </dl>
+      <OrderLines t={t} />
       <button type="button" class="pay" onClick={() => act('pay')}>
         {t.pay}
       </button>

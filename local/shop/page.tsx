@@ -1,8 +1,8 @@
 import { h, render } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { OutsideChannel } from '../../lambdas/contract/vocabulary.ts';
 import type { Activity, Visitor } from './backend.ts';
-import { Order, Providers, Received } from './cards.tsx';
+import { LinkedPage, Order, Providers, Received } from './cards.tsx';
 import { WORDS } from './words.ts';
 
 const POLL_MS = 500;
@@ -15,9 +15,30 @@ async function request(method: string, url: string, body?: object) {
   return answer;
 }
 
+/** One of `choices`, the first by default, that outlasts a reload. Each tab has its own, to show two users at once. */
+function useRemembered<T extends string>(name: string, choices: [T, ...T[]]) {
+  const [value, setValue] = useState(choices.find((each) => each === sessionStorage.getItem(name)) ?? choices[0]);
+  useLayoutEffect(() => sessionStorage.setItem(name, value), [name, value]);
+  return [value, setValue] as const;
+}
+
+function usePath() {
+  const [path, setPath] = useState(location.pathname);
+  useEffect(() => addEventListener('popstate', () => setPath(location.pathname)), []);
+  function go(to: string) {
+    history.pushState(null, '', to);
+    setPath(location.pathname);
+  }
+  return [path, go] as const;
+}
+
 function Shop() {
-  const [user, setUser] = useState<Visitor['user']>('alice');
-  const [locale, setLocale] = useState<Visitor['locale']>(navigator.language.startsWith('zh') ? 'zh-CN' : 'en');
+  const [user, setUser] = useRemembered<Visitor['user']>('user', ['alice', 'bob']);
+  const [locale, setLocale] = useRemembered<Visitor['locale']>(
+    'locale',
+    navigator.language.startsWith('zh') ? ['zh-CN', 'en'] : ['en', 'zh-CN'],
+  );
+  const [path, go] = usePath();
   const [activity, setActivity] = useState(QUIET);
   const [offline, setOffline] = useState(false);
   const [refusal, setRefusal] = useState('');
@@ -73,7 +94,11 @@ function Shop() {
           <button type="button" onClick={() => setLocale(locale === 'en' ? 'zh-CN' : 'en')}>
             {t.otherLanguage}
           </button>
-          <select aria-label={t.customer} onChange={({ currentTarget }) => setUser(currentTarget.value as typeof user)}>
+          <select
+            aria-label={t.customer}
+            value={user}
+            onChange={({ currentTarget }) => setUser(currentTarget.value as typeof user)}
+          >
             <option value="alice">Alice</option>
             <option value="bob">Bob</option>
           </select>
@@ -82,14 +107,19 @@ function Shop() {
           'token-url': `/_local/shop/token?user=${user}`,
           toasts: '',
           labels: { categories: t.categories },
-          // The shop has one page, so it takes over the links that lead to others.
-          'onbelfry-open': (event: CustomEvent) => event.detail.link?.startsWith('/') && event.preventDefault(),
+          // As an app with a router would, the shop takes over the links to its own pages.
+          'onbelfry-open': (event: CustomEvent) => {
+            if (!/^\/(orders\/|coupons$)/.test(event.detail.link)) return;
+            event.preventDefault();
+            go(event.detail.link);
+          },
         })}
       </header>
       <main>
         <h1>{t.heading}</h1>
         <p class="hint">{t.lead}</p>
         {(offline || refusal) && <p role="alert">{offline ? t.offline : refusal}</p>}
+        {path !== '/' && <LinkedPage t={t} path={path} />}
         <div class="cards">
           <Order t={t} act={act} />
           <Received t={t} locale={locale} messages={activity.messages} />

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { createInbox } from '../../clients/inbox/client.ts';
 import { inboxOn, useHost } from './inbox-host.ts';
 
-const { belfry, browser, user, pageWith, visit } = useHost();
+const { belfry, browser, user, pageWith, serve, serveApp, visit } = useHost();
 const source = async (path) => (await fetch(belfry.runtime.httpUrl + path)).text();
 
 /** Runs a small app of the page's own, with the framework that it imports. */
@@ -15,15 +15,65 @@ async function runApp(page, contents: string) {
   await page.evaluate(outputFiles[0].text);
 }
 
-test('the element is one file of at most 21,000 bytes gzipped, and loads nothing else', async () => {
+test('the element is at most 21,000 bytes gzipped, and loads only its preferences, when they are opened', async () => {
   expect(gzipSync(await source('/inbox.js')).length).toBeLessThanOrEqual(21_000);
   const [ann, context, loaded] = [await user(), await browser.context(), []];
   context.on('request', (request) => request.resourceType() === 'fetch' || loaded.push(request.resourceType()));
   const tab = await visit(`token="${ann.token}"`, { context });
   await tab.open();
+  await tab.panel.getByText('Nothing here').waitFor();
+  expect(loaded).toEqual(['document', 'script']);
+
+  await context.route('**/inbox-preferences.js*', (route) => route.abort(), { times: 1 });
+  await tab.panel.getByRole('button', { name: 'Preferences' }).click();
+  await tab.panel.getByRole('button', { name: 'Try again' }).click();
+  await tab.panel.getByText('Quiet hours').waitFor();
+  expect(loaded).toEqual(['document', 'script', 'script', 'script']);
+});
+
+test('from the package it sends nothing until it has api-url, and says so', async () => {
+  const [ann, context, calls] = [await user(), await browser.context(), []];
+  await ann.send('One');
+  context.on('request', (request) => request.resourceType() === 'fetch' && calls.push(request.url()));
+  // The site's own bundle has the name of the hosted script.
+  const app = await serveApp("import 'belfry/inbox';", 'inbox');
+  const tab = inboxOn(await context.newPage());
+  await tab.page.goto(serve(`<script type="module" src="${app}"></script><belfry-inbox token="${ann.token}">`));
+  const refusal = expect.stringContaining('set api-url');
+  await expect.poll(() => browser.errors).toEqual([refusal]);
+  for (const apiUrl of ['', 'undefined']) await tab.set({ apiUrl });
+  await expect.poll(() => browser.errors).toEqual([refusal, refusal]);
+  browser.errors.length = 0;
+  expect(calls).toEqual([]);
+  expect(() => createInbox({ token: ann.token })).toThrow('apiUrl');
+
+  await tab.set({ apiUrl: belfry.runtime.httpUrl });
+  await expect.poll(tab.badge).toBe('1');
+  await tab.open();
   await tab.panel.getByRole('button', { name: 'Preferences' }).click();
   await tab.panel.getByText('Quiet hours').waitFor();
-  expect(loaded).toEqual(['document', 'script']);
+});
+
+test('every attribute can be set as a property', async () => {
+  const [ann, ben, context] = [await user(), await user(), await browser.context()];
+  await ben.send('One');
+  await ben.tenant.api.ok('POST', '/v1/announcements', {
+    title: 'Sale',
+    body: 'Now',
+    banner: true,
+    audience: { users: [ben.id] },
+  });
+  let signedIn = ann;
+  await context.route('**/token', (route) => route.fulfill({ json: { token: signedIn.token } }));
+  const tab = await visit('', { context, live: false });
+  await tab.set({ tokenUrl: '/token', user: ann.id, theme: 'dark' });
+  await expect.poll(tab.isLive).toBe(true);
+  signedIn = ben;
+  await tab.set({ user: ben.id });
+  await tab.page.locator('[part=banner]').waitFor();
+  await tab.set({ banners: false });
+  await tab.page.locator('[part=banner]').waitFor({ state: 'detached' });
+  expect([await tab.badge(), await tab.page.locator('belfry-inbox').getAttribute('theme')]).toEqual(['2', 'dark']);
 });
 
 test.each(['/inbox.js', '/inbox-client.js'])('a server can import %s, and then exits', async (path) => {

@@ -1,6 +1,8 @@
 import { createServer } from 'node:http';
+import { build } from 'esbuild';
 import { afterAll, beforeAll, expect } from 'vitest';
 import { listen } from '../../local/wire.ts';
+import { FOR_BROWSERS, stylesAsText } from '../../scripts/bundle-clients.ts';
 import { useBelfry } from '../support/belfry.ts';
 import { useBrowser } from '../support/browser.ts';
 
@@ -18,10 +20,9 @@ export const SCENES = {
 };
 
 /** A customer's site on an origin of its own, with a strict policy, whose pages hold the element. */
-export function useHost() {
+export function useSite() {
   const belfry = useBelfry({ shared: true });
-  const browser = useBrowser(belfry);
-  const pages: string[] = [];
+  const files = new Map<string, string>();
   let origin: string;
   let shop: Awaited<ReturnType<typeof belfry.tenant>>;
   let users = 0;
@@ -29,9 +30,9 @@ export function useHost() {
   const server = createServer((request, response) => {
     const { httpUrl, wsUrl } = belfry.runtime;
     const sources = `'self' ${httpUrl} ${new URL(wsUrl).origin}`;
-    response.setHeader('content-type', 'text/html; charset=utf-8');
+    response.setHeader('content-type', `text/${request.url.endsWith('.js') ? 'javascript' : 'html'}; charset=utf-8`);
     response.setHeader('content-security-policy', `default-src ${sources}; require-trusted-types-for 'script'`);
-    response.end(pages[Number(request.url.slice(1))] ?? '<!doctype html><title>Elsewhere</title>');
+    response.end(files.get(request.url) ?? '<!doctype html><title>Elsewhere</title>');
   });
   beforeAll(async () => {
     origin = await listen(server, 0);
@@ -50,25 +51,49 @@ export function useHost() {
     return { ...own, id, tenant, send, count: async () => (await own.api.ok('GET', '/v1/inbox/count')).unread };
   }
 
+  function serve(text: string, path = `/${files.size}`) {
+    files.set(path, text);
+    return origin + path;
+  }
+
+  /** Bundles an app of the site's own, in chunks as a bundler would, and gives its URL. */
+  async function serveApp(contents: string, name = 'app') {
+    const { outputFiles } = await build({
+      ...FOR_BROWSERS,
+      stdin: { contents, resolveDir: import.meta.dirname },
+      ...{ outdir: `/${files.size}`, entryNames: name, format: 'esm', splitting: true, write: false },
+      minify: false,
+      plugins: [stylesAsText],
+    });
+    return outputFiles.map(({ path, text }) => serve(text, path)).find((url) => url.endsWith(`/${name}.js`));
+  }
+
   /** The URL of a page whose element has these attributes. */
   function pageWith(attributes: string | undefined, { lang = 'en', script = 'defer' } = {}) {
-    pages.push(`<!doctype html><html lang="${lang}"><title>Host</title>
+    return serve(`<!doctype html><html lang="${lang}"><title>Host</title>
       <meta name="viewport" content="width=device-width, initial-scale=1">
       <script ${script} src="${belfry.runtime.httpUrl}/inbox.js"></script>
       <main><h1>Host</h1>${attributes === undefined ? '' : `<belfry-inbox ${attributes}></belfry-inbox>`}</main>`);
-    return `${origin}/${pages.length - 1}`;
   }
+
+  return { belfry, user, serve, serveApp, pageWith };
+}
+
+/** The same site, in Chromium. */
+export function useHost() {
+  const site = useSite();
+  const browser = useBrowser(site.belfry);
 
   /** Opens a tab and waits until its socket is open. */
   async function visit(attributes: string, { context = undefined, live = true, lang = 'en' } = {}) {
     const page = await (context ?? (await browser.context())).newPage();
-    await page.goto(pageWith(attributes, { lang }));
+    await page.goto(site.pageWith(attributes, { lang }));
     const tab = inboxOn(page);
     if (live) await expect.poll(tab.isLive).toBe(true);
     return tab;
   }
 
-  return { belfry, browser, user, pageWith, visit };
+  return { ...site, browser, visit };
 }
 
 export function inboxOn(page) {

@@ -239,3 +239,29 @@ test('an expired token is renewed once from token-url, and a sign-out there empt
   await ann.send('Three');
   await expect.poll(async () => [await tab.titles(), await tab.badge()]).toEqual([[], '']);
 });
+
+test('a token that one tab gives up is given up by the others', async () => {
+  const [ann, context] = [await user(), await browser.context()];
+  await ann.send('One');
+  const tabs = [await visit(`token="${ann.token}"`, { context }), await visit(`token="${ann.token}"`, { context })];
+  await expect.poll(tabs[1].badge).toBe('1');
+  await tabs[0].set({ token: undefined });
+  await expect.poll(async () => [await tabs[1].badge(), await tabs[1].isLive()]).toEqual(['', false]);
+});
+
+test.each([
+  ['changes the user', (tab) => tab.set({ user: null })],
+  ['removes the element', (tab) => tab.page.locator('belfry-inbox').evaluate((element) => element.remove())],
+  ['leaves for a page with no inbox', (tab) => tab.page.goto(new URL('/bye', tab.page.url()).href)],
+])('when one tab signs out and %s, another stops showing that user', async (_, signOut) => {
+  const [ann, context] = [await user(), await browser.context()];
+  let answer = { json: { token: ann.token } };
+  await context.route('**/token', (route) => route.fulfill(answer));
+  await ann.send('One');
+  const attributes = `token-url="/token" user="${ann.id}"`;
+  const tabs = [await visit(attributes, { context }), await visit(attributes, { context })];
+  await expect.poll(tabs[1].badge).toBe('1');
+  answer = { status: 401 };
+  await signOut(tabs[0]);
+  await expect.poll(async () => [await tabs[1].badge(), await tabs[1].isLive()]).toEqual(['', false]);
+});

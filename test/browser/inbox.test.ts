@@ -77,6 +77,103 @@ test('message text never becomes markup, and only safe links can be followed', a
   await expectAccessible(tab.page);
 });
 
+test('data that a template has escaped for Markdown shows as itself', async () => {
+  const body = '[{{ a }}](https://example.com) **{{ a }}** _{{ a }}_ `{{ b }}`';
+  const templates = { in_app: { title: 'Data', body, contentType: 'markdown' } };
+  const ann = await user(await belfry.tenant({ accounts: false, scenes: { coupon: { ...SCENES.coupon, templates } } }));
+  const data = { a: '[x](y) *2* _z_ ~~w~~ `c` \\', b: '`a``b' };
+  await ann.send('', { data });
+  const tab = await visit(`token="${ann.token}"`);
+  await tab.open();
+  const spans = () =>
+    tab.panel.locator('[part=body] p *').evaluateAll((all) => all.map((each) => [each.localName, each.textContent]));
+  await expect.poll(spans).toEqual([
+    ['a', data.a],
+    ['strong', data.a],
+    ['em', data.a],
+    ['code', data.b],
+  ]);
+});
+
+test('a double click puts away one item, and putting away can be undone', async () => {
+  const ann = await user();
+  const first = await ann.send('A');
+  for (const title of 'BC') await ann.send(title);
+  await ann.api.ok('POST', `/v1/inbox/${first}/read`);
+  const tab = await visit(`token="${ann.token}"`);
+  const stored = async () => (await ann.inbox()).map(({ title, read }) => `${title}${read ? '' : '*'}`).join();
+  async function undo(done, leaving) {
+    await tab.panel.locator('[part=undo]').getByText(done).waitFor();
+    expect(await stored()).toBe(leaving);
+    await tab.panel.getByRole('button', { name: 'Undo' }).click();
+    await expect.poll(stored).toBe('C*,B*,A');
+    await expect.poll(async () => [await tab.titles(), await tab.unread()]).toEqual([[...'CBA'], [...'CB']]);
+  }
+  await tab.page.locator('[part=bell]').dblclick();
+  await tab.item('C').getByRole('button', { name: 'Archive' }).dblclick();
+  await undo('Archived', 'B*,A');
+  await tab.press('A', 'Snooze');
+  await tab.press('A', 'Tomorrow');
+  await undo('Snoozed', 'C*,B*');
+  await tab.panel.getByRole('button', { name: 'Mark all as read' }).click();
+  await undo('Marked as read', 'C,B,A');
+});
+
+test('what is snoozed has a view, and neither that nor the archive offers to mark all as read', async () => {
+  const ann = await user();
+  const [until, id] = [belfry.time(7200), await ann.send('Later')];
+  await ann.api.ok('POST', `/v1/inbox/${id}/snooze`, { until });
+  const tab = await visit(`token="${ann.token}"`);
+  await tab.open();
+  for (const state of ['archived', 'snoozed']) {
+    await tab.panel.getByRole('combobox').selectOption(state);
+    await tab.panel.getByRole('button', { name: 'Mark all as read' }).waitFor({ state: 'detached' });
+  }
+  await tab.item('Later').getByText('Until').waitFor();
+  expect(await tab.badge()).toBe('');
+  await tab.press('Later', 'Unsnooze');
+  await tab.panel.getByRole('button', { name: 'Undo' }).waitFor();
+  expect([await tab.titles(), await tab.badge(), await ann.count()]).toEqual([[], '1', 1]);
+  await expectAccessible(tab.page);
+  await tab.panel.getByRole('button', { name: 'Undo' }).click();
+  await expect.poll(() => ann.inbox('?state=snoozed')).toMatchObject([{ id, snoozedUntil: until }]);
+});
+
+test('a lasting toast goes when its item is recalled, or read elsewhere', async () => {
+  const ann = await user();
+  const tab = await visit(`token="${ann.token}" toasts`);
+  const toasts = () => tab.page.locator('[part=toast] [part=title]').allTextContents();
+  const ids = [];
+  for (const title of 'ABC') {
+    ids.push(await ann.send(title, { priority: 'urgent' }));
+    await expect.poll(toasts).toContain(title);
+  }
+  await ann.tenant.api.ok('POST', `/v1/notifications/${ids[0]}/recall`);
+  await expect.poll(toasts).toEqual(['B', 'C']);
+  await ann.api.ok('POST', `/v1/inbox/${ids[2]}/read`);
+  await expect.poll(toasts).toEqual(['B']);
+});
+
+test('quiet hours are stored as they are typed, in the zone that is shown, or are said not to be', async () => {
+  const ann = await user(undefined, { timezone: 'Asia/Tokyo' });
+  await ann.api.ok('PATCH', '/v1/preferences', { quietHours: { from: '22:00', to: '08:00' } });
+  const stored = async () => (await ann.api.ok('GET', '/v1/preferences')).quietHours;
+  const tab = await visit(`token="${ann.token}"`, { context: await browser.context({ timezoneId: 'Europe/Paris' }) });
+  const field = (name) => tab.panel.getByLabel(name, { exact: true });
+  await tab.open();
+  await tab.panel.getByRole('button', { name: 'Preferences' }).click();
+  expect(await field('Time zone').inputValue()).toBe('Asia/Tokyo');
+
+  await field('From').pressSequentially('0800A');
+  await tab.panel.getByRole('alert').getByText('Not saved').waitFor();
+  await field('To').pressSequentially('0500P');
+  await expect.poll(stored).toEqual({ from: '08:00', to: '17:00', timezone: 'Asia/Tokyo' });
+  await field('Time zone').selectOption('Europe/Paris');
+  await expect.poll(stored).toEqual({ from: '08:00', to: '17:00', timezone: 'Europe/Paris' });
+  expect([await field('From').inputValue(), await field('To').inputValue()]).toEqual(['08:00', '17:00']);
+  expect(await tab.panel.getByRole('alert').count()).toBe(0);
+});
+
 test('following a link marks its item read, and the page can take the link over', async () => {
   const actions = [{ label: 'Track', link: '/track' }];
   const shop = await belfry.tenant({

@@ -31,9 +31,15 @@ test('paying rings the bell and sends the email and the SMS, and with SMS off it
 
   await tab.open();
   await tab.panel.getByRole('link', { name: 'Order A-1003 is paid' }).click();
+  await page.getByRole('heading', { name: 'Order A-1003' }).waitFor();
   await expect.poll(tab.badge).toBe('1');
   await page.getByRole('combobox', { name: 'Customer' }).selectOption('Bob');
   await expect.poll(async () => [await tab.badge(), await received()]).toEqual(['', []]);
+
+  await page.getByRole('button', { name: '中文' }).click();
+  await page.reload();
+  await page.getByRole('heading', { name: '订单 A-1003' }).waitFor();
+  expect(await page.getByRole('combobox', { name: '顾客' }).inputValue()).toBe('bob');
 });
 
 test('on a dark phone in Chinese, the page, the messages and the banner are Chinese', async () => {

@@ -120,6 +120,24 @@ test('an archived item leaves the feed and the count, and can come back', async 
   expect([(await all()).length, await all('&state=archived')]).toEqual([2, []]);
 });
 
+test('snoozed items and announcements are listed once each, however much else is out of sight', async () => {
+  const { shop, api, all } = await setUp();
+  const until = belfry.time(86_400);
+  const snooze = (id) => api('POST', `/v1/inbox/${id}/snooze`, { until });
+  await snooze(await send(shop, 'oldest'));
+  await shop.api.ok('POST', '/v1/announcements', { title: 'sale', body: 'b', audience: { all: true } });
+  await snooze((await all())[0].id);
+  await pMap(Array(505).keys(), (n) => send(shop, `draft ${n}`, { draft: true }), { concurrency: 8 });
+  await snooze(await send(shop, 'newest', { scene: 'news' }));
+  await send(shop, 'shown');
+
+  expect(await all('&state=snoozed')).toMatchObject(
+    ['newest', 'sale', 'oldest'].map((title) => ({ title, snoozedUntil: until })),
+  );
+  expect(titles(await all('&state=snoozed&category=orders'))).toEqual(['oldest']);
+  expect(titles((await api('GET', '/v1/inbox?state=snoozed')).items)).toEqual(['newest']);
+});
+
 test('a snoozed item is hidden, then returns at the top, unread', async () => {
   const { shop, api, all, unread } = await setUp();
   const id = await send(shop, 'later');
