@@ -84,7 +84,12 @@ await bundleForNode({ start: 'local/start.ts', 'testing-host': 'local/testing-ho
 cpSync(join(root, 'local/aws/instance.mjs'), join(dist, 'instance.mjs'));
 await build({
   ...FOR_BROWSERS,
-  entryPoints: { inbox: 'clients/inbox/index.ts', 'inbox-client': 'clients/inbox/client.ts' },
+  entryPoints: {
+    inbox: 'clients/inbox/index.ts',
+    'inbox-client': 'clients/inbox/client.ts',
+    react: 'clients/inbox/frameworks/react.ts',
+  },
+  external: ['react'],
   outdir: dist,
   format: 'esm',
   splitting: true,

@@ -3,7 +3,17 @@
 import assert from 'node:assert/strict';
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, globSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  globSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -53,6 +63,11 @@ async function install(): Promise<void> {
     run('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', source]),
   );
   assert(!existsSync(join(project, 'node_modules/.bin/node')), "The package must not replace the project's Node");
+  assert(!existsSync(join(project, 'node_modules/react')), 'The package must not bring React along');
+  mkdirSync(join(project, 'node_modules/@types'), { recursive: true });
+  for (const name of ['react', 'react-dom', '@types/react', '@types/react-dom', 'preact', 'vue']) {
+    symlinkSync(join(root, 'node_modules', name), join(project, 'node_modules', name));
+  }
   cpSync(join(root, 'test/package'), project, { recursive: true });
 }
 
@@ -93,9 +108,12 @@ async function synthesize(): Promise<void> {
 async function typeCheck(): Promise<void> {
   const compilerOptions = {
     ...{ module: 'nodenext', target: 'es2022', strict: true, noEmit: true, checkJs: true, skipLibCheck: true },
-    ...{ types: ['node'], typeRoots: [join(root, 'node_modules/@types')] },
+    ...{ jsx: 'react-jsx', types: ['node'], typeRoots: [join(root, 'node_modules/@types')] },
   };
-  writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions, include: ['*.js'] }));
+  writeFileSync(
+    join(project, 'tsconfig.json'),
+    JSON.stringify({ compilerOptions, include: ['*.js', '*.ts', 'frameworks'] }),
+  );
   await run(tool('tsc'), ['-p', project], inCheckout);
   await run(tool('tsc'), ['-p', join(project, 'typed')], inCheckout);
 }

@@ -20,6 +20,12 @@ export interface InboxProperties extends Partial<ApiOptions> {
   theme?: 'light' | 'dark' | 'auto';
 }
 
+/** What a framework's markup can give the tag: its properties, and the attributes whose names differ from them. */
+export interface InboxTagProps extends InboxProperties {
+  'api-url'?: string;
+  'token-url'?: string;
+}
+
 export interface BelfryInbox extends HTMLElement, InboxProperties {
   /** The headless client behind the element, while that is in a page. */
   readonly inbox?: InboxClient;
@@ -35,6 +41,9 @@ export interface InboxEventMap {
   'belfry-count': InboxCountEvent;
   'belfry-error': InboxErrorEvent;
 }
+
+/** As React 19 and Preact name the listeners of a custom element. */
+export type InboxListeners = { [Name in keyof InboxEventMap as `on${Name}`]?: (event: InboxEventMap[Name]) => void };
 
 declare global {
   interface HTMLElementTagNameMap {

@@ -66,7 +66,11 @@ function deeperThan(value: unknown, depth: number): boolean {
   return depth === 0 || Object.values(value).some((each) => deeperThan(each, depth - 1));
 }
 
-export const jsonObject = (maxBytes: number, depth = MAX_DEPTH) =>
+/** A client may give a value whose type is an interface. No other index signature takes one. */
+// biome-ignore lint/suspicious/noExplicitAny: `unknown` would not
+export type AnyFields = Record<string, any> & { [Symbol.iterator]?: never };
+
+export const jsonObject = (maxBytes: number, depth = MAX_DEPTH): z.ZodType<Record<string, unknown>, AnyFields> =>
   z
     .record(z.string(), z.unknown())
     .refine((value) => !deeperThan(value, depth), { error: `must nest at most ${depth} deep`, abort: true })

@@ -60,9 +60,15 @@ export function useSite() {
   async function serveApp(contents: string, name = 'app') {
     const { outputFiles } = await build({
       ...FOR_BROWSERS,
-      stdin: { contents, resolveDir: import.meta.dirname },
+      stdin: { contents, loader: 'tsx', resolveDir: import.meta.dirname },
       ...{ outdir: `/${files.size}`, entryNames: name, format: 'esm', splitting: true, write: false },
+      // Frameworks warn only in their builds for development.
       minify: false,
+      define: {
+        __VUE_OPTIONS_API__: 'true',
+        __VUE_PROD_DEVTOOLS__: 'false',
+        __VUE_PROD_HYDRATION_MISMATCH_DETAILS__: 'false',
+      },
       plugins: [stylesAsText],
     });
     return outputFiles.map(({ path, text }) => serve(text, path)).find((url) => url.endsWith(`/${name}.js`));

@@ -112,7 +112,10 @@ test("a page's TypeScript is taken from a checked file, or else type-checks as o
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const samples = gather((page) => blocksOf(page, 'ts').filter((block) => !isExcerpt(block)));
   for (const { page, each } of samples) writeFileSync(join(folder, `${basename(page)}.mts`), each, { flag: 'a' });
-  const project = { extends: '../../tsconfig.json', include: ['*.mts', '../../clients/inbox/css.d.ts'] };
+  for (const { page, each } of gather((page) => blocksOf(page, 'tsx'))) {
+    writeFileSync(join(folder, `${basename(page)}.tsx`), `/** @jsxImportSource react */\n${each}`, { flag: 'a' });
+  }
+  const project = { extends: '../../tsconfig.json', include: ['*.mts', '*.tsx', '../../clients/inbox/css.d.ts'] };
   writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify(project));
   const { status, stdout } = spawnSync('node_modules/.bin/tsc', ['-p', folder], { encoding: 'utf8' });
   expect({ status, stdout }).toEqual({ status: 0, stdout: '' });

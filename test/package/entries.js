@@ -6,7 +6,10 @@ import { test } from 'node:test';
 import { EventBridgeClient } from '@aws-sdk/client-eventbridge';
 import { createBusClient, createClient } from 'belfry/client';
 import { createInbox } from 'belfry/inbox';
+import { BelfryInbox } from 'belfry/react';
 import { startBelfry } from 'belfry/testing';
+import { createElement } from 'react';
+import { renderToString } from 'react-dom/server';
 
 test('an event reaches the inbox, and its email goes out once the provider is back', async (t) => {
   const belfry = await startBelfry();
@@ -41,6 +44,12 @@ test('an event reaches the inbox, and its email goes out once the provider is ba
 
 test('the inbox can be imported while a server renders', () => {
   assert.equal(typeof createInbox, 'function');
+});
+
+test('a server renders the React component as its tag, and its module is marked for the client', () => {
+  const html = renderToString(createElement(BelfryInbox, { apiUrl: 'https://belfry.example', token: 'secret' }));
+  assert.equal(html, '<belfry-inbox api-url="https://belfry.example"></belfry-inbox>');
+  assert.match(readFileSync(new URL(import.meta.resolve('belfry/react')), 'utf8'), /^"use client";/);
 });
 
 test('neither the inbox nor its types import Preact', () => {
