@@ -136,3 +136,10 @@ export const DEMO_ORDER = {
   bizId: 'A-1001',
   data: ORDER,
 };
+
+const named = (en: string, chinese: string) => ({ en, 'zh-CN': chinese });
+
+export const DEMO_NAMES = {
+  categories: { orders: named('Orders', '订单'), promotions: named('Promotions', '优惠') },
+  scenes: { 'order:paid': named('Payment received', '付款成功'), 'order:shipped': named('Order shipped', '订单发货') },
+};

@@ -1,5 +1,5 @@
 import { apiClient, putEvent } from './client.ts';
-import { DEMO_ORDER, DEMO_SCENES, DEMO_TENANTS, demoUsers } from './demo-data.ts';
+import { DEMO_NAMES, DEMO_ORDER, DEMO_SCENES, DEMO_TENANTS, demoUsers } from './demo-data.ts';
 import type { Runtime } from './runtime.ts';
 
 export interface DemoTenant {
@@ -52,6 +52,7 @@ export function seed(runtime: Runtime): Promise<DemoTenant[]> {
       if (saved) return { id, apiKey: saved };
       const { apiKey } = await createTenant(runtime, settings);
       await furnish(runtime, { id, apiKey }, { users: demoUsers(id), scenes: DEMO_SCENES });
+      await apiClient(runtime, apiKey).ok('PATCH', '/v1/display-names', DEMO_NAMES);
       save(`demo key ${id}`, apiKey);
       return { id, apiKey };
     }),

@@ -30,7 +30,7 @@ function useInboxState(inbox: InboxClient) {
 }
 
 /** Follows the page's language, and renders each minute to keep "5 minutes ago" true. */
-function useWording(host: Element, labels?: Labels) {
+function useWording(host: Element, labels: Labels | undefined, { categories }: InboxClientState) {
   const rerender = useRerender();
   useLayoutEffect(() => {
     const language = new MutationObserver(() => rerender());
@@ -42,7 +42,7 @@ function useWording(host: Element, labels?: Labels) {
     };
   }, []);
   const { lang } = host.closest<HTMLElement>('[lang]') ?? document.documentElement;
-  return wordingFor(lang || navigator.language, labels);
+  return wordingFor(lang || navigator.language, labels, categories);
 }
 
 const emit = (host: Element, name: string, detail: unknown) =>
@@ -67,7 +67,7 @@ function useStateEvents(host: Element, { count, error }: InboxClientState) {
 export function InboxApp(props: InboxAppProps) {
   const { inbox, root, labels, toasts = false, banners = true, notices = true, loadPreferences } = props;
   const state = useInboxState(inbox);
-  const t = useWording(root.host, labels);
+  const t = useWording(root.host, labels, state);
   const [outcome, setOutcome] = useResettingState<{ failed?: true; undo?: InboxUndo }>({}, [state.user]);
   const queue = useNoticeQueue(notices ? state.pending : [], state.user);
   const bell = useRef<HTMLButtonElement>(null);

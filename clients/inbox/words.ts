@@ -1,3 +1,5 @@
+import { nameFromId } from '../../lambdas/contract/choices.ts';
+import type { Named } from '../../lambdas/contract/inbox.ts';
 import type { PreferenceWords } from './preferences/words.ts';
 
 const EN = {
@@ -102,21 +104,28 @@ function supported(tag: string): string {
 }
 
 /** The words and the formats of times for a language tag. */
-export function wordingFor(tag: string, labels?: Labels) {
+export function wordingFor(tag: string, labels?: Labels, categories: Named[] = []) {
   const locale = supported(tag);
   const chinese = locale.startsWith('zh');
   const words = { ...(chinese ? ZH : EN), ...labels };
   const relative = new Intl.RelativeTimeFormat(locale, { numeric: 'auto' });
   const dates = new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeStyle: 'short' });
-  const own = chinese && { general: '常规', announcements: '公告', notices: '须知' };
-  const names = new Map(Object.entries({ ...own, ...labels?.categories }));
+  const builtIn = new Map(chinese ? Object.entries({ general: '常规', announcements: '公告', notices: '须知' }) : []);
+  const labelled = new Map(Object.entries(labels?.categories ?? {}));
+  /** The page's language comes before the user's own, as it does for the element's words. */
+  function nameOf(named: Named) {
+    const { id, name, names = {} } = named;
+    const alike = Object.keys(names).find((other) => other.split('-')[0] === locale.split('-')[0]);
+    return names[locale] ?? names[alike ?? ''] ?? name ?? builtIn.get(id) ?? nameFromId(named);
+  }
   const date = (time: string) => dates.format(new Date(time));
   return {
     ...words,
     locale,
     labels,
     date,
-    category: (id: string) => names.get(id) ?? id.replace(/^./, (first) => first.toUpperCase()),
+    nameOf,
+    category: (id: string) => labelled.get(id) ?? nameOf(categories.find((each) => each.id === id) ?? { id }),
     ago(time: string) {
       const age = Date.now() - Date.parse(time);
       const [unit, ms] = UNITS.find(([, length]) => age >= length) ?? [];

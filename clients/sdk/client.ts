@@ -135,6 +135,12 @@ export function createClient(options: ClientOptions) {
       trustIssuer: taking<[Json<typeof tenants.Issuer>], TenantJson>('PUT /v1/tenant/oidc'),
       distrustIssuer: bare<[]>('DELETE /v1/tenant/oidc'),
     },
+    displayNames: {
+      get: bare<[], preferences.DisplayNames>('GET /v1/display-names'),
+      change: taking<[Json<typeof preferences.DisplayNamesChange>], preferences.DisplayNames>(
+        'PATCH /v1/display-names',
+      ),
+    },
     tenants: {
       create: taking<[Json<typeof tenants.NewTenant>], WithKey<TenantJson>>('POST /v1/tenants'),
       get: bare<IdArgs, TenantJson>('GET /v1/tenants/{id}'),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { category, paging, timestamp } from './fields.ts';
-import { CHANNELS, CONTENT_TYPES, PRIORITIES } from './vocabulary.ts';
+import { CHANNELS, CONTENT_TYPES, LANES, PRIORITIES } from './vocabulary.ts';
 
 /** Above this the count says `more`. */
 export const MAX_COUNT = 1000;
@@ -61,12 +61,28 @@ export const InboxCount = z.object({
 });
 export type InboxCount = z.output<typeof InboxCount>;
 
-export const Category = z.object({
+const Named = z.object({
   id: z.string(),
-  inbox: z.boolean().describe('Whether it has items in the inbox.'),
+  name: z.string().optional().describe("Its display name, in the user's language."),
+  names: z.record(z.string(), z.string()).optional().describe('Its display names, by language tag.'),
+});
+export type Named = z.output<typeof Named>;
+
+const Switchable = z.object({
   channels: z.array(z.enum(CHANNELS)).describe('Those that the user can switch.'),
   optIn: z.array(z.enum(CHANNELS)).describe('Of those, the ones that stay off until the user switches them on.'),
+});
+export type Switchable = z.output<typeof Switchable>;
+
+export const Category = z.object({
+  ...Named.shape,
+  ...Switchable.shape,
+  inbox: z.boolean().describe('Whether it has items in the inbox.'),
   critical: z.boolean().describe('Some of its scenes ignore preferences.'),
+  withoutMarketing: Switchable.describe('The same for its scenes that an unsubscribe link leaves alone.'),
+  scenes: z
+    .array(z.object({ ...Named.shape, ...Switchable.shape, lane: z.enum(LANES) }))
+    .describe('Those to offer singly: each has a display name, or a choice of this user.'),
 });
 export type Category = z.output<typeof Category>;
 

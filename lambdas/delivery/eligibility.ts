@@ -1,8 +1,9 @@
 import { addressesOn } from '../contract/addresses.ts';
 import type { ChannelRoute } from '../contract/chains.ts';
+import { choiceOf } from '../contract/choices.ts';
 import { isOutsideChannel, NOTICE_SCENE, overridesPreferences } from '../contract/vocabulary.ts';
 import { timezoneOf } from '../directory/locales.ts';
-import { choiceOf } from '../directory/preferences.ts';
+import { preferencesOf } from '../directory/preferences.ts';
 import type { Tenant } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
 import type { SkipReason } from '../notifications/delivery-state/events.ts';
@@ -19,7 +20,7 @@ export function whyIneligible(
   if (!user?.active) return 'user_inactive';
   if (!isOutsideChannel(channel) && scene.code === NOTICE_SCENE) return undefined;
   if (!overridesPreferences(scene)) {
-    const choice = choiceOf(user, scene, channel);
+    const choice = choiceOf(preferencesOf(user), scene, channel);
     if (choice === false) return 'opted_out';
     if (optIn && !choice) return 'not_opted_in';
   }

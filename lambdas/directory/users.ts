@@ -88,13 +88,14 @@ export async function changeUser(main: Table, user: User, edit: (user: User) => 
   return item ?? user;
 }
 
-const sizeOfChoices = ({ preferences, consents }: User) => sizeOf([preferences?.categories, consents]);
+const sizeOfChoices = ({ preferences, beforeUnsubscribe, consents }: User) =>
+  sizeOf([preferences?.categories, preferences?.scenes, beforeUnsubscribe, consents]);
 
-/** For a change whose caller names the categories or the templates, and so could add them without end. */
+/** For a change whose caller names the categories, scenes or templates, and so could add them without end. */
 export const changeChoices = (main: Table, user: User, edit: (user: User) => User): Promise<User> =>
   changeUser(main, user, (before) => {
     const after = edit(before);
     if (sizeOfChoices(after) <= Math.max(MAX_CHOICES_BYTES, sizeOfChoices(before))) return after;
-    const detail = `A user's choices by category and by template must fit in ${MAX_CHOICES_BYTES} bytes.`;
+    const detail = `A user's choices by category, scene and template must fit in ${MAX_CHOICES_BYTES} bytes.`;
     throw new Problem('refused', 'user_too_large', detail);
   });

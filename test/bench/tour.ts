@@ -126,6 +126,8 @@ async function directory({ call, name, user }) {
   await call('POST /v1/tokens', { user });
   await call('PATCH /v1/users/preferences', { user, channels: { sms: true } });
   await call('PATCH /v1/preferences', { channels: { sms: null } });
+  await call('PATCH /v1/display-names', { categories: { promotions: 'Offers' } });
+  await call('GET /v1/display-names');
   await call('GET /v1/preferences');
   await call('GET /v1/preferences/categories');
   await call('POST /v1/users/consents', { user, templates: { T: 'accept' } });

@@ -282,6 +282,35 @@ test('preferences are stored as they are switched, and a refused change is shown
   expect(await tab.panel.boundingBox()).toEqual({ x: 0, y: 0, ...PHONE.viewport });
 });
 
+test('scenes are switched singly under their names, and an unsubscribe shows what still arrives', async () => {
+  const order = { ...SCENES.order, channels: ['email'] };
+  const shop = await belfry.tenant({ scenes: { paid: order, coupon: { ...order, lane: 'marketing' } } });
+  await shop.api.ok('PATCH', '/v1/display-names', {
+    categories: { orders: { 'en-GB': 'Your orders', de: 'Bestellungen' } },
+    scenes: { paid: 'Receipts', coupon: 'Coupons' },
+  });
+  const ann = await user(shop, { locale: 'de' });
+  await ann.send('Coupon');
+  await belfry.idle();
+  await fetch(shop.sent('email').at(-1).headers['List-Unsubscribe'].slice(1, -1), { method: 'POST' });
+  const tab = await visit(`token="${ann.token}"`);
+  const email = (name) => tab.panel.getByRole('group', { name }).getByRole('checkbox').first();
+  const checked = () => Promise.all(['Your orders', 'Receipts', 'Coupons'].map((name) => email(name).isChecked()));
+  await tab.open();
+  await tab.panel.getByRole('button', { name: 'Preferences' }).click();
+  await tab.panel.getByText('Choose by message').click();
+  expect([await checked(), await email('Coupons').isDisabled()]).toEqual([[true, true, false], true]);
+  await expectAccessible(tab.page);
+
+  await tab.panel.getByRole('button', { name: 'Subscribe again' }).click();
+  await expect.poll(checked).toEqual([true, true, true]);
+  await email('Receipts').uncheck();
+  await expect
+    .poll(() => ann.api.ok('GET', '/v1/preferences'))
+    .toEqual({ channels: {}, categories: { orders: {} }, scenes: { paid: { email: false } } });
+  await expect.poll(checked).toEqual([true, false, true]);
+});
+
 test('a banner shows as it is published, and stays away once dismissed', async () => {
   const ann = await user();
   const tab = await visit(`token="${ann.token}" toasts`);

@@ -100,3 +100,14 @@ test('a bad request is answered with the field and the cause', async () => {
   }
   expect((await shop.api('GET', '/v1/nothing')).body.code).toBe('no_route');
 });
+
+test("the operator's display names show in every tenant that has none of its own", async () => {
+  const scenes = { s: { lane: 'system', category: 'shared_name', templates: { in_app: { title: 't' } } } };
+  const shop = await belfry.tenant({ users: [{ id: 'u1' }], scenes, accounts: false });
+  const { api } = await shop.asUser('u1');
+  const shown = async () => (await api.ok('GET', '/v1/preferences/categories')).items.map(({ name }) => name);
+  await belfry.operator('*').ok('PATCH', '/v1/display-names', { categories: { shared_name: 'Theirs' } });
+  expect(await shown()).toEqual(['Theirs']);
+  await shop.api.ok('PATCH', '/v1/display-names', { categories: { shared_name: 'Ours' } });
+  expect(await shown()).toEqual(['Ours']);
+});

@@ -43,14 +43,17 @@ function Actions({ user }: { user: UserDetails }) {
   );
 }
 
-function choices(switches: Partial<Record<Channel, boolean>>) {
+/** A channel in `before` is off for marketing alone. */
+function choices(switches: Partial<Record<Channel, boolean>>, before: object = {}) {
   const chosen = CHANNELS.filter((channel) => channel in switches);
   if (!chosen.length) return t('No changes');
   return (
     <span class="badges">
       {chosen.map((each) => (
         <Badge key={each} tone={switches[each] ? 'good' : 'warn'}>
-          {t(switches[each] ? '{channel} on' : '{channel} off', { channel: term(each) })}
+          {t(switches[each] ? '{channel} on' : each in before ? '{channel} off for marketing' : '{channel} off', {
+            channel: term(each),
+          })}
         </Badge>
       ))}
     </span>
@@ -58,7 +61,7 @@ function choices(switches: Partial<Record<Channel, boolean>>) {
 }
 
 function Profile({ user }: { user: UserDetails }) {
-  const { channels, categories, quietHours } = user.preferences;
+  const { channels, categories, scenes = {}, beforeUnsubscribe, quietHours } = user.preferences;
   const attributes = Object.entries(user.attributes).map(([name, value]) => `${name}: ${value}`);
   return (
     <>
@@ -89,7 +92,10 @@ function Profile({ user }: { user: UserDetails }) {
               [t('All categories'), choices(channels)],
             ]}
           />
-          <Facts of={Object.entries(categories).map(([name, switches]) => [name, choices(switches)])} />
+          <Facts
+            of={Object.entries(categories).map(([name, each]) => [name, choices(each, beforeUnsubscribe?.[name])])}
+          />
+          <Facts of={Object.entries(scenes).map(([code, each]) => [code, choices(each)])} />
         </Card>
       </div>
       <Card title={t('Latest notifications')}>

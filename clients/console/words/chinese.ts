@@ -586,6 +586,7 @@ export const CHINESE = {
   'There is no such user.': '没有这个用户。',
   '{channel} on': '{channel}已开启',
   '{channel} off': '{channel}已关闭',
+  '{channel} off for marketing': '{channel}已退订营销消息',
 
   // Users
   'Only these people can be sent to. Your servers keep them up to date through the API.':

@@ -1,6 +1,9 @@
 const EN = {
   channels: 'Channels',
   always: 'Important messages are always sent',
+  scenes: 'Choose by message',
+  unsubscribed: 'You have unsubscribed from marketing here.',
+  resubscribe: 'Subscribe again',
   quietHours: 'Quiet hours',
   quietNote: 'Messages that can wait are held',
   from: 'From',
@@ -19,6 +22,9 @@ export type PreferenceWords = typeof EN;
 const ZH: PreferenceWords = {
   channels: '接收方式',
   always: '重要通知始终发送',
+  scenes: '按消息设置',
+  unsubscribed: '您已退订此类别的营销消息。',
+  resubscribe: '重新订阅',
   quietHours: '免打扰',
   quietNote: '非紧急通知延后发送',
   from: '开始',

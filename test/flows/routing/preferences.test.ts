@@ -118,3 +118,51 @@ test('an unsubscribe link leaves order mail in the same category, until the user
   await fetch(link, { method: 'POST' });
   expect(await next()).toEqual(['email skipped opted_out', 'email skipped opted_out']);
 });
+
+test('one scene can be switched off or opted into, and its category still has the last word', async () => {
+  const channels = ['email', { channel: 'sms', optIn: true }];
+  const shop = await openShop(belfry, scene(channels), { scenes: { other: scene(channels) } });
+  await shop.prefer({ scenes: { s: { email: false, sms: true } } });
+  expect(await shop.states(await shop.send())).toEqual(['email skipped opted_out', 'sms sent']);
+  expect(await shop.states(await shop.send({ scene: 'other' }))).toEqual(['email sent', 'sms skipped not_opted_in']);
+  await shop.prefer({ scenes: { s: { email: null } }, categories: { general: { sms: false } } });
+  expect(await shop.states(await shop.send())).toEqual(['email sent', 'sms skipped opted_out']);
+});
+
+test('preferences say what an unsubscribe has left on, and can be written back as they were read', async () => {
+  const scenes = { order: scene(['email'], { lane: 'transactional', category: 'my shop' }) };
+  const shop = await openShop(belfry, scene(['email'], { lane: 'marketing', category: 'my shop' }), { scenes });
+  await shop.prefer({ scenes: { s: { email: true } } });
+  await shop.send();
+  await fetch(shop.sent()[0].headers['List-Unsubscribe'].slice(1, -1), { method: 'POST' });
+  const read = await (await shop.asUser('u1')).api.ok('GET', '/v1/preferences');
+  expect(read.beforeUnsubscribe).toEqual({ 'my shop': { email: null } });
+  expect(await shop.prefer(read)).toEqual(read);
+  expect(await shop.states(await shop.send())).toEqual(['email skipped opted_out']);
+  expect(await shop.states(await shop.send({ scene: 'order' }))).toEqual(['email sent']);
+});
+
+test("categories come with display names in the user's language, and with the scenes that have one", async () => {
+  const scenes = { unnamed: scene(['email']), alone: scene(['sms'], { category: 'constructor' }) };
+  const shop = await openShop(belfry, scene(['email']), { scenes, users: [person('u1', { locale: 'de-AT' })] });
+  const name = (change) => shop.api('PATCH', '/v1/display-names', change);
+  const { api } = await shop.asUser('u1');
+  const listed = async () =>
+    (await api.ok('GET', '/v1/preferences/categories')).items.map((each) => [
+      each.name,
+      each.scenes.map((one) => one.name),
+    ]);
+  await name({ categories: { general: { en: 'News', de: 'Neues' } }, scenes: { s: { en: 'Sale' }, alone: 'Alone' } });
+  expect(await listed()).toEqual([
+    [undefined, []],
+    ['Neues', ['Sale']],
+  ]);
+  await name({ categories: { constructor: 'Builders' }, scenes: { s: null } });
+  expect(await listed()).toEqual([
+    ['Builders', []],
+    ['Neues', []],
+  ]);
+  const many = Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`s${n}`, '长'.repeat(100)]));
+  expect((await name({ scenes: many })).status).toBe(413);
+  expect((await shop.api.ok('GET', '/v1/display-names')).scenes).toEqual({ alone: 'Alone' });
+});
