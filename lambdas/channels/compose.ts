@@ -4,24 +4,39 @@ import { type Channel, descriptorOf, fieldsWith, isOutsideChannel } from '../con
 import { orProblem, Problem } from '../platform/problem.ts';
 import { scopeOf } from '../scenes/liquid/values.ts';
 import { Rendering } from '../scenes/rendering.ts';
-import type { MessageToRender, SceneToRender, TemplateUser } from '../scenes/scope.ts';
+import type { MessageToRender, RecipientLinks, SceneToRender, TemplateUser } from '../scenes/scope.ts';
 import type { Finish } from './adapter.ts';
 
 type Rendered<C extends Channel> = NonNullable<Templates[C]>;
 export type Compose = <C extends Channel>(channel: C, user: TemplateUser) => Promise<Rendered<C>>;
 
-export interface ComposeOptions extends Pick<Message, 'bizId' | 'contentType'>, Pick<MessageToRender, 'standIns'> {
-  /** Left out, a sample is used where the message would have one. */
-  unsubscribeUrl?: string;
+/** A composer that is given links serves their one recipient. Where a link is left out, a sample stands for it. */
+export interface ComposeOptions
+  extends Pick<Message, 'bizId' | 'contentType'>,
+    Pick<MessageToRender, 'standIns'>,
+    RecipientLinks {
   /** The result will not be sent, so a channel may leave out what cannot fail. */
   onlyChecks?: boolean;
 }
 
 /** As long as a real one, so that sizes come out right. */
 export const SAMPLE_UNSUBSCRIBE_URL = `https://example.com/v1/unsubscribe?token=${'sample-'.repeat(24)}link`;
+const SAMPLE_PREFERENCES_URL = SAMPLE_UNSUBSCRIBE_URL.replace('unsubscribe', 'preferences/page');
 
 export const hasUnsubscribeLink = ({ lane }: Pick<SceneToRender, 'lane'>, channel: Channel) =>
   lane === 'marketing' && isOutsideChannel(channel) && Boolean(descriptorOf(channel).unsubscribeLink);
+
+const namesPreferences = new WeakMap<SceneToRender, boolean>();
+
+/** Making the link takes the master key, so a scene gets one only if it, or one of its parts, has the name. */
+export function hasPreferencesLink(scene: SceneToRender, channel: Channel): boolean {
+  if (scene.lacksBuiltIns || !isOutsideChannel(channel)) return false;
+  const isNamed =
+    namesPreferences.get(scene) ??
+    JSON.stringify([scene.templates, scene.locales, scene.parts]).includes('preferencesUrl');
+  namesPreferences.set(scene, isNamed);
+  return isNamed;
+}
 
 const finishes = new Map<Channel, Promise<Finish>>();
 
@@ -39,9 +54,10 @@ function finishOf(channel: Channel): Promise<Finish> {
 export function composer(
   { settings, scene }: Pick<MessageToRender, 'settings' | 'scene'>,
   data: string | MessageToRender['data'],
-  { bizId, contentType, standIns, unsubscribeUrl = SAMPLE_UNSUBSCRIBE_URL, onlyChecks = false }: ComposeOptions = {},
+  { bizId, contentType, standIns, onlyChecks = false, ...links }: ComposeOptions = {},
 ): Compose {
   const message = { settings, scene, bizId, standIns, data: typeof data === 'string' ? scopeOf(data) : data };
+  const { unsubscribeUrl = SAMPLE_UNSUBSCRIBE_URL, preferencesUrl = SAMPLE_PREFERENCES_URL } = links;
   const common = new Map<string, unknown>();
 
   async function render(channel: Channel, rendering: Rendering): Promise<unknown> {
@@ -55,8 +71,10 @@ export function composer(
     const key = `${channel} ${user.locale}`;
     let result = common.get(key);
     if (!result) {
-      const link = hasUnsubscribeLink(scene, channel) ? unsubscribeUrl : undefined;
-      const rendering = new Rendering(message, channel, user, link);
+      const rendering = new Rendering(message, channel, user, {
+        unsubscribeUrl: hasUnsubscribeLink(scene, channel) ? unsubscribeUrl : undefined,
+        preferencesUrl: hasPreferencesLink(scene, channel) ? preferencesUrl : undefined,
+      });
       result = await orProblem(() => render(channel, rendering));
       if (!rendering.scopes.readUser) common.set(key, result);
     }

@@ -1,4 +1,4 @@
-import { composer, hasUnsubscribeLink } from '../channels/compose.ts';
+import { composer, hasPreferencesLink, hasUnsubscribeLink } from '../channels/compose.ts';
 import type { Outgoing } from '../channels/providers/provider.ts';
 import type { OutsideChannel } from '../contract/vocabulary.ts';
 import type { User } from '../directory/users.ts';
@@ -6,7 +6,7 @@ import { contentOf } from '../notifications/content.ts';
 import type { Notification } from '../notifications/notification.ts';
 import type { Needs } from '../platform/services.ts';
 import type { SceneContext } from '../scenes/catalog.ts';
-import { unsubscribeUrl } from './unsubscribe.ts';
+import { preferencesUrl, unsubscribeUrl } from './user-links.ts';
 
 export type PreparedMessage = Pick<
   Outgoing<OutsideChannel>,
@@ -24,7 +24,12 @@ export async function prepareMessage(
 ): Promise<PreparedMessage> {
   const { data = '{}' } = notification.secret ?? (await contentOf(services.main, notification));
   const link = hasUnsubscribeLink(scene, channel) ? await unsubscribeUrl(services, notification) : undefined;
-  const compose = composer({ settings, scene }, data, { bizId: notification.bizId, unsubscribeUrl: link });
+  const page = hasPreferencesLink(scene, channel) ? await preferencesUrl(services, notification) : undefined;
+  const compose = composer({ settings, scene }, data, {
+    bizId: notification.bizId,
+    unsubscribeUrl: link,
+    preferencesUrl: page,
+  });
   const content = await compose(channel, user);
   return {
     content,

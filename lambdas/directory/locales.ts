@@ -23,7 +23,7 @@ function closeness(tag: string, wanted: string): number {
 }
 
 /** The language that untranslated text is taken to be in: the tenant's, unless one of its translations is in that. */
-export const assumedLocale = ({ locale }: Tenant, translations: string[]): string | undefined =>
+export const assumedLocale = ({ locale }: Pick<Tenant, 'locale'>, translations: string[]): string | undefined =>
   locale && !translations.some((tag) => isSameLanguage(tag, locale) && closeness(tag, locale) >= 2)
     ? locale
     : undefined;
@@ -31,7 +31,7 @@ export const assumedLocale = ({ locale }: Tenant, translations: string[]): strin
 /** The best translation for a user. It gives undefined if none is better than the untranslated text, which is in `base`. */
 export function localeFor(
   translations: string[],
-  tenant: Tenant,
+  tenant: Pick<Tenant, 'locale'>,
   user: Pick<User, 'locale'>,
   base: string | null | undefined = assumedLocale(tenant, translations),
 ): string | undefined {

@@ -17,7 +17,7 @@ import { pageOf, paging } from '../contract/fields.ts';
 import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
 import { isDown } from '../delivery/health.ts';
 import { perMinuteOf, quotaOf } from '../delivery/quotas.ts';
-import { keepLinkKeys } from '../delivery/unsubscribe.ts';
+import { keepLinkKeys } from '../delivery/user-links.ts';
 import { describeSuppression, lift, listSuppressions, suppress } from '../directory/suppressions.ts';
 import { changeTenant, listTenants, loadSettings, type Settings } from '../directory/tenants.ts';
 import { notFound } from '../platform/problem.ts';

@@ -64,7 +64,7 @@ function operation(route: Declared, convert: Convert) {
         description: status === 202 ? 'Accepted' : 'Done',
         content: (response || produces) && { ...mediaTypes(produces), ...json(response) },
       },
-      default: { $ref: '#/components/responses/Refusal' },
+      default: { $ref: `#/components/responses/${produces?.includes('text/html') ? 'PageRefusal' : 'Refusal'}` },
     },
   };
 }
@@ -77,6 +77,10 @@ export function describeApi(routes: Declared[], url: string) {
     path,
     Object.fromEntries(list.map((route) => [route.method.toLowerCase(), operation(route, of)])),
   ]);
+  const problems = {
+    'application/problem+json': { schema: of(ProblemDetails) },
+    'application/json': { schema: of(GatewayError) },
+  };
   return {
     openapi: '3.1.0',
     info: { title: 'Belfry', version: manifest.version, description: manifest.description },
@@ -93,10 +97,11 @@ export function describeApi(routes: Declared[], url: string) {
       responses: {
         Refusal: {
           description: 'The call failed. After a 429 or a 5xx, repeat it with the same key.',
-          content: {
-            'application/problem+json': { schema: of(ProblemDetails) },
-            'application/json': { schema: of(GatewayError) },
-          },
+          content: problems,
+        },
+        PageRefusal: {
+          description: 'The call failed. A person may get a page that says why.',
+          content: { ...problems, ...mediaTypes(['text/html']) },
         },
       },
       securitySchemes: {

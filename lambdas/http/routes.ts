@@ -11,6 +11,7 @@ import { noticeRoutes } from './notices.ts';
 import { notificationRoutes } from './notifications.ts';
 import { operationRoutes } from './operations.ts';
 import { partRoutes } from './parts.ts';
+import { preferencePageRoutes } from './preference-page/routes.ts';
 import { privacyRoutes } from './privacy.ts';
 import { refusedEventRoutes } from './refused-events.ts';
 import type { AnyRoute } from './route.ts';
@@ -44,6 +45,7 @@ export const adminRoutes = [
   ...refusedEventRoutes,
   ...channelRoutes,
   ...callbackRoutes,
+  ...preferencePageRoutes,
 ];
 
 export const allRoutes: AnyRoute[] = [...sendRoutes, ...inboxRoutes, ...adminRoutes];

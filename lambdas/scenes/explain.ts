@@ -44,6 +44,10 @@ export function explain(error: Error, failed: FailedRender): Problem {
     if (name === 'data.unsubscribeUrl') {
       return new Problem('refused', 'render_failed', `${place}: unsubscribeUrl exists only in marketing email`);
     }
+    if (name === 'data.preferencesUrl' && failed.message.standIns) {
+      const advice = "if the data has a field of that name, put it in the scene's example";
+      return new Problem('refused', 'render_failed', `${place}: preferencesUrl does not exist in the inbox; ${advice}`);
+    }
     return new Problem('refused', 'missing_variable', `${name}: is required by ${place}`);
   }
   const name = cause instanceof ValueFault ? nameOf(cause.value, failed, source) : undefined;

@@ -17,7 +17,7 @@ import { TimeLimitPassed } from './liquid/faults.ts';
 import { MemoryBudget, withWatchdog } from './liquid/limits.ts';
 import type { TemplateScope } from './liquid/values.ts';
 import { referenceOf } from './parts.ts';
-import { type MessageToRender, Scopes, type TemplateUser } from './scope.ts';
+import { type MessageToRender, type RecipientLinks, Scopes, type TemplateUser } from './scope.ts';
 
 /** For one channel of one recipient's message. */
 export const TIME_LIMIT_MS = 2000;
@@ -59,12 +59,12 @@ export class Rendering {
   #timeLeft: number;
   #render?: FieldRender;
 
-  constructor(message: MessageToRender, channel: Channel, user: TemplateUser, unsubscribeUrl?: string) {
+  constructor(message: MessageToRender, channel: Channel, user: TemplateUser, links: RecipientLinks) {
     const { locale, language } = translationFor(message, channel, user);
     const template = templateIn(message.scene, channel, locale);
     if (!template) throw new Problem('refused', 'render_failed', `templates.${channel}: the scene has none`);
     this.message = message;
-    this.scopes = new Scopes(message, user, unsubscribeUrl);
+    this.scopes = new Scopes(message, user, links);
     this.template = template as Record<string, unknown>;
     this.language = language;
     this.#path = templatePath(channel, locale);
@@ -148,7 +148,7 @@ export class Rendering {
         parse(this.placeOf(field), (parts[referenceOf('partial', name)] as PartialTemplate).source, isMarkdown)
           .templates,
       sharedScope: () => this.scopes.forPart(layout?.variables),
-      standsIn: (name) => Boolean(standIns?.includes('data')) && name !== 'unsubscribeUrl',
+      standsIn: (name) => Boolean(standIns?.includes('data')) && !['unsubscribeUrl', 'preferencesUrl'].includes(name),
       inside: layout ? [`layout ${layout.name}`] : [],
     };
     this.#render = render;

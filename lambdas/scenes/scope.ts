@@ -24,6 +24,11 @@ export interface MessageToRender {
   standIns?: ('data' | 'cells' | 'user' | 'tenant')[];
 }
 
+export interface RecipientLinks {
+  unsubscribeUrl?: string;
+  preferencesUrl?: string;
+}
+
 const toScope = (value: object) => scopeOf(JSON.stringify(value));
 const memoized =
   <T>(make: () => T, value?: T) =>
@@ -39,11 +44,11 @@ export class Scopes {
   readonly #message: MessageToRender;
   readonly #given: TemplateScope;
 
-  constructor(message: MessageToRender, user: TemplateUser, unsubscribeUrl: string | undefined) {
+  constructor(message: MessageToRender, user: TemplateUser, { unsubscribeUrl, preferencesUrl }: RecipientLinks) {
     const { settings, scene, bizId, standIns } = message;
     const { id, name = id } = settings.tenant;
     this.#message = message;
-    this.#given = toScope({ bizId, unsubscribeUrl: unsubscribeUrl ?? (scene.lacksBuiltIns && '') });
+    this.#given = toScope({ bizId, preferencesUrl, unsubscribeUrl: unsubscribeUrl ?? (scene.lacksBuiltIns && '') });
     this.tenant = memoized(() =>
       standIns?.includes('tenant') ? STAND_IN : toScope({ id, name, brand: brandOf(settings) }),
     );
@@ -69,10 +74,8 @@ export class Scopes {
   /** Layouts and partials serve many scenes, so there the built-in names win. */
   forPart(own?: TemplateScope): TemplateScope {
     const { data } = this.#message;
-    return this.#withBuiltIns(
-      { ...data, unsubscribeUrl: undefined, ...this.#given, data: this.#ifUnknown() ?? data, ...own },
-      true,
-    );
+    const noLinks = { unsubscribeUrl: undefined, preferencesUrl: undefined };
+    return this.#withBuiltIns({ ...data, ...noLinks, ...this.#given, data: this.#ifUnknown() ?? data, ...own }, true);
   }
 
   /** Data that is not known may have any field, even one with a built-in name. */

@@ -41,7 +41,7 @@ interface Walk {
 
 const LAYOUT_NAMES = ['content', 'subject', 'language', 'direction', 'unsubscribeLabel', 'colors'];
 const BUILT_IN =
-  /^(bizId|unsubscribeUrl|forloop|tablerowloop|data|user|user\.(id|timezone|attributes))$|^tenant\.(id|name|brand)\b/;
+  /^(bizId|unsubscribeUrl|preferencesUrl|forloop|tablerowloop|data|user|user\.(id|timezone|attributes))$|^tenant\.(id|name|brand)\b/;
 const KEEPS_ITEMS = /^(default|where|where_exp|reject|reject_exp|sort|sort_natural|reverse|uniq|compact|slice)$/;
 
 function pathOf(token: Token | undefined, { names }: Walk): string | undefined {

@@ -117,6 +117,8 @@ async function channels({ runtime, settle, shop, call, time, name }) {
   const query = new URL(mail.headers['List-Unsubscribe'].slice(1, -1)).search;
   await call('GET /v1/unsubscribe', undefined, { query });
   await call('POST /v1/unsubscribe', undefined, { query });
+  await call('GET /v1/preferences/page', undefined, { query });
+  await call('POST /v1/preferences/page', undefined, { query });
 }
 
 async function directory({ call, name, user }) {

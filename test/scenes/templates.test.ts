@@ -133,7 +133,7 @@ describe('a new built-in name', () => {
   });
 
   test('is not seen by a scene that the release stored', async () => {
-    const source = `${body}[{{ unsubscribeUrl }}]`;
+    const source = `${body}[{{ unsubscribeUrl }}{{ preferencesUrl | default: '' }}]`;
     expect(await textsFor(source, { a: 1 }, [{}], { lacksBuiltIns: true })).toEqual(['us here 0[]']);
   });
 });

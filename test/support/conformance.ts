@@ -35,9 +35,10 @@ export function conformanceTo(document) {
     const { path } = templates.find(({ path, pattern }) => document.paths[path][verb] && pattern.test(asked)) ?? {};
     // Files, preflights and answers to HEAD are not part of the API.
     if (!path && (!asked.startsWith('/v1/') || ['HEAD', 'OPTIONS'].includes(method))) return undefined;
+    const refusal = document.paths[path]?.[verb].responses.default.$ref.split('/').at(-1) ?? 'Refusal';
     const found =
       reply.status >= 400
-        ? fault('/components/responses/Refusal', document.components.responses.Refusal, reply)
+        ? fault(`/components/responses/${refusal}`, document.components.responses[refusal], reply)
         : fault(
             pointer('paths', path ?? '', verb, 'responses', status),
             document.paths[path]?.[verb].responses[status],

@@ -80,7 +80,7 @@ export function sampleData(draft: Draft): Record<string, unknown> {
   const source = JSON.stringify([draft.templates, draft.locales]);
   for (const [, path = ''] of source.matchAll(/(?:\{\{-?|\$\{)\s*([\p{L}_][\p{L}\p{N}_.]*)/gu)) {
     const steps = path.split('.');
-    if (['user', 'unsubscribeUrl', 'forloop'].includes(steps[0] ?? '')) continue;
+    if (['user', 'unsubscribeUrl', 'preferencesUrl', 'forloop'].includes(steps[0] ?? '')) continue;
     let holder = sample;
     for (const step of steps.slice(0, -1)) {
       if (typeof holder[step] !== 'object') holder[step] = Object.create(null);

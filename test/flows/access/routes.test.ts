@@ -61,8 +61,10 @@ test('the routes that take no credential are these and no others', () => {
   ).toEqual([
     'GET /event.schema.json',
     'GET /openapi.json',
+    'GET /v1/preferences/page',
     'GET /v1/receipts/{owner}/{channel}/{account}',
     'GET /v1/unsubscribe',
+    'POST /v1/preferences/page',
     'POST /v1/receipts/{owner}/{channel}/{account}',
     'POST /v1/unsubscribe',
   ]);

@@ -34,6 +34,16 @@ test('a link in mail already sent works after the master key is replaced outrigh
   expect(await categoriesOf(shop)).toEqual({ promotions: { email: false } });
 });
 
+test('a link to the preference page outlives the master key too, and unsubscribes from nothing', async () => {
+  const shop = await openShop(belfry, scene(['sms'], { templates: { sms: { body: '{{ preferencesUrl }}' } } }));
+  await shop.send();
+  const link = shop.sent()[0].text;
+  await storeMasterKeys('z'.repeat(48));
+  expect([(await fetch(link)).status, await click(link.replace('preferences/page', 'unsubscribe'))]).toEqual([
+    200, 400,
+  ]);
+});
+
 test('a link from release 0.1.0 works after a rotation with no mail since, and one under a strange key never does', async () => {
   const [old, next, strange] = [...'cde'].map((letter) => letter.repeat(48));
   const shop = await open();

@@ -1,4 +1,4 @@
-import { brandOf } from '../../../directory/tenants.ts';
+import { brandOf, type Settings } from '../../../directory/tenants.ts';
 import type { TemplateScope } from '../../../scenes/liquid/values.ts';
 import type { Rendering } from '../../../scenes/rendering.ts';
 
@@ -34,16 +34,21 @@ function contrastWithWhite(color: string): number {
   return 1.05 / (0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05);
 }
 
+/** The brand's colour, and those that can be read on it and on white. */
+export function colorsOf(settings: Settings) {
+  const { color = DEFAULT_COLOR } = brandOf(settings);
+  const isDark = contrastWithWhite(color) >= 4.5;
+  return { brand: color, onBrand: isDark ? '#ffffff' : '#000000', link: isDark ? color : DARK_TEXT };
+}
+
 /** What a layout sees besides the scene's own variables and `content`. */
 export function layoutVariables({ language, message }: Rendering, subject = ''): TemplateScope {
   const [primary = ''] = language.split('-');
-  const { color = DEFAULT_COLOR } = brandOf(message.settings);
-  const isDark = contrastWithWhite(color) >= 4.5;
   return {
     subject,
     language,
     direction: RIGHT_TO_LEFT.test(primary) ? 'rtl' : 'ltr',
     unsubscribeLabel: TRADITIONAL.test(language) ? '取消訂閱' : (UNSUBSCRIBE[primary] ?? 'Unsubscribe'),
-    colors: { brand: color, onBrand: isDark ? '#ffffff' : '#000000', link: isDark ? color : DARK_TEXT },
+    colors: colorsOf(message.settings),
   };
 }
