@@ -1,7 +1,8 @@
 import axe from 'axe-core';
 import type { Browser, BrowserContext, BrowserContextOptions, Page } from 'playwright-core';
-import { afterAll, afterEach, beforeEach, expect } from 'vitest';
+import { afterAll, afterEach, expect } from 'vitest';
 import { executablePath, launch, MISSING } from './chromium.ts';
+import { requireProgram } from './programs.ts';
 import { sameTimeAs } from './same-time.ts';
 
 export const PHONE = { viewport: { width: 375, height: 720 }, hasTouch: true, isMobile: true };
@@ -13,12 +14,7 @@ export function useBrowser(belfry) {
   /** A test that expects an error takes it out of this list. */
   const errors: string[] = [];
 
-  if (!executablePath) process.stderr.write(`${MISSING}\n`);
-  beforeEach(({ skip }) => {
-    if (executablePath) return;
-    if (process.env.CI === 'true') throw new Error(MISSING);
-    skip(MISSING);
-  });
+  requireProgram(executablePath, MISSING);
   afterEach(async () => {
     const seen = [...errors];
     await Promise.all(contexts.splice(0).map((each) => each.close()));

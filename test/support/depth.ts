@@ -1,2 +1,2 @@
-/** `.ci/run` tries more seeds and longer random runs than `npm test` does. */
+/** `.ci/run` tries more seeds, longer random runs and more browsers than `npm test` does. */
 export const THOROUGH = process.env.CI === 'true';
