@@ -1,4 +1,5 @@
 import type { Message } from '../contract/messages.ts';
+import { hasCopies } from '../contract/scene-rules.ts';
 import type { Templates } from '../contract/templates.ts';
 import { type Channel, descriptorOf, fieldsWith, isOutsideChannel } from '../contract/vocabulary.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
@@ -28,12 +29,15 @@ export const hasUnsubscribeLink = ({ lane }: Pick<SceneToRender, 'lane'>, channe
 
 const namesPreferences = new WeakMap<SceneToRender, boolean>();
 
-/** Making the link takes the master key, so a scene gets one only if it, or one of its parts, has the name. */
+/**
+ * Making the link takes the master key, so a scene gets one only if it, or one of its parts, has the name. A message
+ * with copies gets none, or whoever has a copy could change the recipient's preferences.
+ */
 export function hasPreferencesLink(scene: SceneToRender, channel: Channel): boolean {
   if (scene.lacksBuiltIns || !isOutsideChannel(channel)) return false;
   const isNamed =
     namesPreferences.get(scene) ??
-    JSON.stringify([scene.templates, scene.locales, scene.parts]).includes('preferencesUrl');
+    (JSON.stringify([scene.templates, scene.locales, scene.parts]).includes('preferencesUrl') && !hasCopies(scene));
   namesPreferences.set(scene, isNamed);
   return isNamed;
 }

@@ -22,6 +22,8 @@ function placesWith({ templates, locales = {} }: TemplateHolder, trait: 'copies'
   );
 }
 
+export const hasCopies = (scene: TemplateHolder) => placesWith(scene, 'copies').length > 0;
+
 export function conflictsIn(scene: TemplateHolder & { lane: Lane; digest?: object; secrets?: string[] }) {
   const message = "cannot be used in marketing, where a copy would hold the recipient's own unsubscribe link";
   const conflicts =

@@ -46,7 +46,11 @@ export function explain(error: Error, failed: FailedRender): Problem {
     }
     if (name === 'data.preferencesUrl' && failed.message.standIns) {
       const advice = "if the data has a field of that name, put it in the scene's example";
-      return new Problem('refused', 'render_failed', `${place}: preferencesUrl does not exist in the inbox; ${advice}`);
+      return new Problem(
+        'refused',
+        'render_failed',
+        `${place}: preferencesUrl does not exist in the inbox, or in a scene with copies; ${advice}`,
+      );
     }
     return new Problem('refused', 'missing_variable', `${name}: is required by ${place}`);
   }

@@ -2,7 +2,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { partsUsedBy } from '../../lambdas/scenes/parts.ts';
-import { AWKWARD_TEXT, compose, html, text, textsFor, unescaped } from './render.ts';
+import { AWKWARD_TEXT, compose, email, html, text, textsFor, unescaped } from './render.ts';
 
 test('any text arrives exactly, and in HTML never as markup', async () => {
   await fc.assert(
@@ -136,6 +136,11 @@ describe('a new built-in name', () => {
     const source = `${body}[{{ unsubscribeUrl }}{{ preferencesUrl | default: '' }}]`;
     expect(await textsFor(source, { a: 1 }, [{}], { lacksBuiltIns: true })).toEqual(['us here 0[]']);
   });
+});
+
+test("a copy never holds the link to the recipient's preferences", async () => {
+  const mail = (more) => email({ text: '{% if preferencesUrl %}link{% else %}none{% endif %}', ...more });
+  expect([(await mail({})).text, (await mail({ bcc: 'a@example.com' })).text]).toEqual(['link', 'none']);
 });
 
 describe('the language', () => {

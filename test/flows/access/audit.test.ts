@@ -134,6 +134,7 @@ test("only a producer's work on single notifications, and calls that change no s
     (route) => route.method !== 'GET' && !['user', 'open'].includes(route.access) && audited(route) === route,
   );
   expect(unlogged.map(({ path }) => path).filter((path) => !path.startsWith('/v1/notifications'))).toEqual([
+    '/v1/files',
     '/v1/scenes/preview',
     '/v1/notices/{id}/exports',
     '/v1/audiences/preview',
