@@ -65,13 +65,15 @@ export async function getAll<T>(url: string, cursor?: string): Promise<T[]> {
 /** The idempotency keys of calls that may or may not have worked, so that pressing the button again doubles nothing. */
 const unsettled = new Map<string, string>();
 
+/** `value` may be JSON already. */
 export async function send<T = void>(
   method: 'POST' | 'PUT' | 'PATCH' | 'DELETE',
   url: string,
-  value: object = {},
+  value: object | string = {},
   as = session,
 ): Promise<T> {
-  const body = method === 'DELETE' ? undefined : JSON.stringify(value);
+  const json = typeof value === 'string' ? value : JSON.stringify(value);
+  const body = method === 'DELETE' ? undefined : json;
   const call = JSON.stringify([as?.tenant, method, url, body]);
   const key = unsettled.get(call) ?? crypto.randomUUID();
   unsettled.set(call, key);

@@ -1,5 +1,6 @@
 import type { FunctionComponent } from 'preact';
 import type { IconName } from './parts/icon.tsx';
+import { lazy } from './parts/lazy.tsx';
 import { Announcement, NewAnnouncement } from './views/announcement.tsx';
 import { Announcements } from './views/announcements.tsx';
 import { AuditLog } from './views/audit-log.tsx';
@@ -11,9 +12,9 @@ import { NewTask } from './views/new-task.tsx';
 import { Notice } from './views/notice.tsx';
 import { Notices } from './views/notices.tsx';
 import { Overview } from './views/overview.tsx';
+import { Layouts, Partials } from './views/parts.tsx';
 import { Providers } from './views/providers.tsx';
 import { RefusedEvents } from './views/refused-events.tsx';
-import { NewScene, Scene } from './views/scene.tsx';
 import { Scenes } from './views/scenes.tsx';
 import { Search } from './views/search.tsx';
 import { Settings } from './views/settings.tsx';
@@ -40,6 +41,10 @@ export interface Section {
   operatorOnly?: true;
 }
 
+const Scene = lazy(async () => (await import('./views/scene.tsx')).Scene);
+const Layout = lazy(async () => (await import('./views/part.tsx')).LayoutEditor);
+const PartialTemplate = lazy(async () => (await import('./views/part.tsx')).PartialEditor);
+
 export const GROUPS: [heading: PlainPhrase, sections: Record<string, Section>][] = [
   [
     'Monitor',
@@ -51,7 +56,16 @@ export const GROUPS: [heading: PlainPhrase, sections: Record<string, Section>][]
   [
     'Send',
     {
-      scenes: { name: 'Scenes', icon: 'layers', index: Scenes, item: Scene, create: NewScene, shared: true },
+      scenes: { name: 'Scenes', icon: 'layers', index: Scenes, item: Scene, create: Scene, shared: true },
+      layouts: { name: 'Layouts', icon: 'layout', index: Layouts, item: Layout, create: Layout, shared: true },
+      partials: {
+        name: 'Partials',
+        icon: 'braces',
+        index: Partials,
+        item: PartialTemplate,
+        create: PartialTemplate,
+        shared: true,
+      },
       announcements: {
         name: 'Announcements',
         icon: 'megaphone',
@@ -80,7 +94,7 @@ export const GROUPS: [heading: PlainPhrase, sections: Record<string, Section>][]
       providers: { name: 'Providers', icon: 'plug', index: Providers, shared: true },
       keys: { name: 'API keys', icon: 'key', index: Keys },
       audit: { name: 'Audit log', icon: 'clock', index: AuditLog, shared: true },
-      settings: { name: 'Settings', icon: 'sliders', index: Settings },
+      settings: { name: 'Settings', icon: 'sliders', index: Settings, shared: true },
       tenants: { name: 'Tenants', icon: 'building', index: Tenants, shared: true, operatorOnly: true },
     },
   ],

@@ -4,11 +4,12 @@ import type { Page as PageOf } from '../../lambdas/contract/fields.ts';
 import type { TenantView } from '../../lambdas/contract/tenants.ts';
 import { ALL_TENANTS } from '../../lambdas/contract/vocabulary.ts';
 import { get } from './api.ts';
+import { hasUnsavedEdits } from './editing/edits.ts';
 import { useLoad } from './loading.ts';
 import { go, here, linkTo } from './location.ts';
 import { AppearanceFields, Brand } from './parts/brand.tsx';
 import { Button } from './parts/button.tsx';
-import { Dialogs } from './parts/dialog.tsx';
+import { confirm, Dialogs } from './parts/dialog.tsx';
 import { SelectField } from './parts/fields.tsx';
 import { Icon } from './parts/icon.tsx';
 import { Card, Page } from './parts/layout.tsx';
@@ -32,6 +33,17 @@ function TenantPicker({ tenant }: ConsoleSession) {
   }
   const options = [...ids].map((id) => [id, id === ALL_TENANTS ? t('All tenants (*)') : id] as const);
   return <SelectField unlabelled label={t('Tenant')} value={tenant} onChange={choose} options={options} />;
+}
+
+function signOut() {
+  if (!hasUnsavedEdits()) return endSession();
+  confirm({
+    title: t('Sign out and discard your changes?'),
+    text: t('You have changes to a scene, a layout or a partial that are not saved.'),
+    submit: t('Sign out'),
+    danger: true,
+    run: async () => endSession(),
+  });
 }
 
 function View({ session, name }: { session: ConsoleSession; name: string }) {
@@ -112,7 +124,7 @@ export function Shell({ session }: { session: ConsoleSession }) {
           </nav>
           <div class="menu-foot">
             <AppearanceFields />
-            <Button tone="quiet" icon="leave" label={t('Sign out')} onClick={() => endSession()} />
+            <Button tone="quiet" icon="leave" label={t('Sign out')} onClick={signOut} />
           </div>
         </div>
       </header>

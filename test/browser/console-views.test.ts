@@ -8,6 +8,8 @@ const LISTS = [
   'overview',
   'notifications?user=alice',
   'scenes',
+  'layouts',
+  'partials',
   'announcements',
   'notices',
   'tasks',
@@ -22,7 +24,7 @@ const LISTS = [
   'settings',
   'tenants',
 ];
-const FORMS = ['scenes?new', 'announcements?new', 'notices?new', 'tasks?new'];
+const FORMS = ['scenes?new', 'partials?new', 'announcements?new', 'notices?new', 'tasks?new'];
 const LONG = `${MARKUP} ${'W'.repeat(60)}`;
 
 /** A tenant with something in every view, and the addresses of them all. */
@@ -51,6 +53,7 @@ async function busyShop() {
   const items = [
     `notifications/${notifications[0].id}`,
     'scenes/order:paid',
+    'layouts/default',
     `announcements/${announcement.id}`,
     `notices/${notice.id}`,
     `tasks/${task.id}`,
@@ -114,7 +117,7 @@ test('every list shows that it is loading, then its error, and recovers to its e
     outage = undefined;
     await button(page, 'Try again').evaluateAll((buttons) => buttons.map((each) => each.click()));
     await expect.poll(() => page.getByRole('alert').count(), { message: view }).toBe(0);
-    if (!['providers', 'keys', 'audit', 'settings', 'tenants'].includes(view))
+    if (!['layouts', 'providers', 'keys', 'audit', 'settings', 'tenants'].includes(view))
       await page.locator('.empty').first().waitFor();
   }
 });

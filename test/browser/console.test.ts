@@ -246,7 +246,7 @@ describe('the scene editor', () => {
     await field(page, 'User id').fill('alice');
     await agree(page, 'Send');
     await see(page, 'SMS, attempt 1: The provider accepted it.');
-    expect(await titlesFor(shop, 'alice')).toEqual(['Hello [name]']);
+    expect(await titlesFor(shop, 'alice')).toEqual([`Hello ${MARKUP}`]);
   });
 
   test('an email keeps its styles and runs no script, and saving changes only what was edited', async () => {
@@ -279,11 +279,11 @@ describe('the scene editor', () => {
     const { version: ___, updatedAt: ____, ...after } = await shop.api.ok('GET', '/v1/scenes/hello');
     expect(after).toEqual({ ...before, category: 'account' });
 
-    await field(page, 'Category').fill('mine');
     await shop.api.ok('PUT', '/v1/scenes/hello', { ...definition, category: 'theirs' });
-    await button(page, 'Save').click();
-    await see(page, /^Someone else has changed this scene/);
     await button(page, 'Delete').click();
+    await button(dialog(page), 'Delete').click();
+    await see(page, /^Someone else has just changed it/);
+    expect(await field(page, 'Category').inputValue()).toBe('theirs');
     await agree(page, 'Delete');
     await see(page, 'No scenes yet');
   });

@@ -7,9 +7,11 @@ export interface Bound<T> {
   onChange(value: T): void;
 }
 
-interface Labelled {
+export interface Labelled {
   label: string;
   hint?: string;
+  /** Why its value was refused. */
+  error?: string;
   /** Only a screen reader gets the label. */
   unlabelled?: boolean;
 }
@@ -24,20 +26,32 @@ export function useValues<V extends object>(initial: V) {
   return [values, bind] as const;
 }
 
+interface ControlProps {
+  id: string;
+  'aria-describedby'?: string;
+  'aria-invalid'?: true;
+}
+
 export function Field({
   label,
   hint,
+  error,
   unlabelled,
   children,
-}: Labelled & { children(control: { id: string; 'aria-describedby'?: string }): ComponentChildren }) {
+}: Labelled & { children(control: ControlProps): ComponentChildren }) {
   const id = useId();
+  const said = error ?? hint;
   return (
     <div class="field">
       <label for={id} class={unlabelled ? 'unseen' : undefined}>
         {label}
       </label>
-      {children({ id, 'aria-describedby': hint && `${id}-hint` })}
-      {hint && <small id={`${id}-hint`}>{hint}</small>}
+      {children({ id, 'aria-describedby': said && `${id}-hint`, 'aria-invalid': error ? true : undefined })}
+      {said && (
+        <small id={`${id}-hint`} class={error && 'refused'}>
+          {said}
+        </small>
+      )}
     </div>
   );
 }
@@ -51,9 +65,22 @@ interface TextProps extends Labelled, Bound<string> {
   readOnly?: boolean;
   placeholder?: string;
   autocomplete?: 'current-password';
+  /** Offered while typing. Anything else may be typed too. */
+  suggestions?: FieldOptions<string>;
 }
 
-export function TextField({ label, hint, onChange, type = 'text', rows, code, ...rest }: TextProps) {
+export function TextField({
+  label,
+  hint,
+  error,
+  onChange,
+  type = 'text',
+  rows,
+  code,
+  suggestions,
+  ...rest
+}: TextProps) {
+  const list = useId();
   const shared = {
     ...rest,
     class: code ? 'code' : undefined,
@@ -63,12 +90,21 @@ export function TextField({ label, hint, onChange, type = 'text', rows, code, ..
     onInput: ({ currentTarget }: { currentTarget: { value: string } }) => onChange(currentTarget.value),
   };
   return (
-    <Field label={label} hint={hint}>
+    <Field label={label} hint={hint} error={error}>
       {(control) =>
         rows ? (
           <textarea {...control} {...shared} rows={rows} />
         ) : (
-          <input {...control} {...shared} type={type as 'text'} />
+          <>
+            <input {...control} {...shared} type={type as 'text'} list={suggestions && list} />
+            {suggestions && (
+              <datalist id={list}>
+                {suggestions.map(([each, text]) => (
+                  <option key={each} value={each} label={text} />
+                ))}
+              </datalist>
+            )}
+          </>
         )
       }
     </Field>
@@ -77,8 +113,8 @@ export function TextField({ label, hint, onChange, type = 'text', rows, code, ..
 
 type NumberProps = Labelled & Bound<number | undefined> & { min?: number; max?: number; placeholder?: string };
 
-export const NumberField = ({ label, hint, value, onChange, min = 1, ...rest }: NumberProps) => (
-  <Field label={label} hint={hint}>
+export const NumberField = ({ label, hint, error, value, onChange, min = 1, ...rest }: NumberProps) => (
+  <Field label={label} hint={hint} error={error}>
     {(control) => (
       <input
         {...control}
@@ -166,14 +202,18 @@ export const CheckList = <T extends string>({
 );
 
 /** Reads a field that holds a JSON object, and names the field if it does not. */
-export function readObject(field: string, typed: string): Record<string, unknown> {
+export function readObject(
+  field: string,
+  typed: string,
+  parse: (text: string) => unknown = JSON.parse,
+): Record<string, unknown> {
   let value: unknown;
   try {
-    value = JSON.parse(typed.trim() || '{}');
+    value = parse(typed.trim() || '{}');
   } catch (error) {
     throw new Error(t('{field} is not valid JSON: {cause}', { field, cause: (error as Error).message }));
   }
-  if (!value || typeof value !== 'object' || Array.isArray(value))
+  if (!value || Object.getPrototypeOf(value) !== Object.prototype)
     throw new Error(t('{field} must be a JSON object, in braces.', { field }));
   return value as Record<string, unknown>;
 }

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { useChange } from '../loading.ts';
 import { keepingTenant } from '../session.ts';
 import { Fault } from './states.tsx';
 
@@ -11,18 +12,29 @@ interface FormProps {
   disabled?: boolean;
   /** Stands before the submit button. */
   secondary?: ComponentChildren;
+  /** Stands above the buttons. */
+  notes?: ComponentChildren;
+  /** An error is taken down when this changes. */
+  errorsEndWith?: unknown;
   inline?: boolean;
   /** Enter in a field does not submit, for a form that would put half-written work live. */
   deliberate?: boolean;
   children?: ComponentChildren;
 }
 
-export function Form({ onSubmit, submit, danger, disabled, secondary, inline, deliberate, children }: FormProps) {
+/** A field that is folded away could not show why it was refused. */
+export function unfold(field: Element | null): void {
+  for (let fold = field?.closest('details'); fold; fold = fold.parentElement?.closest('details')) fold.open = true;
+}
+
+export function Form(props: FormProps) {
+  const { onSubmit, submit, danger, disabled, secondary, notes, errorsEndWith, inline, deliberate, children } = props;
   const [state, setState] = useState<{ busy?: boolean; error?: Error }>({});
   const foot = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (state.error) foot.current?.scrollIntoView({ block: 'nearest' });
   }, [state.error]);
+  useChange(errorsEndWith, () => setState(({ busy }) => ({ busy })));
 
   async function run(event: Event) {
     event.preventDefault();
@@ -41,9 +53,15 @@ export function Form({ onSubmit, submit, danger, disabled, secondary, inline, de
   }
 
   return (
-    <form onKeyDown={holdEnter} class={inline ? 'inline' : 'stack'} onSubmit={run}>
+    <form
+      onKeyDown={holdEnter}
+      class={inline ? 'inline' : 'stack'}
+      onSubmit={run}
+      onInvalidCapture={({ target }) => unfold(target as Element)}
+    >
       {children}
       <div class="form-foot" ref={foot}>
+        {notes}
         {state.error && <Fault error={state.error} />}
         <div class="actions">
           {secondary}

@@ -1,124 +1,101 @@
-import type { Preview as Rendered } from '../../../lambdas/contract/operations.ts';
-import type { Templates } from '../../../lambdas/contract/templates.ts';
-import { type Channel, descriptorOf, isOutsideChannel } from '../../../lambdas/contract/vocabulary.ts';
-import { send } from '../api.ts';
+import type { ComponentChildren } from 'preact';
+import type { PreviewRequest, Preview as Rendered } from '../../../lambdas/contract/operations.ts';
+import { ALL_TENANTS, type Channel } from '../../../lambdas/contract/vocabulary.ts';
+import { ApiRefusal } from '../api.ts';
+import { callExactly } from '../editing/exact-json.ts';
 import { useLoad } from '../loading.ts';
 import { Badge } from '../parts/badge.tsx';
-import { readObject } from '../parts/fields.tsx';
-import { Icon } from '../parts/icon.tsx';
-import { Facts } from '../parts/layout.tsx';
+import type { Bound } from '../parts/fields.tsx';
+import { Card } from '../parts/layout.tsx';
 import { Empty, Fault, Loaded } from '../parts/states.tsx';
+import { findUser } from '../parts/user-dialog.tsx';
+import { session } from '../session.ts';
 import { t } from '../words/translate.ts';
-import { type Draft, definitionOf, templateOf } from './draft.ts';
-import { EmailFrame } from './email-frame.tsx';
-
-type ChannelResult = NonNullable<Rendered['channels'][Channel]>;
-/** The fields that a preview knows how to show, whichever channel has them. */
-type PreviewFields = Partial<
-  Required<Templates>['in_app'] & {
-    subject: string;
-    text: string;
-    html: string;
-    templateId: string;
-    variables: Record<string, string>;
-    page: string;
-  }
->;
-
-const Held = ({ templateId, variables = {}, page }: PreviewFields) =>
-  templateId ? (
-    <div class="message">
-      <Facts
-        of={[[t("Provider's template id"), templateId], ...Object.entries(variables), [t('Page to open'), page]]}
-      />
-    </div>
-  ) : null;
-
-const Alert = ({ title, body, link, actions }: PreviewFields) => (
-  <div class="message alert">
-    <Icon name="bell" />
-    <div>
-      <strong>{title}</strong>
-      <p>{body}</p>
-      {link && <small>{link}</small>}
-      {actions?.map(({ label }, index) => (
-        <Badge key={index} tone="info">
-          {label}
-        </Badge>
-      ))}
-    </div>
-  </div>
-);
-
-const Email = ({ subject, html, text }: PreviewFields) =>
-  subject ? (
-    <div class="message email">
-      <strong>{subject}</strong>
-      {html ? <EmailFrame html={html} /> : <p>{text}</p>}
-    </div>
-  ) : null;
-
-function Message({ channel, content = {}, segments, error }: ChannelResult & { channel: Channel }) {
-  if (error) return <Fault error={new Error(error.detail)} />;
-  if (!isOutsideChannel(channel) || descriptorOf(channel).shownAsAlert) return <Alert {...content} />;
-  return (
-    <>
-      <Email {...content} />
-      {segments && (
-        <>
-          <p class="message bubble">{String(content.body)}</p>
-          <div class="actions muted">
-            <Badge tone={segments.segments > 1 ? 'warn' : 'good'}>
-              {t('{count} segment|{count} segments', { count: segments.segments })}
-            </Badge>
-            {t('{count} character|{count} characters', { count: segments.units })} · {segments.encoding}
-          </div>
-        </>
-      )}
-      <Held {...content} />
-    </>
-  );
-}
+import { type Draft, readExample, schemaOf } from './draft.ts';
+import { Message, Warnings } from './message.tsx';
+import { sceneToPreview } from './preview-scene.ts';
+import { sampleDataOf } from './sample-data.ts';
+import { UserField } from './user-field.tsx';
 
 interface PreviewProps {
   draft: Draft;
   channel: Channel;
-  locale: string;
-  data: string;
+  /** The empty locale stands for the default templates. */
+  locale?: string;
+  /** Whose locale, zone and attributes to use. */
+  user?: Bound<string>;
+  /** Not saved yet, and used in place of the saved ones. */
+  parts?: Pick<PreviewRequest, 'layouts' | 'partials'>;
+  hint?: string;
+  children?: ComponentChildren;
 }
 
-/** Sends only the template in view, so that another that is half written does not stand in its way. */
-export function Preview({ draft, channel, locale, data }: PreviewProps) {
-  const template = templateOf(draft, locale, channel) ?? templateOf(draft, '', channel);
-  const { lane, digest } = draft;
-  const scene = definitionOf({
-    ...{ code: '', category: '', lane, digest },
-    chains: [[{ channel }]],
-    templates: { [channel]: template },
-    locales: {},
-  });
-  const rendering = useLoad(
-    async () => {
-      if (!template) return {};
-      const body = { scene, locale: locale || undefined, data: readObject(t('Sample data'), data) };
-      return (await send<Rendered>('POST', '/v1/scenes/preview', body)).channels;
-    },
-    [scene, locale, data],
-    { typing: true },
-  );
+export function Preview({ draft, channel, locale = '', user, parts, hint, children }: PreviewProps) {
+  const userId = user?.value.trim() || undefined;
+  const scene = sceneToPreview(draft, channel, userId ? undefined : locale);
+  const data = sampleDataOf(draft);
+
+  async function render() {
+    if (!scene) return null;
+    const recipient = userId ? await findUser(userId) : undefined;
+    if (userId && !recipient) throw new Error(t('There is no such user.'));
+    const { channels } = await callExactly<Rendered>('POST', '/v1/scenes/preview', {
+      ...parts,
+      scene: { ...scene, schema: schemaOf(draft) },
+      data: readExample(data),
+      ...(userId ? { user: userId } : { locale: locale || scene.locale }),
+    });
+    const { error, ...result } = channels[channel] ?? {};
+    if (error) throw new Error(error.detail);
+    return { ...result, channel, recipient };
+  }
+  const {
+    data: last,
+    error,
+    reload,
+  } = useLoad(render, [scene, locale, data, draft.schema, userId, parts], { typing: true });
+  const shown = scene && last?.channel === channel ? last : undefined;
+  const current = error ? undefined : shown;
+  const used = current?.locale ? t('{locale} translation', { locale: current.locale }) : t('Default templates');
+  const { locale: spoken = t('No locale'), timezone = t('No time zone') } = current?.recipient ?? {};
+
   return (
-    <div class="stage">
-      {template ? (
-        <Loaded from={{ ...rendering, data: rendering.data?.[channel] }}>
-          {(result) => <Message channel={channel} {...result} />}
-        </Loaded>
-      ) : (
-        <Empty
-          icon="layers"
-          title={t('Nothing to show yet')}
-          hint={t('The preview follows the template as you type.')}
-        />
+    <Card
+      title={t('Preview')}
+      hint={hint}
+      actions={current && Object.keys(draft.locales).length > 0 && <Badge tone="info">{used}</Badge>}
+    >
+      {children}
+      {user && session?.tenant !== ALL_TENANTS && (
+        <div class="preview-as">
+          <UserField
+            label={t('Preview as')}
+            placeholder={t("A user's id")}
+            hint={current?.recipient && `${spoken} · ${timezone}`}
+            {...user}
+          />
+        </div>
       )}
-    </div>
+      <div class="stage">
+        {!scene && (
+          <Empty
+            icon="layers"
+            title={t('Nothing to show yet')}
+            hint={t('The preview follows the template as you type.')}
+          />
+        )}
+        {scene && error && (
+          <Fault error={error} retry={error instanceof ApiRefusal && error.status >= 429 ? reload : undefined} />
+        )}
+        {scene && !shown && !error && <Loaded from={{ reload }}>{() => null}</Loaded>}
+        {current && <Warnings {...current} />}
+        {/* The last good preview stays under an error, so the page does not jump at each half-typed tag. */}
+        {shown && (
+          <div class="rendered" inert={Boolean(error)}>
+            <Message {...shown} />
+          </div>
+        )}
+      </div>
+    </Card>
   );
 }

@@ -1,23 +1,23 @@
 import { useState } from 'preact/hooks';
 import { LANES, PRIORITIES } from '../../../lambdas/contract/vocabulary.ts';
-import { CheckField, NumberField, SelectField, TextField } from '../parts/fields.tsx';
+import { type Bound, CheckField, NumberField, SelectField, TextField } from '../parts/fields.tsx';
 import { Card } from '../parts/layout.tsx';
 import { readList } from '../words/format.ts';
-import { termOptions } from '../words/terms.ts';
+import { term, termOptions } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 import { Chains } from './chains.tsx';
-import type { Editing } from './draft.ts';
+import { droppedChannels, type Editing, withChains } from './draft.ts';
 
-export const Routing = ({ draft, change, isNew }: Editing & { isNew: boolean }) => (
+export const Routing = ({ draft, change, faults, code }: Editing & { code?: Bound<string> }) => (
   <Card title={t('Routing')}>
-    {isNew && (
+    {code && (
       <TextField
         label={t('Code')}
         hint={t('What your servers call it, such as order:paid.')}
         required
         code
-        value={draft.code}
-        onChange={(code) => change({ code })}
+        error={faults.under('code')}
+        {...code}
       />
     )}
     <div class="pairs">
@@ -27,22 +27,37 @@ export const Routing = ({ draft, change, isNew }: Editing & { isNew: boolean }) 
         value={draft.lane}
         onChange={(lane) => change({ lane })}
       />
-      <TextField label={t('Category')} required value={draft.category} onChange={(category) => change({ category })} />
+      <TextField
+        label={t('Category')}
+        required
+        error={faults.under('category')}
+        value={draft.category}
+        onChange={(category) => change({ category })}
+      />
     </div>
     <fieldset>
       <legend>{t('Channels')}</legend>
-      <Chains value={draft.chains} onChange={(chains) => change({ chains })} />
+      <Chains value={draft.chains} onChange={(chains) => change(withChains(draft, chains))} />
+      {faults.under('channels') && <small class="refused">{faults.under('channels')}</small>}
+      {droppedChannels(draft).map((channel) => (
+        <small key={channel}>
+          {t('Saving removes the {channel} templates too, unless you add the channel again.', {
+            channel: term(channel),
+          })}
+        </small>
+      ))}
     </fieldset>
   </Card>
 );
 
-export function Rules({ draft, change }: Editing) {
+export function Rules({ draft, change, faults }: Editing) {
   const { trigger = {}, digest = {}, userLimit } = draft;
   const [cancels, setCancels] = useState(draft.cancels?.join(', ') ?? '');
   const triggerField = (name: keyof typeof trigger, label: string) => (
     <TextField
       label={label}
       code
+      error={faults.under(`trigger.${name}`)}
       value={trigger[name] ?? ''}
       onChange={(text) => change({ trigger: { ...trigger, [name]: text } })}
     />
@@ -72,6 +87,7 @@ export function Rules({ draft, change }: Editing) {
               label={t('Limit per user, a minute')}
               placeholder="5"
               max={300}
+              error={faults.under('userLimit')}
               value={userLimit}
               onChange={(limit) => change({ userLimit: limit })}
             />
@@ -81,6 +97,7 @@ export function Rules({ draft, change }: Editing) {
             placeholder="10"
             min={0}
             max={10}
+            error={faults.under('retries')}
             value={draft.retries}
             onChange={(retries) => change({ retries })}
           />
@@ -90,24 +107,33 @@ export function Rules({ draft, change }: Editing) {
             value={draft.priority ?? 'normal'}
             onChange={(priority) => change({ priority })}
           />
-          <TextField label={t('Scenes that it cancels')} code value={cancels} onChange={changeCancels} />
+          <TextField
+            label={t('Scenes that it cancels')}
+            code
+            error={faults.under('cancels')}
+            value={cancels}
+            onChange={changeCancels}
+          />
           {triggerField('event', t('Another event that starts it'))}
           {triggerField('to', t('Path to the recipients in the data'))}
           {triggerField('tenant', t('Path to their tenant in the data'))}
           <NumberField
             label={t('Digest window, in seconds')}
+            error={faults.under('digest.windowSeconds') ?? faults.at('digest')}
             value={digest.windowSeconds}
             onChange={(windowSeconds) => change({ digest: { ...digest, windowSeconds } })}
           />
           <TextField
             label={t('Or a daily digest at')}
             type="time"
+            error={faults.under('digest.dailyAt')}
             value={digest.dailyAt ?? ''}
             onChange={(dailyAt) => change({ digest: { ...digest, dailyAt } })}
           />
           <TextField
             label={t('Path to group digests by')}
             code
+            error={faults.under('digest.key')}
             value={digest.key ?? ''}
             onChange={(key) => change({ digest: { ...digest, key } })}
           />

@@ -3,19 +3,26 @@ import {
   type Channel,
   CONTENT_TYPES,
   type ContentType,
-  descriptorOf,
   isOutsideChannel,
-  type OutsideChannel,
   type TemplateField,
 } from '../../../lambdas/contract/vocabulary.ts';
-import { type Bound, SelectField, TextField } from '../parts/fields.tsx';
+import { CodeField } from '../editing/code-field.tsx';
+import { type Bound, Segments, SelectField, TextField } from '../parts/fields.tsx';
 import { Repeated } from '../parts/repeated.tsx';
 import { channelWords, termOptions } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
-import type { TemplateDraft } from './draft.ts';
+import { bodiesOf, chosenBody, fieldsOf, type TemplateDraft } from './draft.ts';
+import { LayoutField } from './layout-field.tsx';
+
+interface TemplateProps extends Bound<TemplateDraft> {
+  channel: Channel;
+  /** The default template, if this one is a translation of it. */
+  base?: TemplateDraft;
+  errorOf(field: string): string | undefined;
+}
 
 /** Keeps its own rows, because two of them may have one name while it is being typed. */
-export function Pairs({ label, value = {}, onChange }: Bound<Record<string, string> | undefined> & { label: string }) {
+function Pairs({ label, value = {}, onChange }: Bound<Record<string, string> | undefined> & { label: string }) {
   const [rows, setRows] = useState(Object.entries(value).map(([name, text]) => ({ name, text })));
   function change(next: typeof rows) {
     setRows(next);
@@ -33,7 +40,7 @@ export function Pairs({ label, value = {}, onChange }: Bound<Record<string, stri
       {(bind) => (
         <>
           <TextField label={t('Name')} code {...bind('name')} />
-          <TextField label={t('Value')} code {...bind('text')} />
+          <CodeField label={t('Value')} {...bind('text')} />
         </>
       )}
     </Repeated>
@@ -47,22 +54,18 @@ const binder =
     onChange: (next) => onChange({ ...value, [name]: next }),
   });
 
-function InboxFields(template: Bound<TemplateDraft>) {
+const Refused = ({ error }: { error?: string }) => (error ? <small class="refused">{error}</small> : null);
+
+function InboxFields({ errorOf, ...template }: TemplateProps) {
   const bind = binder(template);
-  const text = (name: string, label: string, rows?: number) => (
-    <TextField label={label} rows={rows} code {...bind(name, '')} />
-  );
+  const format = bind<ContentType>('contentType', 'text');
   return (
     <>
-      {text('title', t('Title'))}
-      {text('body', t('Body'), 4)}
+      <CodeField label={t('Title')} error={errorOf('title')} {...bind('title', '')} />
+      <CodeField label={t('Body')} error={errorOf('body')} syntax={format.value} rows={4} {...bind('body', '')} />
       <div class="pairs">
-        {text('link', t('Link'))}
-        <SelectField
-          label={t('Format')}
-          options={termOptions(CONTENT_TYPES)}
-          {...bind<ContentType>('contentType', 'text')}
-        />
+        <CodeField label={t('Link')} error={errorOf('link')} {...bind('link', '')} />
+        <SelectField label={t('Format')} options={termOptions(CONTENT_TYPES)} {...format} />
       </div>
       <Repeated
         label={t('Buttons')}
@@ -73,38 +76,67 @@ function InboxFields(template: Bound<TemplateDraft>) {
       >
         {(action) => (
           <>
-            <TextField label={t('Label')} code {...action('label')} />
-            <TextField label={t('Link')} code {...action('link')} />
+            <CodeField label={t('Label')} {...action('label')} />
+            <CodeField label={t('Link')} {...action('link')} />
           </>
         )}
       </Repeated>
+      <Refused error={errorOf('actions')} />
     </>
   );
 }
 
 /** The fields that the channel's descriptor lists. */
-function OutsideFields({ channel, ...template }: Bound<TemplateDraft> & { channel: OutsideChannel }) {
+function OutsideFields({ channel, base, errorOf, ...template }: TemplateProps) {
   const bind = binder(template);
   const [heldAtFirst] = useState(Boolean(template.value.templateId));
-  const fields = Object.entries(descriptorOf(channel).template);
-  const inputs = (wanted: TemplateField['group']) =>
-    fields
-      .filter(([, { group }]) => group === wanted)
-      .map(([name, { label, hint, max, rows }]) =>
-        max === 'map' ? (
-          <Pairs key={name} label={channelWords(label)} {...bind(name, {})} />
-        ) : (
-          <TextField
-            key={name}
-            label={channelWords(label)}
-            hint={hint && channelWords(hint)}
-            rows={rows}
-            code
-            {...bind(name, '')}
-          />
-        ),
+  const bodies = bodiesOf(channel);
+  const body = chosenBody(channel, template.value) ?? chosenBody(channel, base) ?? bodies[0]?.[0] ?? '';
+
+  function input([name, { label, hint, max, rows, format, inherited }]: [string, TemplateField]) {
+    const labels = { label: channelWords(label), hint: hint && channelWords(hint), error: errorOf(name) };
+    const fromBase = inherited && base?.[name] ? String(base[name]) : undefined;
+    if (name === 'layout') {
+      return (
+        <LayoutField key={name} {...labels} inherited={fromBase} isMarkdown={body === 'markdown'} {...bind(name, '')} />
       );
-  const [own, held] = [[...inputs(undefined), ...inputs('secondary')], inputs('held')];
+    }
+    if (max === 'map') {
+      return (
+        <div key={name}>
+          <Pairs label={labels.label} {...bind(name, {})} />
+          <Refused error={labels.error} />
+        </div>
+      );
+    }
+    if (format === 'literal') return <TextField key={name} {...labels} code {...bind(name, '')} />;
+    const syntax = format === 'link' ? undefined : format;
+    return <CodeField key={name} {...labels} syntax={syntax} rows={rows} placeholder={fromBase} {...bind(name, '')} />;
+  }
+
+  const others = fieldsOf(channel).filter(([name]) => !bodies.some(([each]) => each === name));
+  const inputs = (wanted: TemplateField['group']) => others.filter(([, { group }]) => group === wanted).map(input);
+  const unused = bodies.find(([name]) => name !== body && template.value[name])?.[1];
+  const bodyInput = bodies.length > 0 && (
+    <div class="body-choice">
+      <Segments
+        label={t('Write the body in')}
+        options={bodies.map(([name, { label }]) => [name, channelWords(label)] as const)}
+        value={body}
+        onChange={bind('writtenIn', '').onChange}
+      />
+      {bodies.filter(([name]) => name === body).map(input)}
+      {unused && (
+        <small>
+          {t('An email has one body, so the {format} that you wrote is not saved.', {
+            format: channelWords(unused.label),
+          })}
+        </small>
+      )}
+    </div>
+  );
+  const own = [...inputs(undefined), bodyInput, ...inputs('secondary')].filter(Boolean);
+  const held = inputs('held');
   if (!own.length || !held.length) return <>{[...own, ...held]}</>;
   return (
     <>
@@ -117,5 +149,5 @@ function OutsideFields({ channel, ...template }: Bound<TemplateDraft> & { channe
   );
 }
 
-export const TemplateFields = ({ channel, ...template }: Bound<TemplateDraft> & { channel: Channel }) =>
-  isOutsideChannel(channel) ? <OutsideFields channel={channel} {...template} /> : <InboxFields {...template} />;
+export const TemplateFields = (props: TemplateProps) =>
+  isOutsideChannel(props.channel) ? <OutsideFields {...props} /> : <InboxFields {...props} />;

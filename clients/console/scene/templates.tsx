@@ -5,6 +5,7 @@ import { confirm, FormDialog, openDialog } from '../parts/dialog.tsx';
 import { type Bound, Segments, TextField } from '../parts/fields.tsx';
 import { Card } from '../parts/layout.tsx';
 import { Note } from '../parts/states.tsx';
+import { commonLocales, findLocale, localeName, readLocale } from '../words/locales.ts';
 import { termOptions } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 import { channelsOf, type Editing, type TemplateDraft, templateOf } from './draft.ts';
@@ -12,16 +13,19 @@ import { TemplateFields } from './template-fields.tsx';
 
 function LocaleDialog({ add }: { add(locale: string): void }) {
   const [typed, setTyped] = useState('');
-  async function run() {
-    try {
-      add(new Intl.Locale(typed.trim().replaceAll('_', '-')).baseName);
-    } catch {
-      throw new Error(t('Use a language tag, such as en or zh-CN.'));
-    }
-  }
+  const found = findLocale(typed);
+  const run = async () => add(readLocale(typed));
   return (
     <FormDialog title={t('Add a locale')} submit={t('Add')} run={run}>
-      <TextField label={t('Locale')} placeholder="zh-CN" required value={typed} onChange={setTyped} />
+      <TextField
+        label={t('Locale')}
+        placeholder="zh-CN"
+        required
+        suggestions={commonLocales()}
+        hint={found && localeName(found)}
+        value={typed}
+        onChange={setTyped}
+      />
     </FormDialog>
   );
 }
@@ -29,11 +33,14 @@ function LocaleDialog({ add }: { add(locale: string): void }) {
 export function Templates({
   draft,
   change,
+  faults,
   channel,
   locale,
 }: Editing & { channel: Bound<Channel>; locale: Bound<string> }) {
   const tag = locale.value;
   const set = (tag ? draft.locales[tag] : draft.templates) ?? {};
+  const place = `${tag ? `locales.${tag}` : 'templates'}.${channel.value}`;
+  const language = findLocale(draft.locale ?? '');
 
   function write(template: TemplateDraft) {
     const next = { ...set, [channel.value]: template };
@@ -46,7 +53,7 @@ export function Templates({
   const remove = () =>
     confirm({
       title: t('Remove {name}?', { name: tag }),
-      text: t('Once you save, its users get the default templates.'),
+      text: t('Once you save, its users get the closest other translation, or the default templates.'),
       submit: t('Remove'),
       danger: true,
       run: async () =>
@@ -70,14 +77,37 @@ export function Templates({
       }
     >
       <Segments label={t('Channel')} options={termOptions(channelsOf(draft))} {...channel} />
+      {faults.at(place) && <small class="refused">{faults.at(place)}</small>}
+      {draft.spare.includes(channel.value) && (
+        <div class="note info">
+          <span>{t('The scene has templates for this channel, but does not send on it.')}</span>
+          <Button onClick={() => change({ spare: draft.spare.filter((each) => each !== channel.value) })}>
+            {t('Remove')}
+          </Button>
+        </div>
+      )}
+      {tag && !templateOf(draft, tag, channel.value) && (
+        <Note>{t('While this is empty, its users get the closest other translation, or the default templates.')}</Note>
+      )}
       <TemplateFields
-        key={tag + channel.value}
+        key={place}
         channel={channel.value}
+        base={tag ? draft.templates[channel.value] : undefined}
+        errorOf={(field) => faults.under(`${place}.${field}`)}
         value={set[channel.value] ?? {}}
         onChange={write}
       />
-      {tag && !templateOf(draft, tag, channel.value) && (
-        <Note>{t('While this is empty, the default template is used.')}</Note>
+      {!tag && (
+        <div class="base-language">
+          <TextField
+            label={t('Language of the default templates')}
+            hint={language ? localeName(language) : t("Left empty, it is the tenant's.")}
+            error={faults.under('locale')}
+            suggestions={commonLocales()}
+            value={draft.locale ?? ''}
+            onChange={(typed) => change({ locale: typed || undefined })}
+          />
+        </div>
       )}
     </Card>
   );

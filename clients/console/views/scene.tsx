@@ -1,171 +1,140 @@
-import { useState } from 'preact/hooks';
-import { ALL_TENANTS, type Channel } from '../../../lambdas/contract/vocabulary.ts';
-import { ApiRefusal, get, path, send } from '../api.ts';
-import { useLoad } from '../loading.ts';
-import { go, linkTo } from '../location.ts';
-import { Badge } from '../parts/badge.tsx';
+import { useLayoutEffect } from 'preact/hooks';
+import { ALL_TENANTS, CHANNELS, type Channel } from '../../../lambdas/contract/vocabulary.ts';
+import { type Editable, type Editor, isInherited, useEditor } from '../editing/editor.tsx';
+import { EditorForm, Variables } from '../editing/editor-form.tsx';
+import { FieldFault } from '../editing/faults.ts';
+import { go, here, linkTo } from '../location.ts';
 import { Button } from '../parts/button.tsx';
 import { confirm, openDialog } from '../parts/dialog.tsx';
-import { TextField } from '../parts/fields.tsx';
-import { Form } from '../parts/form.tsx';
-import { Card, Page } from '../parts/layout.tsx';
+import { Segments, useValues } from '../parts/fields.tsx';
+import { Page } from '../parts/layout.tsx';
 import { Loaded, Note } from '../parts/states.tsx';
-import { toast } from '../parts/toasts.tsx';
-import {
-  BLANK,
-  channelsOf,
-  type Draft,
-  definitionOf,
-  draftOf,
-  findUnsaved,
-  keepUnsaved,
-  type SavedScene,
-  sampleData,
-} from '../scene/draft.ts';
+import { Data } from '../scene/data.tsx';
+import { BLANK, channelsOf, type Draft, definitionOf, draftOf, type SavedScene } from '../scene/draft.ts';
+import { SceneHistory } from '../scene/history.tsx';
 import { Preview } from '../scene/preview.tsx';
 import { Routing, Rules } from '../scene/rules.tsx';
+import { SCENE_WORDING } from '../scene/scene-wording.ts';
 import { Templates } from '../scene/templates.tsx';
 import { TestSend } from '../scene/test-send.tsx';
+import { versionsOf } from '../scene/versions.ts';
 import { session } from '../session.ts';
+import { formatTime } from '../words/format.ts';
 import { t } from '../words/translate.ts';
 
-const urlOf = (code: string) => path`/v1/scenes/${code}`;
-const isInherited = (scene?: SavedScene) => Boolean(scene?.shared) && session?.tenant !== ALL_TENANTS;
+const SCENES: Editable<SavedScene, Draft> = {
+  ...SCENE_WORDING,
+  collection: 'scenes',
+  blank: async () => BLANK,
+  draftOf,
+  bodyOf: definitionOf,
+  async savedBy(code, { version }) {
+    const found = (await versionsOf(code)).find((each) => each.version === version);
+    return found && `${found.author} · ${formatTime(found.at)}`;
+  },
+  nameTaken: () => new FieldFault('code', t('A scene with this code exists already.')),
+};
 
-/** A PUT replaces whatever has the code, so the scene must still be the one that the edit began from. */
-async function refuseOverwrite(code: string, began?: string) {
-  const current = await get<SavedScene>(urlOf(code)).catch((error) => {
-    if (!(error instanceof ApiRefusal && error.status === 404)) throw error;
-  });
-  if (!current || current.version === began) return;
-  throw new Error(
-    began
-      ? t('Someone else has changed this scene. Copy your edits, then reload the page.')
-      : t('A scene with this code exists already.'),
-  );
+/** The tab that holds the field at a path such as `locales.de.email.html`. */
+function tabOf(path: string) {
+  const [, locale = '', name] = /^(?:templates|locales\.([^.]+))\.(\w+)/.exec(path) ?? [];
+  const channel = CHANNELS.find((each) => each === name);
+  return channel && { locale, channel };
 }
 
-function Editor({ scene, onSaved }: { scene?: SavedScene; onSaved(scene: SavedScene): void }) {
-  const code = scene?.code ?? '';
-  const original = scene ? draftOf(scene) : BLANK;
-  const [edited, setEdited] = useState(findUnsaved(code));
-  const [discards, setDiscards] = useState(0);
-  const [chosen, choose] = useState<{ channel?: Channel; locale: string }>({ locale: '' });
-  const [typedData, setData] = useState<string>();
-
-  const draft = edited ?? original;
+function SceneForm({ editor }: { editor: Editor<SavedScene, Draft> }) {
+  const { name: code, draft, edit, faults } = editor;
+  const [chosen, bind] = useValues({ channel: undefined as Channel | undefined, locale: '', user: '' });
   const channel = channelsOf(draft).find((each) => each === chosen.channel) ?? channelsOf(draft)[0] ?? 'in_app';
-  const locale = chosen.locale in draft.locales ? chosen.locale : '';
-  const data = typedData ?? JSON.stringify(sampleData(draft), null, 2);
+  const locale = Object.hasOwn(draft.locales, chosen.locale) ? chosen.locale : '';
 
-  function edit(next?: Draft) {
-    keepUnsaved(code, next);
-    setEdited(next);
-  }
-  const editing = { draft, change: (fields: Partial<Draft>) => edit({ ...draft, ...fields }) };
+  useLayoutEffect(() => {
+    const tab = faults.paths.map(tabOf).find(Boolean);
+    if (!tab) return;
+    bind('channel').onChange(tab.channel);
+    bind('locale').onChange(tab.locale);
+  }, [editor.fault]);
 
-  async function save() {
-    await refuseOverwrite(draft.code.trim(), draft.version);
-    const saved = await send<SavedScene>('PUT', urlOf(draft.code.trim()), definitionOf(draft));
-    // What was typed while the call was under way is still unsaved.
-    const latest = findUnsaved(code);
-    edit(scene && latest && latest !== draft ? { ...latest, version: saved.version } : undefined);
-    toast(t('Saved'));
-    onSaved(saved);
-  }
-  const discard = () =>
-    confirm({
-      title: t('Discard your changes?'),
-      text: t('The scene goes back to how it was last saved.'),
-      submit: t('Discard'),
-      danger: true,
-      async run() {
-        edit(undefined);
-        setDiscards(discards + 1);
-      },
-    });
-
+  const needed = edit.answer?.newVariables ?? [];
+  const test = () => openDialog(<TestSend code={code} draft={draft} user={chosen.user} />);
   return (
-    <div class="editor">
-      {isInherited(scene) && (
-        <Note>{t("This is the operator's shared scene. Saving makes a copy for this tenant.")}</Note>
-      )}
-      <Form
-        deliberate
-        submit={t('Save')}
-        onSubmit={save}
-        secondary={
+    <EditorForm
+      editor={editor}
+      note={
+        isInherited(edit.latest) && (
+          <Note>{t("This is the operator's shared scene. Saving makes a copy for this tenant.")}</Note>
+        )
+      }
+      outcome={
+        needed.length > 0 && (
           <>
-            {edited && <Badge tone="warn">{t('Unsaved changes')}</Badge>}
-            {edited && <Button onClick={discard}>{t('Discard')}</Button>}
-            {scene && !edited && session?.tenant !== ALL_TENANTS && (
-              <Button icon="send" onClick={() => openDialog(<TestSend code={code} data={data} />)}>
-                {t('Send a test')}
-              </Button>
-            )}
+            {t('The scene now needs this data, and refuses a message that lacks it:')} <Variables of={needed} />
           </>
-        }
-      >
-        <div class="editor-grid" key={discards}>
-          <Routing {...editing} isNew={!scene} />
-          <Templates
-            {...editing}
-            channel={{ value: channel, onChange: (next) => choose({ locale, channel: next }) }}
-            locale={{ value: locale, onChange: (next) => choose({ channel, locale: next }) }}
-          />
-          <div class="editor-preview">
-            <Card title={t('Preview')}>
-              <Preview {...{ draft, channel, locale, data }} />
-              <TextField label={t('Sample data')} rows={6} code value={data} onChange={setData} />
-            </Card>
-          </div>
-          <Rules {...editing} />
-        </div>
-      </Form>
-    </div>
+        )
+      }
+      whenSaved={
+        code &&
+        session?.tenant !== ALL_TENANTS && (
+          <Button icon="send" onClick={test}>
+            {t('Send a test')}
+          </Button>
+        )
+      }
+    >
+      <Routing {...editor} code={code ? undefined : editor.newName} />
+      <Templates
+        {...editor}
+        channel={{ ...bind('channel'), value: channel }}
+        locale={{ ...bind('locale'), value: locale }}
+      />
+      <div class="editor-preview">
+        <Preview {...{ draft, channel, locale }} user={bind('user')} />
+      </div>
+      <Data {...editor} />
+      <Rules {...editor} />
+    </EditorForm>
   );
 }
 
-export const NewScene = () => (
-  <Page title={t('New scene')} back={[linkTo('scenes'), t('Scenes')]}>
-    <Editor onSaved={({ code }) => go('scenes', code)} />
-  </Page>
-);
-
-const remove = (code: string) =>
+const remove = ({ name, remove: run }: Editor<SavedScene, Draft>) =>
   confirm({
-    title: t('Delete {name}?', { name: code }),
+    title: t('Delete {name}?', { name }),
     text: t(
       'New events for it are refused, unless a shared scene has the same code. Notifications already accepted are still sent.',
     ),
     submit: t('Delete'),
     danger: true,
-    async run() {
-      await send('DELETE', urlOf(code));
-      keepUnsaved(code);
-      go('scenes');
-    },
+    run,
     done: t('Deleted'),
   });
 
-export function Scene({ id: code }: { id: string }) {
-  const loading = useLoad(() => get<SavedScene>(urlOf(code)), code);
-  const [saved, setSaved] = useState<SavedScene>();
-  const scene = saved ?? loading.data;
+export function Scene({ id: code }: { id?: string }) {
+  const loading = useEditor(SCENES, code);
+  const { data: editor } = loading;
+  const tab = code && 'history' in here().query ? 'history' : 'edit';
+  const actions = editor?.edit.latest && (
+    <>
+      <Segments
+        label={t('Views')}
+        options={[
+          ['edit', t('Edit')],
+          ['history', t('Version history')],
+        ]}
+        value={tab}
+        onChange={(next) => go('scenes', code, { history: next === 'history' ? 1 : undefined })}
+      />
+      {!isInherited(editor.edit.latest) && (
+        <Button tone="danger" onClick={() => remove(editor)}>
+          {t('Delete')}
+        </Button>
+      )}
+    </>
+  );
   return (
-    <Page
-      title={code}
-      back={[linkTo('scenes'), t('Scenes')]}
-      actions={
-        scene &&
-        !isInherited(scene) && (
-          <Button tone="danger" onClick={() => remove(code)}>
-            {t('Delete')}
-          </Button>
-        )
-      }
-    >
-      <Loaded from={loading}>{() => <Editor scene={scene} onSaved={setSaved} />}</Loaded>
+    <Page title={code ?? t('New scene')} back={[linkTo('scenes'), t('Scenes')]} actions={actions}>
+      <Loaded from={loading}>
+        {(loaded) => (tab === 'history' ? <SceneHistory editor={loaded} /> : <SceneForm editor={loaded} />)}
+      </Loaded>
     </Page>
   );
 }

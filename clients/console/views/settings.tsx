@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import type { TenantView } from '../../../lambdas/contract/tenants.ts';
+import { ALL_TENANTS } from '../../../lambdas/contract/vocabulary.ts';
 import { get, path, send } from '../api.ts';
 import { useLoad } from '../loading.ts';
 import { act } from '../parts/dialog.tsx';
@@ -8,7 +9,9 @@ import { Form } from '../parts/form.tsx';
 import { Card, Page } from '../parts/layout.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { session } from '../session.ts';
+import { BrandSettings } from '../settings/brand.tsx';
 import { readList } from '../words/format.ts';
+import { readLocale } from '../words/locales.ts';
 import { t } from '../words/translate.ts';
 
 type EditedTenant = z.output<typeof TenantView>;
@@ -26,7 +29,7 @@ function SettingsForm({ tenant }: { tenant: EditedTenant }) {
     const own = {
       name: values.name,
       region: values.region.trim().toUpperCase() || undefined,
-      locale: values.locale.trim() || undefined,
+      locale: values.locale.trim() && values.locale !== locale ? readLocale(values.locale) : undefined,
       timezone: values.timezone.trim() || undefined,
       statusEvents: values.statusEvents,
     };
@@ -94,7 +97,14 @@ export function Settings() {
   const tenant = useLoad(() => get<EditedTenant>('/v1/tenant'));
   return (
     <Page title={t('Settings')}>
-      <Loaded from={tenant}>{(data) => <SettingsForm tenant={data} />}</Loaded>
+      <Loaded from={tenant}>
+        {(data) => (
+          <>
+            {data.id !== ALL_TENANTS && <SettingsForm tenant={data} />}
+            <BrandSettings brand={data.brand} />
+          </>
+        )}
+      </Loaded>
     </Page>
   );
 }

@@ -1,5 +1,9 @@
+import { EDITOR_CHINESE } from './editor-chinese.ts';
+
 /** Simplified Chinese for each English phrase, grouped by where it is first used. */
 export const CHINESE = {
+  ...EDITOR_CHINESE,
+
   // Shell
   'The server answered with status {status}.': '服务器返回了状态码 {status}。',
   'The server could not be reached. Check your connection and try again.': '无法连接服务器，请检查网络后重试。',
@@ -251,21 +255,16 @@ export const CHINESE = {
   'Add a locale': '添加语言',
   Add: '添加',
   'Remove {name}?': '移除 {name}？',
-  'Once you save, its users get the default templates.': '保存后，该语言的用户将收到默认模板。',
   Remove: '移除',
   Templates: '模板',
   'Write variables in Liquid, as {example}.': '变量使用 Liquid 语法，例如 {example}。',
   Default: '默认',
-  'While this is empty, the default template is used.': '留空时使用默认模板。',
   'Send a test': '测试发送',
   Send: '发送',
   'This sends the saved scene with the sample data, for real, on all its channels.':
     '将使用示例数据，通过已保存场景的所有渠道真实发送。',
-  'Someone else has changed this scene. Copy your edits, then reload the page.':
-    '其他人已修改此场景。请复制你的改动，然后刷新页面。',
   'A scene with this code exists already.': '该编码的场景已存在。',
   'Discard your changes?': '丢弃你的更改？',
-  'The scene goes back to how it was last saved.': '场景将恢复到上次保存时的状态。',
   "This is the operator's shared scene. Saving makes a copy for this tenant.":
     '这是平台的共享场景。保存后会为当前租户生成一份副本。',
   'Unsaved changes': '有未保存的更改',
