@@ -1,11 +1,11 @@
 import type { Message } from '../contract/messages.ts';
 import type { Templates } from '../contract/templates.ts';
-import { type Channel, descriptorOf, isOutsideChannel } from '../contract/vocabulary.ts';
+import { type Channel, descriptorOf, fieldsWith, isOutsideChannel } from '../contract/vocabulary.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import { scopeOf } from '../scenes/liquid/values.ts';
 import { Rendering } from '../scenes/rendering.ts';
 import type { MessageToRender, SceneToRender, TemplateUser } from '../scenes/scope.ts';
-import { adapterOf } from './adapters.ts';
+import type { Finish } from './adapter.ts';
 
 type Rendered<C extends Channel> = NonNullable<Templates[C]>;
 export type Compose = <C extends Channel>(channel: C, user: TemplateUser) => Promise<Rendered<C>>;
@@ -23,6 +23,15 @@ export const SAMPLE_UNSUBSCRIBE_URL = `https://example.com/v1/unsubscribe?token=
 export const hasUnsubscribeLink = ({ lane }: Pick<SceneToRender, 'lane'>, channel: Channel) =>
   lane === 'marketing' && isOutsideChannel(channel) && Boolean(descriptorOf(channel).unsubscribeLink);
 
+const finishes = new Map<Channel, Promise<Finish>>();
+
+function finishOf(channel: Channel): Promise<Finish> {
+  // The bundler includes every file that fits the pattern.
+  const finish = finishes.get(channel) ?? import(`./${channel}/finish.ts`).then((module) => module.finish);
+  finishes.set(channel, finish);
+  return finish;
+}
+
 /**
  * Renders one message's channels. `data` is JSON, or a scope that is made already. A template that reads nothing of
  * its recipient is rendered once for each locale, however many recipients there are.
@@ -37,9 +46,9 @@ export function composer(
 
   async function render(channel: Channel, rendering: Rendering): Promise<unknown> {
     if (!isOutsideChannel(channel)) return rendering.fields(contentType);
-    const adapter = await adapterOf(channel);
-    const fields = rendering.fields() as never;
-    return adapter.finish?.(fields, rendering, { onlyChecks }) ?? fields;
+    if (!fieldsWith(channel, 'needsFinish').some((field) => rendering.template[field])) return rendering.fields();
+    const finish = await finishOf(channel);
+    return finish(rendering.fields() as never, rendering, { onlyChecks });
   }
 
   return async <C extends Channel>(channel: C, user: TemplateUser) => {

@@ -22,7 +22,7 @@ export async function prepareMessage(
   { settings, user, scene, notification }: SceneContext & { user: User; notification: Notification },
   channel: OutsideChannel,
 ): Promise<PreparedMessage> {
-  const { data = '{}' } = await contentOf(services.main, notification);
+  const { data = '{}' } = notification.secret ?? (await contentOf(services.main, notification));
   const link = hasUnsubscribeLink(scene, channel) ? await unsubscribeUrl(services, notification) : undefined;
   const compose = composer({ settings, scene }, data, { bizId: notification.bizId, unsubscribeUrl: link });
   const content = await compose(channel, user);

@@ -3,6 +3,7 @@ import { auditRoutes } from './audit.ts';
 import { callbackRoutes } from './callbacks.ts';
 import { categoryRoutes } from './categories.ts';
 import { channelRoutes } from './channels.ts';
+import { fileRoutes } from './files.ts';
 import { inboxRoutes } from './inbox.ts';
 import { keyRoutes } from './keys.ts';
 import { listRoutes } from './lists.ts';
@@ -28,6 +29,7 @@ export const adminRoutes = [
   ...userRoutes,
   ...announcementRoutes,
   ...listRoutes,
+  ...fileRoutes,
   ...topicRoutes,
   ...operationRoutes,
   ...auditRoutes,

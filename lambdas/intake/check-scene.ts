@@ -55,12 +55,12 @@ export async function tryScene(settings: Settings, scene: SceneDraft): Promise<v
   }
 }
 
-const asFaultOfScene = ({ code, message }: Problem) =>
-  new Problem(
-    'invalid',
-    code === 'invalid_data' ? code : 'invalid_template',
-    message.replace(/(?<=^|; )data\b/g, 'example'),
-  );
+/** What would refuse a message is here a fault of the scene, and its data is the example. */
+function asFaultOfScene(problem: Problem): Problem {
+  if (problem.kind !== 'refused') return problem;
+  const code = problem.code.startsWith('invalid_') ? problem.code : 'invalid_template';
+  return new Problem('invalid', code, problem.message.replace(/(?<=^|; )data\b/g, 'example'));
+}
 
 export const withParts = async <S extends SceneDefinition>(
   main: Table,
@@ -77,6 +77,7 @@ export async function checkScene(
   main: Table,
   settings: Settings,
   definition: SceneDefinition,
+  drafts?: PartsByReference,
 ): Promise<NeededVariables> {
   requireFit(definition);
   checkSources(definition);
@@ -84,7 +85,7 @@ export async function checkScene(
   const checkData = schema && (await import('../scenes/json-schema.ts')).compileSchema(schema, { isNew: true });
   const misfit = example && (await orProblem(() => checkData?.(JSON.stringify(example))));
   if (misfit) throw asFaultOfScene(misfit);
-  const scene = await withParts(main, settings, definition);
+  const scene = await withParts(main, settings, definition, drafts);
   await tryScene(settings, scene);
   return variablesOf(scene);
 }

@@ -1,6 +1,7 @@
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { composer } from '../channels/compose.ts';
 import type { Addresses } from '../contract/addresses.ts';
+import type { Attached } from '../contract/attachments.ts';
 import type { Message } from '../contract/messages.ts';
 import type { User } from '../directory/users.ts';
 import { findUser, handleOf, requireActive } from '../directory/users.ts';
@@ -9,7 +10,7 @@ import { newNotification } from '../notifications/create.ts';
 import { mustTransition } from '../notifications/lifecycle.ts';
 import type { Notification } from '../notifications/notification.ts';
 import { notificationKey } from '../notifications/notification.ts';
-import { invalid, orProblem, type Problem } from '../platform/problem.ts';
+import { invalid, orProblem, Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Key } from '../platform/table.ts';
 import { MAX_AHEAD } from '../platform/time.ts';
@@ -17,11 +18,16 @@ import type { SceneContext } from '../scenes/catalog.ts';
 import { checkData } from '../scenes/check-data.ts';
 import { eventData } from '../scenes/digest-data.ts';
 import { contentFor, ownFieldsOf } from './content.ts';
+import { rendererFor } from './secrets.ts';
 /** One scene's message in one tenant, whoever it goes to. */
 export interface Send extends SceneContext {
   message: Message;
   /** With the scene, it names each recipient's notification. */
   key: string;
+  /** The message's own, once they are checked and stored. */
+  attachments?: Attached[];
+  /** The paths of the secrets in its data. */
+  secrets?: string[];
   /** The batch of a task that sends it. */
   task?: { id: string; batch: number; createdAt: number };
 }
@@ -68,13 +74,13 @@ export async function prepare(
   addressees: Addressee[],
   known?: Map<string, User>,
 ): Promise<(Prepared | Problem)[]> {
-  const { settings, scene, message, key, task } = send;
+  const { settings, scene, message, key, task, attachments } = send;
   const { tenant } = settings;
+  const options = { bizId: message.bizId, contentType: message.contentType, onlyChecks: true };
   const rendererOf = async (own?: Addressee['data']) => {
-    const data = JSON.stringify({ ...message.data, ...own });
-    await checkData(scene, data, Boolean(own));
-    const { bizId, contentType } = message;
-    return { data, compose: composer(send, eventData(scene, data, message), { bizId, contentType, onlyChecks: true }) };
+    const given = { ...message.data, ...own };
+    if (scene.schema) await checkData(scene, JSON.stringify(given), Boolean(own));
+    return rendererFor(send, given, (data) => composer(send, eventData(scene, data, message), options));
   };
   let common: ReturnType<typeof rendererOf> | undefined;
 
@@ -91,11 +97,14 @@ export async function prepare(
     const { user: id, addresses, at, found, cancelled } = addressee;
     const user = { ...requireActive('to', id, found), ...addresses };
     if (!addressee.data) common ??= rendererOf();
-    const { data, compose } = await (common && !addressee.data ? common : rendererOf(addressee.data));
+    const { data, compose, secret, censor } = await (common && !addressee.data ? common : rendererOf(addressee.data));
     const blank = newNotification(at, tenant, user, scene, message, retention);
-    const content = await contentFor(blank, user, compose, data, message);
+    const content = await orProblem(() => contentFor(blank, user, compose, data, message));
+    if (content instanceof Problem) throw censor?.(content) ?? content;
     const notification: Notification = {
       ...blank,
+      attachments,
+      secret,
       // An event for a digest is rendered only to check it, and keeps what the digest will need.
       ...(scene.digest ? { data, view: ownFieldsOf(message) } : content),
       ...(task && { bulk: true, task: { id: task.id, batch: task.batch }, addresses }),

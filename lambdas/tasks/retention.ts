@@ -1,6 +1,7 @@
 // Retention never ends before a task's work does, and nor does a cancel that the task has yet to meet.
 import pMap from 'p-map';
 import { keepTaskAliases, specKey } from '../intake/start-task.ts';
+import { holdFiles } from '../notifications/attachments.ts';
 import { businessKeysOf, EVERYONE, markerKey } from '../notifications/cancel-markers.ts';
 import { retainedUntil } from '../notifications/create.ts';
 import { notificationKey } from '../notifications/notification.ts';
@@ -33,7 +34,9 @@ export async function renewTask(services: Running, task: Task, lease: Lease<Task
     await pMap(keys, (key) => extendTtl(main, key, ttl));
   }
   await extendTtl(main, specKey(task.tenant, task.id), ttl);
-  await keepTaskAliases(main, task, await specOf(main, task), ttl);
+  const spec = await specOf(main, task);
+  await keepTaskAliases(main, task, spec, ttl);
+  if (spec.attachments) await holdFiles(main, task.tenant, spec.attachments, { task: task.id }, ttl);
   await keepCancels(services, task, ttl);
   return { renewal: undefined, ttl, at: Date.now() };
 }

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { OutsideChannel } from '../../lambdas/contract/vocabulary.ts';
 
 /** A message that a stand-in accepted. */
@@ -13,6 +14,12 @@ export interface SentItem {
   headers?: Record<string, string>;
   at: string;
   from?: string;
+  replyTo?: string;
+  cc?: string[];
+  bcc?: string[];
+  attachments?: ReturnType<typeof describeFile>[];
+  /** What an email provider echoes in its receipts. */
+  tags?: Record<string, string>;
   /** The account's public id at the provider, such as Twilio's account SID. */
   account?: string;
   reference?: string;
@@ -89,8 +96,13 @@ export interface StandIn {
   /** Says that a call does not belong to the channel, so that its mode does not apply. */
   outsideChannel?(call: StandInRequest): boolean;
   refusals: Record<CommonRefusal, () => Response> & Partial<Record<StandInRefusal, () => Response>>;
-  /** Gives `undefined` for a kind that the provider does not report. */
-  receipt?(item: SentItem, kind: StandInReceiptKind, receiptUrl: string): Request | ServiceEvent | undefined;
+  /** Gives `undefined` for a kind that the provider does not report. `about` is the item's `to`, or one of its copies. */
+  receipt?(
+    item: SentItem,
+    kind: StandInReceiptKind,
+    receiptUrl: string,
+    about: string,
+  ): Request | ServiceEvent | undefined;
   revokeTokens?(): void;
 }
 
@@ -98,5 +110,12 @@ export function describeTemplate(templateId: string, variables: Record<string, s
   const values = Object.entries(variables).map(([name, value]) => `${name}: ${value}`);
   return `[${templateId}] ${values.join(', ')}`.trimEnd();
 }
+
+export function describeFile(filename: string, contentType: string, base64: string) {
+  const bytes = Buffer.from(base64, 'base64');
+  return { filename, contentType, size: bytes.length, sha256: hash('sha256', bytes) };
+}
+
+export const recipientsOf = ({ to, cc = [], bcc = [] }: Pick<SentItem, 'to' | 'cc' | 'bcc'>) => [to, ...cc, ...bcc];
 
 export const jsonBytes = (value: unknown) => Buffer.byteLength(JSON.stringify(value));

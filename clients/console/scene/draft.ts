@@ -137,7 +137,7 @@ export function templatesOf(draft: Draft) {
 }
 
 export function definitionOf(draft: Draft) {
-  const { chains, spare, trigger, cancels, ...rest } = draft;
+  const { chains, spare, trigger, cancels, secrets, ...rest } = draft;
   const plain = (route: ChannelRoute) => (Object.keys(filled(route) ?? {}).length === 1 ? route.channel : route);
   return {
     ...rest,
@@ -145,6 +145,7 @@ export function definitionOf(draft: Draft) {
     channels: chains.map((chain) => (chain.length === 1 ? plain(chain[0] as ChannelRoute) : chain.map(plain))),
     trigger: filled(trigger),
     cancels: filled(cancels),
+    secrets: filled(secrets),
     digest: digestOf(draft),
     locale: ifTyped('locale', draft.locale, readLocale),
     example: ifTyped('example', draft.example, readExample),

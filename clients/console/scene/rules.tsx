@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import { LANES, PRIORITIES } from '../../../lambdas/contract/vocabulary.ts';
-import { type Bound, CheckField, NumberField, SelectField, TextField } from '../parts/fields.tsx';
+import { type Bound, CheckField, type Labelled, NumberField, SelectField, TextField } from '../parts/fields.tsx';
 import { Card } from '../parts/layout.tsx';
 import { readList } from '../words/format.ts';
 import { term, termOptions } from '../words/terms.ts';
@@ -50,9 +50,18 @@ export const Routing = ({ draft, change, faults, code }: Editing & { code?: Boun
   </Card>
 );
 
+/** Keeps its own text, so that a comma stays while the next entry is typed. */
+function ListField({ value = [], onChange, ...labels }: Labelled & Bound<string[] | undefined>) {
+  const [typed, setTyped] = useState(value.join(', '));
+  function change(text: string) {
+    setTyped(text);
+    onChange(readList(text));
+  }
+  return <TextField {...labels} code value={typed} onChange={change} />;
+}
+
 export function Rules({ draft, change, faults }: Editing) {
   const { trigger = {}, digest = {}, userLimit } = draft;
-  const [cancels, setCancels] = useState(draft.cancels?.join(', ') ?? '');
   const triggerField = (name: keyof typeof trigger, label: string) => (
     <TextField
       label={label}
@@ -62,10 +71,6 @@ export function Rules({ draft, change, faults }: Editing) {
       onChange={(text) => change({ trigger: { ...trigger, [name]: text } })}
     />
   );
-  function changeCancels(text: string) {
-    setCancels(text);
-    change({ cancels: readList(text) });
-  }
   return (
     <details class="card">
       <summary>{t('Limits, triggers and digests')}</summary>
@@ -107,12 +112,11 @@ export function Rules({ draft, change, faults }: Editing) {
             value={draft.priority ?? 'normal'}
             onChange={(priority) => change({ priority })}
           />
-          <TextField
+          <ListField
             label={t('Scenes that it cancels')}
-            code
             error={faults.under('cancels')}
-            value={cancels}
-            onChange={changeCancels}
+            value={draft.cancels}
+            onChange={(cancels) => change({ cancels })}
           />
           {triggerField('event', t('Another event that starts it'))}
           {triggerField('to', t('Path to the recipients in the data'))}
@@ -138,6 +142,13 @@ export function Rules({ draft, change, faults }: Editing) {
             onChange={(key) => change({ digest: { ...digest, key } })}
           />
         </div>
+        <ListField
+          label={t('Secrets in the data')}
+          hint={t('Paths such as code, with commas between them. They are kept only until the message is sent.')}
+          error={faults.under('secrets')}
+          value={draft.secrets}
+          onChange={(secrets) => change({ secrets })}
+        />
       </div>
     </details>
   );

@@ -21,6 +21,7 @@ const SETTINGS = new Map<string, PlainPhrase>(
     schema: 'Schema',
     cancels: 'Scenes that it cancels',
     userLimit: 'Limit per user, a minute',
+    secrets: 'Secrets in the data',
     retries: 'Retries',
     'trigger.event': 'Another event that starts it',
     'trigger.to': 'Path to the recipients in the data',

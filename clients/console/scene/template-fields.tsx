@@ -47,6 +47,15 @@ function Pairs({ label, value = {}, onChange }: Bound<Record<string, string> | u
   );
 }
 
+/** Shows a list with one entry on each line. */
+const asLines = ({ value, onChange }: Bound<string | string[]>): Bound<string> => ({
+  value: [value].flat().join('\n'),
+  onChange: (text) => onChange(text.includes('\n') ? text.split('\n') : text),
+});
+
+/** Who a message is from, and who gets a copy. Few scenes set these, so they are folded away. */
+const isEnvelope = ([, { group, inherited }]: [string, TemplateField]) => group === 'secondary' && inherited;
+
 const binder =
   ({ value, onChange }: Bound<TemplateDraft>) =>
   <T,>(name: string, otherwise: T): Bound<T> => ({
@@ -90,12 +99,14 @@ function InboxFields({ errorOf, ...template }: TemplateProps) {
 function OutsideFields({ channel, base, errorOf, ...template }: TemplateProps) {
   const bind = binder(template);
   const [heldAtFirst] = useState(Boolean(template.value.templateId));
+  const envelope = fieldsOf(channel).filter(isEnvelope);
+  const [envelopeAtFirst] = useState(envelope.some(([name]) => template.value[name]));
   const bodies = bodiesOf(channel);
   const body = chosenBody(channel, template.value) ?? chosenBody(channel, base) ?? bodies[0]?.[0] ?? '';
 
-  function input([name, { label, hint, max, rows, format, inherited }]: [string, TemplateField]) {
+  function input([name, { label, hint, max, rows, format, inherited, copies }]: [string, TemplateField]) {
     const labels = { label: channelWords(label), hint: hint && channelWords(hint), error: errorOf(name) };
-    const fromBase = inherited && base?.[name] ? String(base[name]) : undefined;
+    const fromBase = inherited && base?.[name] ? [base[name]].flat().join(', ') : undefined;
     if (name === 'layout') {
       return (
         <LayoutField key={name} {...labels} inherited={fromBase} isMarkdown={body === 'markdown'} {...bind(name, '')} />
@@ -111,10 +122,11 @@ function OutsideFields({ channel, base, errorOf, ...template }: TemplateProps) {
     }
     if (format === 'literal') return <TextField key={name} {...labels} code {...bind(name, '')} />;
     const syntax = format === 'link' ? undefined : format;
-    return <CodeField key={name} {...labels} syntax={syntax} rows={rows} placeholder={fromBase} {...bind(name, '')} />;
+    const text = copies ? asLines(bind<string | string[]>(name, '')) : bind(name, '');
+    return <CodeField key={name} {...labels} syntax={syntax} rows={rows} placeholder={fromBase} {...text} />;
   }
 
-  const others = fieldsOf(channel).filter(([name]) => !bodies.some(([each]) => each === name));
+  const others = fieldsOf(channel).filter(([name]) => ![...bodies, ...envelope].some(([each]) => each === name));
   const inputs = (wanted: TemplateField['group']) => others.filter(([, { group }]) => group === wanted).map(input);
   const unused = bodies.find(([name]) => name !== body && template.value[name])?.[1];
   const bodyInput = bodies.length > 0 && (
@@ -141,6 +153,12 @@ function OutsideFields({ channel, base, errorOf, ...template }: TemplateProps) {
   return (
     <>
       {own}
+      {envelope.length > 0 && (
+        <details open={envelopeAtFirst}>
+          <summary>{t('Sender and copies')}</summary>
+          <div class="stack">{envelope.map(input)}</div>
+        </details>
+      )}
       <details open={heldAtFirst}>
         <summary>{t('Use a template that the provider holds')}</summary>
         <div class="stack">{held}</div>

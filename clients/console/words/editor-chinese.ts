@@ -37,6 +37,7 @@ export const EDITOR_CHINESE = {
 
   // Templates
   Layout: '布局',
+  'Sender and copies': '发件人与抄送',
   Preheader: '预览摘要',
   'What mail programs show after the subject.': '邮件客户端在主题之后显示的文字。',
   'A link on a line of its own becomes a button.': '单独成行的链接会显示为按钮。',
@@ -59,6 +60,9 @@ export const EDITOR_CHINESE = {
   'Channels that are not sent on': '不发送的渠道',
 
   // Data
+  'Secrets in the data': '数据中的机密字段',
+  'Paths such as code, with commas between them. They are kept only until the message is sent.':
+    '填写路径（如 code），用逗号分隔。它们只保留到消息发出为止。',
   Data: '数据',
   'Saved with the scene. Every save checks the templates against it.': '随场景一起保存。每次保存都会用它校验模板。',
   'The preview uses made-up values. Put in real ones, and they are saved with the scene.':

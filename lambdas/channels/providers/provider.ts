@@ -6,14 +6,25 @@ import type { OutsideTemplates } from '../../contract/templates.ts';
 import type { Lane, OutsideChannel, Priority } from '../../contract/vocabulary.ts';
 import type { QuotaReading } from '../../directory/tenants.ts';
 
+export interface OutgoingFile {
+  /** One line of any text. */
+  filename: string;
+  contentType: string;
+  bytes: Buffer;
+}
+
 export interface Outgoing<C extends OutsideChannel> {
   /** One address: an email address, an E.164 number, a device token or an openid. */
   to: string;
   content: OutsideTemplates[C];
+  /** On a channel that has them. */
+  attachments?: OutgoingFile[];
   priority: Priority;
   lane: Lane;
   /** Names the delivery, in at most 110 of `A-Za-z0-9_-`. A provider that can echoes it in its receipts. */
   reference: string;
+  /** The id of the inbox item that the message is about. */
+  notificationId: string;
   /** Where this account's receipts go. It already has a query string, which holds a secret. */
   receiptUrl: string;
   /** Set on marketing email, which must carry it as the RFC 8058 one-click headers. */
@@ -46,6 +57,8 @@ export interface Receipt {
   messageId?: string;
   /** In the form of `Outgoing.to`, except that an email's domain is always in Punycode. */
   address?: string;
+  /** The address got a copy, so this says nothing of the delivery. */
+  copy?: true;
   code?: string;
   /** As in an `Outcome`. */
   scope?: SuppressionScope;
@@ -93,6 +106,8 @@ export interface Provider<C extends OutsideChannel = OutsideChannel, Settings = 
   secrets: z.ZodType<Secrets>;
   /** The default limit for one account. */
   perMinute: number;
+  /** Its rate and its quota count each copy as a message. */
+  countsCopies?: true;
   /** For providers that send on the deployment's own AWS role: what the operator must have granted the tenant. */
   identity?(settings: Settings): string;
   /** For those of them that can say what the AWS account may send. It throws if the provider will not. */

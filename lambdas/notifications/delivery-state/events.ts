@@ -15,6 +15,7 @@ export type SkipReason =
   | 'no_consent'
   | 'user_limit'
   | 'expired'
+  | 'secret_gone'
   | 'cancelled'
   | 'recalled'
   | 'not_pending';
@@ -26,7 +27,8 @@ export type WaitReason =
   | 'daily_quota'
   | 'marketing_throttle'
   | 'failover'
-  | 'digest_changed';
+  | 'digest_changed'
+  | 'large_attachments';
 
 /** The channels that a user must not, or cannot, be sent to. */
 export type Ineligible = Partial<Record<Channel, SkipReason>>;
