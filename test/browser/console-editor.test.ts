@@ -232,7 +232,7 @@ describe('saving', () => {
     ['a saved scene', 'scenes/hello', {}, 'scenes/hello'],
   ])('%s keeps what is typed during a save, and saves after a lost answer', async (_, view, first, path) => {
     const { page, stored } = await editing(HELLO, { view });
-    await fill(page, { ...first, Title: 'Lost' });
+    await fill(page, { ...first, Title: 'Lost', Link: '/{{ a }}/b' });
     await onNextSave(page, (route) => route.abort());
     await button(page, 'Save').click();
     await see(page, /^The server could not be reached/);
@@ -246,6 +246,7 @@ describe('saving', () => {
     await save(page);
     await button(page, 'Delete').waitFor();
     await see(page, 'Unsaved changes');
+    await see(page, /^The scene now needs this data.*: a$/);
     expect((await stored(path)).templates.in_app.title).toBe('Second');
     await save(page);
     expect((await stored(path)).templates.in_app.title).toBe('Typed meanwhile');

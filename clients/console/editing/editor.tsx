@@ -5,7 +5,7 @@ import { ApiRefusal, path } from '../api.ts';
 import { useLoad } from '../loading.ts';
 import { go } from '../location.ts';
 import { confirm, openDialog } from '../parts/dialog.tsx';
-import { toast } from '../parts/toasts.tsx';
+import { dismissToast, toast } from '../parts/toasts.tsx';
 import { session } from '../session.ts';
 import { t } from '../words/translate.ts';
 import type { FieldWording } from './changes.tsx';
@@ -31,6 +31,8 @@ export interface Editable<S, D> extends FieldWording {
   /** Says who saved this version, and when. */
   savedBy(name: string, saved: S): Promise<string | undefined>;
   nameTaken(): FieldFault;
+  /** Makes up for what an earlier, lost answer would have said. */
+  afterLostAnswer?(name: string, answer: S): Promise<S>;
 }
 
 /** It is the operator's or built in, so saving makes a copy and there is nothing to delete. */
@@ -86,7 +88,9 @@ export function useEditor<S extends Versioned, D extends object>(kind: Editable<
   const editing = (draft: D, base?: S) => (base && isSame(draft, kind.draftOf(base)) ? undefined : { base, draft });
 
   /** What was typed while the call was under way is still unsaved. */
-  function finish(named: string, sent: D, answer: S) {
+  async function finish(named: string, sent: D, given: S) {
+    const wasLost = edit.unanswered.length > 1;
+    const answer = (wasLost && (await kind.afterLostAnswer?.(named, given).catch(() => given))) || given;
     const unsaved = isSame(draftNow(), sent) ? undefined : { base: answer, draft: draftNow() };
     const saved = { latest: answer, answer, unsaved, unanswered: [] };
     if (name) update(saved);
@@ -191,6 +195,8 @@ export function useEditor<S extends Versioned, D extends object>(kind: Editable<
     save: () =>
       trySave().catch((error) => {
         setFault(error);
+        // An earlier "Saved" must not stand beside this refusal.
+        dismissToast();
         if (!shown.current)
           toast(t('{name} was not saved: {cause}', { name: name || edit.newName, cause: error.message }), 'bad');
         throw error;

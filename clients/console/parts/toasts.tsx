@@ -5,7 +5,7 @@ import { Icon } from './icon.tsx';
 let current: { text: string; tone: 'good' | 'bad' } | undefined;
 let timer: ReturnType<typeof setTimeout>;
 
-function dismiss() {
+export function dismissToast(): void {
   current = undefined;
   redraw();
 }
@@ -14,7 +14,7 @@ function dismiss() {
 export function toast(text: string, tone: 'good' | 'bad' = 'good'): void {
   current = { text, tone };
   clearTimeout(timer);
-  if (tone === 'good') timer = setTimeout(dismiss, 5000);
+  if (tone === 'good') timer = setTimeout(dismissToast, 5000);
   redraw();
 }
 
@@ -24,7 +24,7 @@ export const Toasts = () => (
       <div class={`toast ${current.tone}`}>
         <Icon name={current.tone === 'good' ? 'check' : 'alert'} />
         <span>{current.text}</span>
-        <button type="button" class="button quiet square" aria-label={t('Dismiss')} onClick={dismiss}>
+        <button type="button" class="button quiet square" aria-label={t('Dismiss')} onClick={dismissToast}>
           <Icon name="close" />
         </button>
       </div>

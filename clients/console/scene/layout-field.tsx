@@ -1,10 +1,13 @@
 import type * as z from 'zod';
-import { DEFAULT_LAYOUT, type PartSummary } from '../../../lambdas/contract/parts.ts';
+import type { DEFAULT_LAYOUT, PartSummary } from '../../../lambdas/contract/parts.ts';
 import { getAll } from '../api.ts';
 import { useLoad } from '../loading.ts';
 import { linkTo } from '../location.ts';
 import { type Bound, type Labelled, SelectField } from '../parts/fields.tsx';
 import { t } from '../words/translate.ts';
+
+/** Importing the value would bring the contract's schemas into the browser. */
+const FOR_MARKDOWN: typeof DEFAULT_LAYOUT = 'default';
 
 interface LayoutProps extends Labelled, Bound<string> {
   /** The default template's, which a translation takes unless it names its own. */
@@ -17,7 +20,7 @@ export function LayoutField({ inherited, isMarkdown, error, ...field }: LayoutPr
   const names = new Set([...(layouts.data?.map(({ name }) => name) ?? []), field.value].filter(Boolean));
   const unnamed = isMarkdown ? t('Automatic (default)') : t('None: the HTML goes as written');
   const otherwise = inherited ? t('As in the default template ({name})', { name: inherited }) : unnamed;
-  const inUse = field.value || inherited || (isMarkdown && DEFAULT_LAYOUT);
+  const inUse = field.value || inherited || (isMarkdown && FOR_MARKDOWN);
   return (
     <div class="linked-field">
       <SelectField

@@ -1,5 +1,8 @@
 import { useLayoutEffect } from 'preact/hooks';
+import type * as z from 'zod';
+import type { SceneVariables } from '../../../lambdas/contract/scenes.ts';
 import { ALL_TENANTS, CHANNELS, type Channel } from '../../../lambdas/contract/vocabulary.ts';
+import { get, path } from '../api.ts';
 import { type Editable, type Editor, isInherited, useEditor } from '../editing/editor.tsx';
 import { EditorForm, Variables } from '../editing/editor-form.tsx';
 import { FieldFault } from '../editing/faults.ts';
@@ -32,12 +35,17 @@ const SCENES: Editable<SavedScene, Draft> = {
     const found = (await versionsOf(code)).find((each) => each.version === version);
     return found && `${found.author} · ${formatTime(found.at)}`;
   },
+  // The server now compares with the lost save, and finds nothing new. So all that the scene needs is listed.
+  async afterLostAnswer(code, answer) {
+    const { items } = await get<z.output<typeof SceneVariables>>(path`/v1/scenes/${code}/variables`);
+    return { ...answer, newVariables: items.filter(({ required }) => required).map((each) => each.path) };
+  },
   nameTaken: () => new FieldFault('code', t('A scene with this code exists already.')),
 };
 
 /** The tab that holds the field at a path such as `locales.de.email.html`. */
-function tabOf(path: string) {
-  const [, locale = '', name] = /^(?:templates|locales\.([^.]+))\.(\w+)/.exec(path) ?? [];
+function tabOf(place: string) {
+  const [, locale = '', name] = /^(?:templates|locales\.([^.]+))\.(\w+)/.exec(place) ?? [];
   const channel = CHANNELS.find((each) => each === name);
   return channel && { locale, channel };
 }
