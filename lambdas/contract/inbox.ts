@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { category, paging, timestamp } from './fields.ts';
-import { CHANNELS, CONTENT_TYPES, PRIORITIES } from './vocabulary.ts';
+import { CHANNELS, CONTENT_TYPES, LANES, PRIORITIES } from './vocabulary.ts';
 
 /** Above this the count says `more`. */
 export const MAX_COUNT = 1000;
@@ -8,7 +8,7 @@ export const MAX_COUNT = 1000;
 export const InboxQuery = z.strictObject({
   ...paging,
   category: category.optional(),
-  state: z.enum(['unread', 'archived']).optional(),
+  state: z.enum(['unread', 'archived', 'snoozed']).optional(),
 });
 export type InboxQuery = z.output<typeof InboxQuery>;
 
@@ -35,6 +35,7 @@ export const InboxItem = z.object({
   read: z.boolean(),
   readAt: timestamp.optional(),
   archived: z.boolean(),
+  snoozedUntil: timestamp.optional().describe('When it comes back, unread. Until then it is not counted.'),
   createdAt: timestamp,
   expiresAt: timestamp.optional(),
   banner: z.boolean().optional(),
@@ -60,14 +61,36 @@ export const InboxCount = z.object({
 });
 export type InboxCount = z.output<typeof InboxCount>;
 
-export const Category = z.object({
+const Named = z.object({
   id: z.string(),
-  inbox: z.boolean().describe('Whether it has items in the inbox.'),
+  name: z.string().optional().describe("Its display name, in the user's language."),
+  names: z.record(z.string(), z.string()).optional().describe('Its display names, by language tag.'),
+});
+export type Named = z.output<typeof Named>;
+
+const Switchable = z.object({
   channels: z.array(z.enum(CHANNELS)).describe('Those that the user can switch.'),
   optIn: z.array(z.enum(CHANNELS)).describe('Of those, the ones that stay off until the user switches them on.'),
+});
+export type Switchable = z.output<typeof Switchable>;
+
+export const Category = z.object({
+  ...Named.shape,
+  ...Switchable.shape,
+  inbox: z.boolean().describe('Whether it has items in the inbox.'),
   critical: z.boolean().describe('Some of its scenes ignore preferences.'),
+  withoutMarketing: Switchable.describe('The same for its scenes that an unsubscribe link leaves alone.'),
+  scenes: z
+    .array(z.object({ ...Named.shape, ...Switchable.shape, lane: z.enum(LANES) }))
+    .describe('Those to offer singly: each has a display name, or a choice of this user.'),
 });
 export type Category = z.output<typeof Category>;
+
+export const Categories = z.object({
+  items: z.array(Category),
+  timezone: z.string().describe("The zone of quiet hours that name none: the user's, the tenant's or UTC."),
+});
+export type Categories = z.output<typeof Categories>;
 
 /** What the server sends on a socket. Only a new item sets `id` and `alert`. */
 export interface Frame {

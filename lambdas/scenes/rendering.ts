@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Layout, PartialTemplate } from '../contract/parts.ts';
 import type { Channel, ContentType } from '../contract/vocabulary.ts';
-import { assumedLocale, isSameLanguage, localeFor } from '../directory/locales.ts';
+import { assumedLocale, isWrittenAlike, localeFor } from '../directory/locales.ts';
 import { BY_WALL_CLOCK } from '../platform/cache.ts';
 import { Problem } from '../platform/problem.ts';
 import { MINUTE } from '../platform/time.ts';
@@ -17,7 +17,7 @@ import { TimeLimitPassed } from './liquid/faults.ts';
 import { MemoryBudget, withWatchdog } from './liquid/limits.ts';
 import type { TemplateScope } from './liquid/values.ts';
 import { referenceOf } from './parts.ts';
-import { type MessageToRender, Scopes, type TemplateUser } from './scope.ts';
+import { type MessageToRender, type RecipientLinks, Scopes, type TemplateUser } from './scope.ts';
 
 /** For one channel of one recipient's message. */
 export const TIME_LIMIT_MS = 2000;
@@ -28,7 +28,7 @@ const ranLong = new LRUCache<string, true>({ max: 1000, ttl: 5 * MINUTE, ...BY_W
 /** In characters. */
 const LINE_LIMIT = 2048;
 /** Plain text that may have a value inside a web address. */
-const MAY_HAVE_URL = /:\/\/|\}\/|\brender\b/;
+const MAY_HAVE_URL = /:\/\/|\}[/?]\S|\brender\b/;
 
 const FILLS = { text: fillText, link: fillUrl, markdown: fillMarkdown, json: fillJson };
 
@@ -59,12 +59,12 @@ export class Rendering {
   #timeLeft: number;
   #render?: FieldRender;
 
-  constructor(message: MessageToRender, channel: Channel, user: TemplateUser, unsubscribeUrl?: string) {
+  constructor(message: MessageToRender, channel: Channel, user: TemplateUser, links: RecipientLinks) {
     const { locale, language } = translationFor(message, channel, user);
     const template = templateIn(message.scene, channel, locale);
     if (!template) throw new Problem('refused', 'render_failed', `templates.${channel}: the scene has none`);
     this.message = message;
-    this.scopes = new Scopes(message, user, unsubscribeUrl);
+    this.scopes = new Scopes(message, user, links);
     this.template = template as Record<string, unknown>;
     this.language = language;
     this.#path = templatePath(channel, locale);
@@ -143,12 +143,12 @@ export class Rendering {
       ...output,
       memory: new MemoryBudget(),
       locale: this.#locale,
-      dateLocale: () => (isSameLanguage(this.#locale, this.language) ? this.#locale : this.language),
+      dateLocale: () => (isWrittenAlike(this.#locale, this.language) ? this.#locale : this.language),
       partial: (name) =>
         parse(this.placeOf(field), (parts[referenceOf('partial', name)] as PartialTemplate).source, isMarkdown)
           .templates,
       sharedScope: () => this.scopes.forPart(layout?.variables),
-      standsIn: (name) => Boolean(standIns?.includes('data')) && name !== 'unsubscribeUrl',
+      standsIn: (name) => Boolean(standIns?.includes('data')) && !['unsubscribeUrl', 'preferencesUrl'].includes(name),
       inside: layout ? [`layout ${layout.name}`] : [],
     };
     this.#render = render;

@@ -24,6 +24,11 @@ export interface MessageToRender {
   standIns?: ('data' | 'cells' | 'user' | 'tenant')[];
 }
 
+export interface RecipientLinks {
+  unsubscribeUrl?: string;
+  preferencesUrl?: string;
+}
+
 const toScope = (value: object) => scopeOf(JSON.stringify(value));
 const memoized =
   <T>(make: () => T, value?: T) =>
@@ -39,11 +44,11 @@ export class Scopes {
   readonly #message: MessageToRender;
   readonly #given: TemplateScope;
 
-  constructor(message: MessageToRender, user: TemplateUser, unsubscribeUrl: string | undefined) {
+  constructor(message: MessageToRender, user: TemplateUser, { unsubscribeUrl, preferencesUrl }: RecipientLinks) {
     const { settings, scene, bizId, standIns } = message;
     const { id, name = id } = settings.tenant;
     this.#message = message;
-    this.#given = toScope({ bizId, unsubscribeUrl: unsubscribeUrl ?? (scene.lacksBuiltIns && '') });
+    this.#given = toScope({ bizId, preferencesUrl, unsubscribeUrl: unsubscribeUrl ?? (scene.lacksBuiltIns && '') });
     this.tenant = memoized(() =>
       standIns?.includes('tenant') ? STAND_IN : toScope({ id, name, brand: brandOf(settings) }),
     );
@@ -62,24 +67,29 @@ export class Scopes {
   /** In a scene's own templates the data wins, so that no built-in name can change what a scene prints. */
   forScene(): TemplateScope {
     const { scene, data } = this.#message;
-    const builtIns = scene.lacksBuiltIns ? {} : { data };
+    const builtIns = scene.lacksBuiltIns ? {} : { data: this.#ifUnknown() ?? data };
     return this.#withBuiltIns({ ...builtIns, ...this.#given, ...data }, !scene.lacksBuiltIns && !('tenant' in data));
   }
 
   /** Layouts and partials serve many scenes, so there the built-in names win. */
   forPart(own?: TemplateScope): TemplateScope {
     const { data } = this.#message;
-    return this.#withBuiltIns({ ...data, unsubscribeUrl: undefined, ...this.#given, data, ...own }, true);
+    const noLinks = { unsubscribeUrl: undefined, preferencesUrl: undefined };
+    return this.#withBuiltIns({ ...data, ...noLinks, ...this.#given, data: this.#ifUnknown() ?? data, ...own }, true);
   }
 
+  /** Data that is not known may have any field, even one with a built-in name. */
+  #ifUnknown = () => (this.#message.standIns?.includes('data') ? STAND_IN : undefined);
+
   #withBuiltIns(scope: TemplateScope, withTenant: boolean): TemplateScope {
-    const given = this.#message.data.user;
+    const given = this.#message.data.user ?? this.#ifUnknown();
     const user = () => {
       this.readUser = true;
       if (given === undefined) return this.user();
       return new SharedName(given, { locale: null, ...this.user() });
     };
-    if (withTenant) Object.defineProperty(scope, 'tenant', { get: this.tenant });
+    const tenant = () => (this.#ifUnknown() ? new SharedName(STAND_IN, this.tenant() as TemplateScope) : this.tenant());
+    if (withTenant) Object.defineProperty(scope, 'tenant', { get: tenant });
     return Object.defineProperty(scope, 'user', { get: user });
   }
 }

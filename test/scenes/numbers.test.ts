@@ -16,6 +16,10 @@ test.each([
   [yes('a < 5 or a >= 5'), '{}', 'no'],
   [yes('list contains 2'), '{"list":[1.0,2.0]}', 'yes'],
   [yes('a < b'), '{"a":"2027-03-01T08:00:00+08:00","b":"2027-03-01T01:00:00Z"}', 'yes'],
+  [yes('a < b'), '{"a":"4 March 2027","b":"25 March 2027"}', 'yes'],
+  [yes('a < b'), '{"a":"25.03.2027","b":"13.04.2027"}', 'yes'],
+  [yes('a >= "1.2.0"'), '{"a":"1.2.3"}', 'yes'],
+  ['{{ list | sort }}', '{"list":["10.0.0.2","10.0.0.1","3 Pens 2027"]}', '10.0.0.1, 10.0.0.2, 3 Pens 2027'],
   [yes('a < "17:00"'), '{"a":"08:00"}', 'yes'],
   ['{% case n %}{% when 1 %}one{% when 2, 3 %}few{% else %}many{% endcase %}', '{"n":2.0}', 'few'],
   [
@@ -28,6 +32,12 @@ test.each([
     '{"a":9.50,"b":"9.50"}',
     '9.50 9.50 "9.50" 4 4',
   ],
+  [
+    '{{ "1,2" | split: "," | concat: list | uniq }} {{ "abcdefg" | truncate: 5, "000" }}',
+    '{"list":["2","3"]}',
+    '1, 2, 3 ab000',
+  ],
+  ['{% for i in (1..4) limit: 2 %}{% endfor %}{% for i in (1..4) offset: continue %}{{ i }}{% endfor %}', '{}', '34'],
   ['{{ a | plus: b }}', '{"a":19.99,"b":4.99}', '24.98'],
   ['{{ a | times: 3 }} {{ 0.3 | minus: 0.1 }} {{ 1 | divided_by: 8 }}', '{"a":1.1}', '3.3 0.2 0.125'],
   ['{{ 7 | divided_by: 2, true }} {{ -7 | divided_by: 2, true }} {{ -7 | modulo: 3 }}', '{}', '3 -4 2'],
@@ -36,6 +46,10 @@ test.each([
     '{}',
     '1.01 -3 -2 -1 0',
   ],
+  ['{{ 100 | divided_by: 3 | times: 3 | floor }} {{ 2 | divided_by: 3 | times: 3 | ceil }}', '{}', '100 2'],
+  ['{% assign t = 1 | divided_by: 3 %}{{ t }} {{ t | plus: t | plus: t }}', '{}', '0.33333333333333333333 1'],
+  ['{{ a | divided_by: 30 | times: 15 | money: "EUR" }}', '{"a":10.03}', '€5.02'],
+  ['{{ 7 | modulo: -3 }} {{ -6 | modulo: 3 }} {{ 5.5 | modulo: 2 }} {{ user | plus: 1 }}', '{"user":5}', '-2 0 1.5 6'],
   ['{{ a | at_least: 5 }} {{ a | at_most: 5 }} {{ a | plus: 1 }}', '{"a":10.50}', '10.50 5 11.5'],
   ['{{ a | plus: 1 }}', '{"a":12345678901234567890}', '12345678901234567891'],
   ['{{ items | sum: "p" }}', '{"items":[{"p":0.1},{"p":"0.2"},{}]}', '0.3'],
@@ -84,9 +98,13 @@ test.each(['1,250.50', '12,5', '5 kg', '$5', '1.2.3', '0x10', 'N/A', true])('%j 
 
 test.each([
   [yes('a > b'), { a: '1,250.50', b: '900,00' }, /^data.a: is not a plain/],
+  [yes('a > b'), { a: '20 EUR', b: '150 EUR' }, /^data.a: is not a plain/],
   ['{{ list | sort }}', { list: ['5', '1,250'] }, /^data.list.1: is not a plain/],
   ['{{ items | sum: "p" }}', { items: [{ p: 1 }, { p: '1,250' }] }, /^data.items.1.p: is not a plain/],
   ['{{ a | plus: 1 }}', { a: '' }, /^data.a: is not a plain/],
+  ['{% for i in (1..a) %}x{% endfor %}', { a: '1,200' }, /^data.a: is not a plain/],
+  ['{% for i in (1..3) limit: a %}x{% endfor %}', { a: '1,200' }, /^data.a: is not a plain/],
+  ['{{ "abc" | truncate: a }}', { a: '1,200' }, /^data.a: is not a plain/],
   ['{{ 1 | divided_by: a }}', { a: 0 }, /^data.a: is 0/],
   ['{{ 1 | money: a }}', { a: 'EURO' }, /^data.a: is not a currency/],
   ['{{ 1 | money }}', {}, 'needs a currency'],
@@ -106,4 +124,9 @@ test('amounts add up and compare as their cents do', async () => {
     }),
     { seed: 1, numRuns: 300 },
   );
+});
+
+test('what is worked out from a masked secret is masked', async () => {
+  const source = '{{ a | times: 2 | money: "EUR" }} {{ 1 | plus: a }} {{ items | sum: "p" }} {{ a | date: "long" }}';
+  expect(await text(source, { a: '••••••', items: [{ p: 1 }, { p: '••••••' }] })).toBe('•••••• •••••• •••••• ••••••');
 });

@@ -120,6 +120,7 @@ describe('the recipient', () => {
     const body = '{{ user.id }} {{ user.attributes.tier }} {{ user.name }} {{ data.user.id }}';
     expect(await textsFor(body, data, people)).toEqual(['g gold Bo author', 't tin Bo author']);
     expect(await text('{{ user | upcase }} {{ user.id }}', { user: 'bo' })).toBe('BO u1');
+    expect(await text('{{ user.first }} {{ user.size }}', { user: ['a', 'b'] })).toBe('a 2');
   });
 });
 
@@ -132,7 +133,7 @@ describe('a new built-in name', () => {
   });
 
   test('is not seen by a scene that the release stored', async () => {
-    const source = `${body}[{{ unsubscribeUrl }}]`;
+    const source = `${body}[{{ unsubscribeUrl }}{{ preferencesUrl | default: '' }}]`;
     expect(await textsFor(source, { a: 1 }, [{}], { lacksBuiltIns: true })).toEqual(['us here 0[]']);
   });
 });

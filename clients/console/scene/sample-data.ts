@@ -8,7 +8,7 @@ const OPERAND = new RegExp(String.raw`\|\s*(?:${ARITHMETIC}):\s*${PATH}`, 'gu');
 const LOOP = new RegExp(String.raw`\{%-?\s*for\s+(\S+)\s+in\s+${PATH}`, 'gu');
 const ASSIGNED = /\{%-?\s*(?:assign|capture)\s+([^\s=%]+)/g;
 const TAKES_NUMBER = new RegExp(`^(${ARITHMETIC}|money|number|round)$`);
-const BUILT_IN = ['user', 'tenant', 'unsubscribeUrl', 'forloop'];
+const BUILT_IN = ['user', 'tenant', 'unsubscribeUrl', 'preferencesUrl', 'forloop'];
 
 const placeholder = (path: string) => `[${path}]`;
 

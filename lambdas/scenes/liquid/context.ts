@@ -1,7 +1,16 @@
 import { Context, type Drop, type Filter, type Liquid, type Template, toValue, toValueSync } from 'liquidjs';
-import { fill, type Slot, slotFor } from '../escaping/markup.ts';
+import { escapeHtml, fill, type Slot, slotFor } from '../escaping/markup.ts';
 import type { MemoryBudget } from './limits.ts';
-import { Captured, EscapedText, printed, STAND_IN, type TemplateScope, TextValue } from './values.ts';
+import {
+  Captured,
+  EscapedText,
+  type Escapes,
+  printed,
+  SharedName,
+  STAND_IN,
+  type TemplateScope,
+  TextValue,
+} from './values.ts';
 
 /** What one field's tags and filters share while it is rendered. */
 export interface FieldRender {
@@ -17,6 +26,8 @@ export interface FieldRender {
   sharedScope(): TemplateScope;
   /** Whether a name that the data lacks gets a stand-in. */
   standsIn(name: string): boolean;
+  /** One has been given, so what the template has assigned since may depend on it. */
+  hasGuessed?: true;
   /** The layout and the partials that it is inside, as an error names them. */
   inside: string[];
   /** The last field that was looked for and not found. `holder` is left out at the top of the data. */
@@ -46,16 +57,24 @@ export class RenderContext extends Context {
     return new RenderContext(this.liquid, item, this.render, item);
   }
 
-  override readProperty(holder: object, key: string | number | Drop): unknown {
-    if (holder === STAND_IN || key === STAND_IN) return STAND_IN;
+  override readProperty(from: object, key: string | number | Drop): unknown {
+    const holder = from instanceof SharedName ? (SharedName.holderOf(from, printed(key)) as object) : from;
+    if (holder === STAND_IN || key === STAND_IN) return this.#standIn();
+    if (this.render.hasGuessed && holder === this.bottom()) return STAND_IN;
     const value = super.readProperty(holder instanceof TextValue ? (holder.text as never) : holder, key);
     if (value !== undefined) return value;
     const name = String(toValue(key));
     const isTop = holder === this.globals || holder === this.environments;
-    if (isTop && this.render.standsIn(name)) return STAND_IN;
+    if (isTop && this.render.standsIn(name)) return this.#standIn();
     const origin = holder === this.bottom() ? this.origins?.get(name) : undefined;
     this.render.missed = origin ?? { holder: isTop ? this.item : holder, name };
     return undefined;
+  }
+
+  #standIn(): object {
+    // With an example, the template's own variables are still worth checking.
+    if (this.render.standsIn('data')) this.render.hasGuessed = true;
+    return STAND_IN;
   }
 
   /** Notes that a partial's argument is the field that was just missed, so that an error can name the field. */
@@ -75,10 +94,21 @@ export class RenderContext extends Context {
   markupFor(value: unknown, isRaw: boolean): string {
     const { slots, memory } = this.render;
     if (value instanceof Captured) return value.markup;
-    if (isRaw || !slots) return value instanceof EscapedText ? value.escapes.html : printed(value);
+    if (isRaw || !slots) return printed(this.replacingEscaped(value, (_, { html }) => html));
     const slot = { value, text: printed(value), ...(value instanceof EscapedText && value.escapes) };
     memory.use(slot.text.length);
     return slotFor(slots, slot);
+  }
+
+  /** `value`, with something in place of each text in it that has an escaped form. */
+  replacingEscaped(value: unknown, by: (text: string, escapes: Escapes) => string): unknown {
+    const { isHtml, slots = [] } = this.render;
+    if (Array.isArray(value)) return value.map((each) => this.replacingEscaped(each, by));
+    if (value instanceof EscapedText) return by(value.text, value.escapes);
+    if (!(value instanceof Captured && isHtml)) return value;
+    const html = fill(value.markup, slots, ({ text }) => escapeHtml(text));
+    this.render.memory.use(html.length);
+    return by(value.text, { html });
   }
 
   captured(markup: string): Captured | string {

@@ -1,10 +1,18 @@
 import MarkdownIt from 'markdown-it';
-import { PLACEHOLDER } from '../../../scenes/escaping/markup.ts';
 
 // Lines inside a loop are often indented, which must not make code of them.
 const markdown = new MarkdownIt({ html: true, breaks: true }).disable('code');
 
-const VALUE_AS_LINK = new RegExp(`<(${PLACEHOLDER.source})>`, 'g');
+// By CommonMark's rule, `**Total:**5` is not bold, nor is much Chinese, which has no spaces. Here only a blank stops it.
+markdown.inline.State = class extends markdown.inline.State {
+  override scanDelims(start: number, canSplitWord: boolean) {
+    const found = super.scanDelims(start, canSplitWord);
+    if (this.src[start] !== '*' || found.length !== 2) return found;
+    const [before, after] = [this.src.charAt(start - 1), this.src.charAt(start + 2)];
+    return { ...found, can_open: /\S/.test(after), can_close: /\S/.test(before) };
+  }
+};
+
 const LINK_ALONE = /^<p>(<a href="[^"]*"[^>]*>(?:(?!<a |<img |<\/a>).)+<\/a>)<\/p>$/gm;
 
 /** A table, since Outlook pads nothing else. */
@@ -13,7 +21,7 @@ const BUTTON =
 
 export const markdownToHtml = (source: string): string =>
   markdown
-    .render(source.replace(VALUE_AS_LINK, '[$1]($1)'))
+    .render(source)
     .replaceAll('<table>', '<table class="rows">')
     .replaceAll('<th>', '<th style="text-align:start">')
     .replace(LINK_ALONE, BUTTON);
