@@ -1,4 +1,4 @@
-import type { BrowserContextOptions, Locator, Page } from 'playwright-core';
+import type { BrowserContextOptions, FrameLocator, Locator, Page } from 'playwright-core';
 import { DEMO_SCENES, demoUsers } from '../../local/demo-data.ts';
 import { type TenantSetup, useBelfry } from '../support/belfry.ts';
 import { useBrowser } from '../support/browser.ts';
@@ -11,7 +11,7 @@ export const field = (within: Page | Locator, label: string) => within.getByLabe
 export const radio = (page: Page, name: string | RegExp) => page.getByRole('radio', { name, exact: true });
 export const row = (page: Page, hasText: string) => page.getByRole('row').filter({ hasText });
 export const dialog = (page: Page) => page.getByRole('dialog');
-export const see = (within: Page | Locator, text: string | RegExp) =>
+export const see = (within: Page | Locator | FrameLocator, text: string | RegExp) =>
   within.getByText(text, { exact: true }).filter({ visible: true }).first().waitFor();
 
 export async function fill(within: Page | Locator, values: Record<string, string>) {
