@@ -45,10 +45,12 @@ const canonical = (read: (value: string) => string, message: string) =>
       }
     });
 
-export const locale = canonical(
-  (value) => new Intl.Locale(value.replaceAll('_', '-')).baseName,
-  'must be a language tag such as en or zh-CN',
-);
+export const locale = canonical((value) => {
+  const { language, baseName } = new Intl.Locale(value.replaceAll('_', '-'));
+  // The syntax allows a word such as "Chinese", which names no language.
+  if (language.length > 3) throw new RangeError(language);
+  return baseName;
+}, 'must be a language tag such as en or zh-CN');
 
 // Making a formatter costs far more than saving a user, and a batch of users repeats a few zones.
 const knownZones = new Set<string>();
