@@ -43,7 +43,7 @@ export class Outbox extends Construct {
       bundle: 'sweeper',
       timeoutSeconds: 60,
       access: {
-        MAIN_TABLE: storage.main('get', 'query', 'update', 'delete', 'index:due'),
+        MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete', 'index:due', 'index:lookup'),
         INBOX_TABLE: storage.inbox('get', 'put', 'index:due'),
         QUEUES: queues.send(),
         CATCH_UP_PER_MINUTE: { value: String(options.catchUpPerMinute) },

@@ -1,7 +1,11 @@
 type Cell = string | number | boolean | undefined;
 
 /** Text from users and producers must not move the cursor or retitle the terminal. */
-export const printable = (text: string) => text.replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, '\ufffd');
+const UNPRINTABLE = /[^\P{Cc}\n\t]|\p{Bidi_Control}/gu;
+export const printable = (text: string) => text.replace(UNPRINTABLE, '\ufffd');
+/** Escapes them instead, so that nothing is lost. */
+export const printableJson = (json: string) =>
+  json.replace(UNPRINTABLE, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 /** To stderr, so that stdout holds only the result. */
 export const remark = (text: string) => console.error(printable(text));

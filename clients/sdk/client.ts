@@ -66,7 +66,7 @@ export function createClient(options: ClientOptions) {
     },
     users: {
       save: taking<[Json<typeof users.UserBatch>], Json<typeof users.UserBatchResult>>('POST /v1/users'),
-      list: listing<[query?: PagingQuery & { id?: UserId }], UserJson>('GET /v1/users'),
+      list: listing<[query?: PagingQuery & { id?: UserId; email?: string; phone?: string }], UserJson>('GET /v1/users'),
       changePreferences: taking<
         [Json<typeof preferences.PreferenceChange> & { user: UserId }],
         UserJson['preferences']
@@ -153,7 +153,10 @@ export function createClient(options: ClientOptions) {
       delete: bare<[channel: OutsideChannel]>('DELETE /v1/channels/{channel}/accounts'),
     },
     suppressions: {
-      list: listing<All, Json<typeof channels.Suppression>>('GET /v1/suppressions'),
+      list: listing<
+        [query?: PagingQuery & { user?: UserId; channel?: OutsideChannel; address?: string }],
+        Json<typeof channels.Suppression>
+      >('GET /v1/suppressions'),
       add: taking<[Json<typeof channels.SuppressionRequest>]>('POST /v1/suppressions'),
       lift: taking<[Json<typeof channels.Address>]>('POST /v1/suppressions/lift'),
     },
@@ -164,7 +167,9 @@ export function createClient(options: ClientOptions) {
     },
     refusedEvents: {
       get: bare<IdArgs, RefusedEvent>('GET /v1/refused-events/{id}'),
-      list: listing<[query?: SearchQuery], RefusedEvent>('GET /v1/refused-events'),
+      list: listing<[query?: SearchQuery & { code?: string; detailType?: string }], RefusedEvent>(
+        'GET /v1/refused-events',
+      ),
       replay: bare<IdArgs>('POST /v1/refused-events/{id}/replay'),
       discard: bare<IdArgs>('DELETE /v1/refused-events/{id}'),
     },

@@ -23,6 +23,8 @@ export interface ChannelAdapter<C extends OutsideChannel = OutsideChannel> {
 
   /** An address as people type it, in the form that is stored. It throws a `Problem` for one that is not valid. */
   normalize?(typed: string, tenant: Tenant): string | Promise<string>;
+  /** The stored forms that a search for it must try, if there can be more than the one from `normalize`. */
+  spellings?(typed: string, tenant: Tenant): Promise<string[]>;
   /** The user's address field, less whatever has passed to another user. */
   currentAddresses?(main: Table, tenant: string, user: User): Promise<Addresses>;
   /** Runs once the addresses in `given` are stored on the user. */

@@ -13,6 +13,10 @@ export async function normalizeAddress(tenant: Tenant, channel: OutsideChannel, 
   return (await adapterOf(channel)).normalize?.(typed, tenant) ?? typed;
 }
 
+export async function spellingsOf(tenant: Tenant, channel: OutsideChannel, typed: string): Promise<string[]> {
+  return (await adapterOf(channel)).spellings?.(typed, tenant) ?? [await normalizeAddress(tenant, channel, typed)];
+}
+
 /** The addresses that are still this user's, on some channels or on all. */
 export async function currentAddresses(main: Table, tenant: string, user: User, channels = OUTSIDE_CHANNELS) {
   const current = channels.map(async (channel) => (await adapterOf(channel)).currentAddresses?.(main, tenant, user));

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { jsonObject, slug, text, timestamp } from './fields.ts';
+import { jsonObject, paging, slug, text, timestamp, userId } from './fields.ts';
 import { OUTSIDE_CHANNELS } from './vocabulary.ts';
 
 export const outsideChannel = z.enum(OUTSIDE_CHANNELS);
@@ -56,10 +56,20 @@ const onChannel = z.strictObject({ channel: outsideChannel, address: text(1024).
 export const SuppressionRequest = onChannel.extend({ scope: scope.default('all') });
 export const Address = onChannel.extend({ reason: reason.optional().describe('Leave out to lift every cause.') });
 
+/** `GET /v1/suppressions` */
+export const SuppressionQuery = onChannel
+  .partial()
+  .extend({ ...paging, user: userId.optional() })
+  .refine(({ channel, address, user }) => !channel === !address && !(user && address), {
+    path: ['query'],
+    error: 'takes either user, or both channel and address',
+  });
+
 const Cause = z.object({ reason, scope, createdAt: timestamp });
 export const Suppression = z.object({
   channel: outsideChannel,
   address: z.string().optional().describe('Absent once its user has been erased.'),
+  shared: z.literal(true).optional().describe('The operator holds it, for the accounts that tenants share.'),
   ...Cause.shape,
   causes: z
     .array(Cause.extend({ group: z.string().optional().describe("The provider's unsubscribe group.") }))

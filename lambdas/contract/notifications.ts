@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Attached } from './attachments.ts';
-import { businessKey, slug, timestamp } from './fields.ts';
+import { businessKey, paging, slug, text, timestamp, userId } from './fields.ts';
 import { Shown } from './inbox.ts';
 import { Recipients } from './messages.ts';
 import { CHANNELS, LANES } from './vocabulary.ts';
@@ -104,8 +104,23 @@ export const RefusedEvent = z.object({
   refusedAt: timestamp,
   source: z.string(),
   detailType: z.string(),
+  bizId: z.string().optional(),
+  users: z.array(z.string()).optional().describe('The first 100 of the recipients that it names.'),
+  userCount: z.int().optional(),
   detail: z.unknown().optional().describe('Left out of lists if it is large, and absent if it was too large to keep.'),
 });
+
+/** `GET /v1/refused-events` */
+export const RefusalQuery = z
+  .strictObject({
+    ...paging,
+    user: userId.optional(),
+    bizId: businessKey.optional(),
+    code: text(64).min(1).optional().describe('Such as `unknown_user`.'),
+    detailType: text(128).min(1).optional(),
+  })
+  .refine(({ user, bizId }) => !(user && bizId), { path: ['user'], error: 'cannot go with bizId' });
+export type RefusalQuery = z.output<typeof RefusalQuery>;
 
 /** The `Detail` of a status event, whose `DetailType` is `notification.<type>`. */
 export const StatusEvent = z.object({

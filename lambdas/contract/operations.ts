@@ -127,5 +127,5 @@ export const RetryRun = z.object({
 });
 export type RetryRun = z.output<typeof RetryRun>;
 
-/** `GET /v1/notifications` needs one of these, and `GET /v1/refused-events` takes one. */
+/** `GET /v1/notifications` needs one of these. */
 export const search = { user: userId.optional(), bizId: businessKey.optional() };

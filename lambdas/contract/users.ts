@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { AddressField } from '../channels/descriptor.ts';
 import type { Addresses, PushDevice, RegisteredAddress } from './addresses.ts';
 import { ADDRESS_FIELDS } from './addresses.ts';
-import { locale, number, slug, text, timestamp, timezone, userId } from './fields.ts';
+import { locale, number, paging, slug, text, timestamp, timezone, userId } from './fields.ts';
 import { Preferences } from './preferences.ts';
 import { MAX_DEVICES } from './vocabulary.ts';
 
@@ -85,3 +85,16 @@ export const UserView = z.object({
   createdAt: timestamp,
   lastSeenAt: timestamp.optional(),
 });
+
+/** `GET /v1/users` */
+export const UserQuery = z
+  .strictObject({
+    ...paging,
+    id: userId.optional(),
+    email: text(400).min(1).optional().describe('In any case, with or without a name.'),
+    phone: text(64).min(1).optional().describe("With a country code, or as it is dialled in the tenant's region."),
+  })
+  .refine(({ id, email, phone }) => [id, email, phone].filter(Boolean).length < 2, {
+    path: ['query'],
+    error: 'takes only one of id, email and phone',
+  });

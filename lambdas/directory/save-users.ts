@@ -5,6 +5,7 @@ import { check, invalid, orProblem, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
 import { isMap, merged } from './merge.ts';
 import type { Tenant } from './tenants.ts';
+import { withAddressListings } from './user-search.ts';
 import { handleOf, type User, userKey, withinLimit } from './users.ts';
 import { splitAttributes } from './written-attributes.ts';
 
@@ -73,7 +74,10 @@ async function saveUser(
     const user = before ?? { ...key, id: change.id, active: true, epoch: now, createdAt: now };
     const epoch = user.active && change.active === false ? Math.max(now, user.epoch + 1) : user.epoch;
     const kept = merged(user.written, written);
-    const after = withinLimit({ ...merged<User>(user, { ...fields, written: null }), epoch });
+    const after = withAddressListings(
+      tenant.id,
+      withinLimit({ ...merged<User>(user, { ...fields, written: null }), epoch }),
+    );
     if (Object.keys(kept).length) after.written = kept;
     return isDeepStrictEqual(before, after) ? undefined : after;
   };

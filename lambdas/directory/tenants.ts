@@ -38,6 +38,8 @@ export interface Tenant extends Item {
   /** Those that are live or scheduled, by id. */
   announcements?: Record<string, [version: number, end: number]>;
   createdAt: number;
+  /** All its users and refused events are in the indexes that searches use. Release 0.1.0 left some out. */
+  backfilled?: true;
   /** With this, the item is only the record of the tenant's removal. */
   removal?: 'removing' | 'removed';
 }
@@ -125,7 +127,11 @@ export const createTenant = (main: Table, id: string, edit: (tenant: Tenant, exi
       throw new Problem('conflict', 'being_removed', `id: the tenant ${id} is still being removed`);
     }
     const tenant = stored?.removal ? undefined : stored;
-    return { ...edit(tenant ?? blank(id), Boolean(tenant)), lookupKey: 'tenants', lookupOrder: id };
+    return {
+      ...edit(tenant ?? { ...blank(id), backfilled: true }, Boolean(tenant)),
+      lookupKey: 'tenants',
+      lookupOrder: id,
+    };
   });
 
 /** With no `edit`, tells every instance that the tenant's scenes or accounts have changed. */

@@ -32,6 +32,12 @@ export interface User extends Item, Addresses {
   lastSeenAt?: number;
   /** When its erasure began. From then on it is nobody, and only the erasure changes it. */
   erasing?: number;
+
+  /** Its places in the indexes, from user-search.ts. */
+  lookupKey?: string;
+  lookupOrder?: string;
+  secondKey?: string;
+  secondOrder?: string;
 }
 
 const SHARDS = 16;
@@ -76,7 +82,8 @@ const sizeOf = (value: object) =>
  * profile never stands in its way.
  */
 export function withinLimit(user: User): User {
-  const { preferences, beforeUnsubscribe, consents, topics, lastSeenAt, rev, written, ...profile } = user;
+  const { preferences, beforeUnsubscribe, consents, topics, lastSeenAt, rev, written, ...rest } = user;
+  const { lookupKey, lookupOrder, secondKey, secondOrder, ...profile } = rest;
   if (sizeOf({ ...profile, ...NO_DEVICES }) <= MAX_PROFILE_BYTES) return user;
   const detail = `A user's attributes and addresses must fit in ${MAX_PROFILE_BYTES} bytes.`;
   throw new Problem('refused', 'user_too_large', detail);

@@ -1,6 +1,7 @@
 import { broadcast } from '../announcements/broadcast.ts';
 import { runRetry } from '../delivery/retries.ts';
 import { findSettings } from '../directory/tenants.ts';
+import { runBackfill } from '../intake/backfill.ts';
 import { runRound } from '../notices/run-round.ts';
 import { noticeHooks } from '../notices/task-hooks.ts';
 import type { Needs } from '../platform/services.ts';
@@ -31,6 +32,7 @@ const RUNNERS: Record<string, Runner> = {
   file: expireFile,
   users: runErasure,
   tenant: runRemoval,
+  backfill: runBackfill,
   stragglers: reconcileCancel,
 };
 

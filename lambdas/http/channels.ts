@@ -2,23 +2,12 @@ import pMap from 'p-map';
 import * as z from 'zod';
 import { deleteAccounts, ownAccounts, receiptUrl, resealAccounts, saveAccounts } from '../channels/accounts.ts';
 import { allProviders } from '../channels/adapters.ts';
-import { normalizeAddress } from '../channels/addresses.ts';
-import {
-  AccountList,
-  AccountsView,
-  Address,
-  outsideChannel,
-  ProviderView,
-  Quota,
-  Suppression,
-  SuppressionRequest,
-} from '../contract/channels.ts';
+import { AccountList, AccountsView, outsideChannel, ProviderView, Quota } from '../contract/channels.ts';
 import { pageOf, paging } from '../contract/fields.ts';
 import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
 import { isDown } from '../delivery/health.ts';
 import { perMinuteOf, quotaOf } from '../delivery/quotas.ts';
 import { keepLinkKeys } from '../delivery/unsubscribe.ts';
-import { describeSuppression, lift, listSuppressions, suppress } from '../directory/suppressions.ts';
 import { changeTenant, listTenants, loadSettings, type Settings } from '../directory/tenants.ts';
 import { notFound } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
@@ -132,45 +121,6 @@ export const channelRoutes = [
       const owners = [...(body.cursor ? [] : [ALL_TENANTS]), ...items.map(({ id }) => id)];
       await pMap(owners, (owner) => resealAccounts(services, owner), { concurrency: 20 });
       return { cursor };
-    },
-  }),
-  route({
-    method: 'GET',
-    path: '/v1/suppressions',
-    summary: 'List the addresses that are not sent to',
-    access: 'read',
-    shared: true,
-    query: z.strictObject(paging),
-    response: pageOf(Suppression),
-    async handle({ main }, { caller, query }) {
-      const page = await listSuppressions(main, caller.tenant.id, query);
-      return { ...page, items: page.items.map(describeSuppression) };
-    },
-  }),
-  route({
-    method: 'POST',
-    path: '/v1/suppressions',
-    summary: 'Stop sending to an address',
-    access: 'admin',
-    shared: true,
-    body: SuppressionRequest,
-    async handle({ main }, { caller: { tenant }, body: { channel, address, scope } }) {
-      await suppress(main, tenant.id, channel, await normalizeAddress(tenant, channel, address), {
-        reason: 'manual',
-        scope,
-      });
-    },
-  }),
-  route({
-    method: 'POST',
-    path: '/v1/suppressions/lift',
-    summary: 'Send to a suppressed address again',
-    access: 'admin',
-    shared: true,
-    body: Address,
-    async handle({ main }, { caller: { tenant }, body: { channel, address, reason } }) {
-      const normal = await normalizeAddress(tenant, channel, address);
-      await lift(main, tenant.id, channel, normal, (cause) => !reason || cause.reason === reason);
     },
   }),
 ];

@@ -1,12 +1,10 @@
-import * as z from 'zod';
-import { pageOf, paging } from '../contract/fields.ts';
-import { RefusedEvent } from '../contract/notifications.ts';
-import { search } from '../contract/operations.ts';
+import { pageOf } from '../contract/fields.ts';
+import { RefusalQuery, RefusedEvent } from '../contract/notifications.ts';
 import { ALL_TENANTS, LANES } from '../contract/vocabulary.ts';
 import { runEvent } from '../intake/events.ts';
 import {
   deleteRefusal,
-  describeRefusal,
+  describeWithUsers,
   listRefusals,
   loadRefusal,
   reasonsOf,
@@ -24,11 +22,9 @@ export const refusedEventRoutes = [
     summary: `List refused events, latest first. Under ${ALL_TENANTS} are those whose tenant or source was wrong.`,
     access: 'read',
     shared: true,
-    query: z
-      .strictObject({ ...paging, ...search })
-      .refine(({ user, bizId }) => !(user && bizId), { path: ['user'], error: 'cannot go with bizId' }),
+    query: RefusalQuery,
     response: pageOf(RefusedEvent),
-    handle: ({ main }, { caller, query }) => listRefusals(main, caller.tenant.id, query),
+    handle: ({ main }, { caller, query }) => listRefusals(main, caller.tenant, query),
   }),
   route({
     method: 'GET',
@@ -39,7 +35,7 @@ export const refusedEventRoutes = [
     params: byId,
     response: RefusedEvent,
     handle: async ({ main }, { caller, params }) =>
-      describeRefusal(await loadRefusal(main, caller.tenant.id, params.id)),
+      describeWithUsers(main, caller.tenant.id, await loadRefusal(main, caller.tenant.id, params.id)),
   }),
   route({
     method: 'POST',

@@ -17,6 +17,7 @@ import type { AnyRoute } from './route.ts';
 import { sceneRoutes } from './scenes.ts';
 import { schemaRoutes } from './schemas.ts';
 import { sendRoutes } from './send.ts';
+import { suppressionRoutes } from './suppressions.ts';
 import { taskRoutes } from './tasks.ts';
 import { tenantRoutes } from './tenants.ts';
 import { topicRoutes } from './topics.ts';
@@ -43,6 +44,7 @@ export const adminRoutes = [
   ...taskRoutes,
   ...refusedEventRoutes,
   ...channelRoutes,
+  ...suppressionRoutes,
   ...callbackRoutes,
 ];
 

@@ -1,9 +1,9 @@
 import pMap from 'p-map';
-import * as z from 'zod';
-import { ADDRESS_RULES, currentAddresses } from '../channels/addresses.ts';
+import type * as z from 'zod';
+import { ADDRESS_RULES, currentAddresses, spellingsOf } from '../channels/addresses.ts';
 import { addDevice, removeDevice } from '../channels/app_push/devices.ts';
 import { recordConsents } from '../channels/mini_program/consents.ts';
-import { pageOf, paging, userId } from '../contract/fields.ts';
+import { pageOf, userId } from '../contract/fields.ts';
 import { PreferenceChange, Preferences } from '../contract/preferences.ts';
 import {
   addressViews,
@@ -11,20 +11,25 @@ import {
   Device,
   UserBatch,
   UserBatchResult,
+  UserQuery,
   UserView,
   uncheckedUserBatch,
 } from '../contract/users.ts';
 import { changePreferences, preferencesOf } from '../directory/preferences.ts';
 import { saveUsers } from '../directory/save-users.ts';
+import type { Tenant } from '../directory/tenants.ts';
+import { searchUsers } from '../directory/user-search.ts';
 import { findUser, type User, userPartitions } from '../directory/users.ts';
 import { closeSockets } from '../inbox/presence.ts';
 import { pageThrough } from '../platform/paging.ts';
 import { invalid, notFound, Problem } from '../platform/problem.ts';
+import type { Needs } from '../platform/services.ts';
 import type { Table } from '../platform/table.ts';
 import { iso } from '../platform/time.ts';
+import { startBackfill } from '../scheduler/backfills.ts';
 import { routesUsing } from './route.ts';
 
-const route = routesUsing<'main' | 'sockets'>();
+const route = routesUsing<'main' | 'queues' | 'sockets'>();
 
 export async function describeUser(main: Table, tenant: string, user: User): Promise<z.input<typeof UserView>> {
   const { id, active, locale, timezone, attributes = {} } = user;
@@ -43,6 +48,15 @@ export async function loadUser(main: Table, tenant: string, id: string): Promise
   const user = await findUser(main, tenant, id);
   if (!user) throw notFound('user');
   return user;
+}
+
+async function listUsers(services: Needs<'main' | 'queues'>, tenant: Tenant, query: z.output<typeof UserQuery>) {
+  const [{ main }, { id, email, phone }] = [services, query];
+  if (id) return { items: [(await findUser(main, tenant.id, id)) ?? []].flat() };
+  if (!email && !phone) return pageThrough<User>(main, { partitions: userPartitions(tenant.id) }, query);
+  const spellings = await spellingsOf(tenant, email ? 'email' : 'sms', email ?? phone ?? '');
+  await startBackfill(services, tenant);
+  return searchUsers(main, tenant, email ? 'email' : 'phone', spellings, query);
 }
 
 const idIn = (user: unknown) => userId.safeParse((user as { id?: unknown } | null)?.id).data ?? '';
@@ -78,17 +92,14 @@ export const userRoutes = [
   route({
     method: 'GET',
     path: '/v1/users',
-    summary: 'List users, or find one by id',
+    summary: 'List users, or find them by id, email or phone',
     access: 'read',
-    query: z.strictObject({ ...paging, id: userId.optional() }),
+    query: UserQuery,
     response: pageOf(UserView),
-    async handle({ main }, { caller: { tenant }, query }) {
-      const page =
-        query.id === undefined
-          ? await pageThrough<User>(main, { partitions: userPartitions(tenant.id) }, query)
-          : { items: [(await findUser(main, tenant.id, query.id)) ?? []].flat() };
+    async handle(services, { caller: { tenant }, query }) {
+      const page = await listUsers(services, tenant, query);
       const users = page.items.filter(({ erasing }) => !erasing);
-      return { ...page, items: await Promise.all(users.map((user) => describeUser(main, tenant.id, user))) };
+      return { ...page, items: await Promise.all(users.map((user) => describeUser(services.main, tenant.id, user))) };
     },
   }),
   route({

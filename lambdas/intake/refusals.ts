@@ -1,7 +1,8 @@
 import type * as z from 'zod';
 import type { Page } from '../contract/fields.ts';
-import { businessKey, userId } from '../contract/fields.ts';
-import type { RefusedEvent } from '../contract/notifications.ts';
+import { businessKey } from '../contract/fields.ts';
+import type { RefusalQuery, RefusedEvent } from '../contract/notifications.ts';
+import type { Tenant } from '../directory/tenants.ts';
 import { holdFiles, releaseFiles } from '../notifications/attachments.ts';
 import { retainedUntil } from '../notifications/create.ts';
 import { fingerprint, shardOf, shards } from '../platform/ids.ts';
@@ -9,11 +10,12 @@ import type { BusEvent } from '../platform/jobs.ts';
 import { parseKeepingDigits } from '../platform/json.ts';
 import { log } from '../platform/log.ts';
 import { measure } from '../platform/metrics.ts';
-import { type Listing, type Paging, pageThrough } from '../platform/paging.ts';
+import { type Listing, pageThrough, searchThrough } from '../platform/paging.ts';
 import { notFound, type Problem } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { iso, lapsed, SORTABLE_LENGTH, sortable } from '../platform/time.ts';
+import { recipientsOf } from './event-recipients.ts';
 import { eventToKeep, type KeptEvent } from './kept-event.ts';
 import { censored } from './secrets.ts';
 
@@ -24,6 +26,8 @@ export interface Refusal extends Item, KeptEvent {
   source: string;
   detailType: string;
   refusedAt: number;
+  lookupKey?: string;
+  secondKey?: string;
 }
 
 const SHARDS = 4;
@@ -61,7 +65,7 @@ export async function storeRefusal(
     event: Buffer.byteLength(kept.event ?? '') <= MAX_KEPT_BYTES ? kept.event : undefined,
     refusedAt: Date.now(),
     ttl,
-    ...listings(owner, id, text),
+    ...(await refusalListings(services.main, owner, id, text)),
   });
   measure('RefusedEvents');
   log('event_refused', { tenant: owner, id, code });
@@ -74,12 +78,19 @@ export async function deleteRefusal(main: Table, owner: string, refusal: Refusal
 
 const searchPartition = (owner: string, value: string) => `refused#${owner}#${fingerprint(value)}`;
 
-/** An item has one place in an index, so an event to several users is found by its business id alone. */
-function listings(owner: string, id: string, text: string) {
-  const { to, bizId } = Object(readDetail(text));
-  const [user, key] = [userId.safeParse(to?.length === 1 ? to[0] : to).data, businessKey.safeParse(bizId).data];
+/** An item has one place in an index, so the events for several users are listed together, and a search reads them. */
+const severalPartition = (pk: string) => `${pk}#several`;
+const bizIdIn = (detail: unknown) => businessKey.safeParse(Object(detail).bizId).data;
+
+export const isForOnly = ({ lookupKey }: Refusal, owner: string, user: string) =>
+  lookupKey === searchPartition(owner, user);
+
+export async function refusalListings(main: Table, owner: string, id: string, text: string) {
+  const [[user, another], key] = [await recipientsOf(main, owner, text), bizIdIn(readDetail(text))];
+  const lookupKey =
+    another === undefined ? user && searchPartition(owner, user) : severalPartition(refusalKey(owner, id).pk);
   return {
-    ...(user && { lookupKey: searchPartition(owner, user), lookupOrder: id }),
+    ...(lookupKey && { lookupKey, lookupOrder: id }),
     ...(key && { secondKey: searchPartition(owner, key), secondOrder: id }),
   };
 }
@@ -102,7 +113,16 @@ export function describeRefusal({
   event,
   refusedAt,
 }: Refusal): z.input<typeof RefusedEvent> {
-  return { id: sk, code, reason, source, detailType, detail: event && readDetail(event), refusedAt: iso(refusedAt) };
+  const detail = event && readDetail(event);
+  return { id: sk, code, reason, source, detailType, bizId: bizIdIn(detail), detail, refusedAt: iso(refusedAt) };
+}
+
+const USERS_SHOWN = 100;
+
+export async function describeWithUsers(main: Table, owner: string, refusal: Refusal) {
+  const users = await recipientsOf(main, owner, refusal.event);
+  const shown = users.slice(0, USERS_SHOWN).map((user) => user.slice(0, 128));
+  return { ...describeRefusal(refusal), users: shown, userCount: users.length };
 }
 
 /** An event nested too deeply to be written out again is shown as its text. */
@@ -114,24 +134,32 @@ function readDetail(event: string): unknown {
   }
 }
 
+function listingFor({ id, backfilled }: Tenant, { user, bizId }: RefusalQuery): Listing {
+  const partitions = refusalPartitions(id);
+  if (bizId) return { index: 'second', partitions: [searchPartition(id, bizId)] };
+  if (!user) return { partitions };
+  const own = searchPartition(id, user);
+  if (!backfilled) return { partitions, scope: own };
+  return { index: 'lookup', partitions: [own, ...partitions.map(severalPartition)], scope: own };
+}
+
 export async function listRefusals(
   main: Table,
-  owner: string,
-  { user, bizId, ...paging }: Paging & { user?: string; bizId?: string },
+  tenant: Tenant,
+  query: RefusalQuery,
 ): Promise<Page<z.input<typeof RefusedEvent>>> {
-  const wanted = user ?? bizId;
-  const listing: Listing = wanted
-    ? { index: user ? 'lookup' : 'second', partitions: [searchPartition(owner, wanted)] }
-    : { partitions: refusalPartitions(owner) };
-  const page = await pageThrough<Refusal>(main, { ...listing, descending: true }, paging);
-  const refusals = wanted ? await main.getAll<Refusal>(page.items) : page.items;
-  const brief = (refusal: Refusal) =>
-    (refusal.event?.length ?? 0) > MAX_LISTED_BYTES ? { ...refusal, event: undefined } : refusal;
-  return {
-    ...page,
-    items: refusals
-      .filter((refusal) => !lapsed(refusal))
-      .map(brief)
-      .map(describeRefusal),
-  };
+  const { user, bizId, code, detailType } = query;
+  const listing = { ...listingFor(tenant, query), descending: true };
+  const isWanted = async (each: Refusal) =>
+    (!code || each.code === code) &&
+    (!detailType || each.detailType === detailType) &&
+    (!user || isForOnly(each, tenant.id, user) || (await recipientsOf(main, tenant.id, each.event)).includes(user));
+  const page = await (user || bizId || code || detailType
+    ? searchThrough(main, listing, query, isWanted)
+    : pageThrough<Refusal>(main, listing, query));
+  async function brief(refusal: Refusal) {
+    const view = await describeWithUsers(main, tenant.id, refusal);
+    return (refusal.event?.length ?? 0) > MAX_LISTED_BYTES ? { ...view, detail: undefined } : view;
+  }
+  return { ...page, items: await Promise.all(page.items.filter((each) => !lapsed(each)).map(brief)) };
 }

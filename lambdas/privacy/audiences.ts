@@ -8,12 +8,12 @@ import { shards } from '../platform/ids.ts';
 import { parseAsWritten } from '../platform/json.ts';
 import type { Table } from '../platform/table.ts';
 import { SECOND } from '../platform/time.ts';
+import { countTrue, type JobStep, nextPage, PAGE_COST } from '../scheduler/stepped-jobs.ts';
 import { type Batch, batchKey, packResults, type RecipientPage, recipientPageKey, resultsOf } from '../tasks/batch.ts';
 import { forgetTaskSecret } from '../tasks/secrets.ts';
 import type { Tally } from '../tasks/tally.ts';
 import type { Task, TaskRecipient } from '../tasks/task.ts';
 import type { Erasure } from './erasure-job.ts';
-import { countTrue, type JobStep, nextPage, PAGE_COST } from './steps.ts';
 
 const [FILES_A_PAGE, TASKS_A_PAGE, RECIPIENT_PAGES_A_STEP] = [8, 25, 100];
 

@@ -14,12 +14,12 @@ import type { Table } from '../platform/table.ts';
 import { iso, SECOND } from '../platform/time.ts';
 import { writeJob } from '../scheduler/leased-jobs.ts';
 import { jobRunner } from '../scheduler/runner.ts';
+import { type JobStep, takeSteps } from '../scheduler/stepped-jobs.ts';
 import type { Running } from '../tasks/task.ts';
 import { eraseFromAnnouncements, eraseFromLists, eraseFromRecipientPages, eraseFromSpecs } from './audiences.ts';
 import type { Erasure } from './erasure-job.ts';
 import { eraseNotifications, hideAddresses } from './notifications.ts';
 import { eraseFromRefusals } from './refusals.ts';
-import { type JobStep, takeSteps } from './steps.ts';
 
 /** Longer than an instance remembers a task's audience and then works on it. */
 const IN_FLIGHT = 130 * SECOND;

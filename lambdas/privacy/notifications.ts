@@ -10,9 +10,9 @@ import { releaseContent } from '../notifications/content.ts';
 import { inboxPartition, isAnnouncementId, isErased, type Notification } from '../notifications/notification.ts';
 import { storeErased } from '../notifications/store.ts';
 import type { Table } from '../platform/table.ts';
+import { type JobStep, nextPage } from '../scheduler/stepped-jobs.ts';
 import type { Running } from '../tasks/task.ts';
 import type { Erasure } from './erasure-job.ts';
-import { type JobStep, nextPage } from './steps.ts';
 
 /** A STOP sent to a number that tenants share is kept under the operator. */
 export const hideAddresses = (main: Table, tenant: string, addresses: Addresses) =>

@@ -1,24 +1,13 @@
 import { loadSettings, type Settings } from '../directory/tenants.ts';
-import { deleteRefusal, type Refusal, refusalPartitions } from '../intake/refusals.ts';
+import { isId, recipientPaths } from '../intake/event-recipients.ts';
+import { deleteRefusal, isForOnly, type Refusal, refusalPartitions } from '../intake/refusals.ts';
 import type { BusEvent } from '../platform/jobs.ts';
 import { parseJson } from '../platform/json.ts';
 import { orProblem, Problem } from '../platform/problem.ts';
 import type { Table } from '../platform/table.ts';
-import { catalogOf, loadScene } from '../scenes/catalog.ts';
 import { valueAt } from '../scenes/data-path.ts';
+import { type JobStep, nextPage } from '../scheduler/stepped-jobs.ts';
 import type { Erasure } from './erasure-job.ts';
-import { type JobStep, nextPage } from './steps.ts';
-
-/** Where an event can name recipients: in `to`, and wherever the scenes that it starts look for them. */
-async function recipientPaths(main: Table, settings: Settings, { detail, 'detail-type': type }: BusEvent) {
-  const { id } = settings.tenant;
-  const started = (await catalogOf(main, settings)).filter(({ code, event }) => code === type || event === type);
-  const scenes = await Promise.all(started.map(({ version }) => loadScene(main, id, version)));
-  const inData = scenes.flatMap(({ trigger: { to, tenant } = {} }) =>
-    to && (!tenant || valueAt(detail, `data.${tenant}`) === id) ? `data.${to}` : [],
-  );
-  return ['to', ...inData].flatMap((path) => [`${path}.users`, path]);
-}
 
 /**
  * Reads a refused event that names a user, and leaves in it either that user `alone`, or the `others`.
@@ -28,7 +17,6 @@ export async function divideEvent(main: Table, settings: Settings, text: string,
   const event = await orProblem(() => parseJson(text) as BusEvent);
   // What cannot be read cannot be replayed for anyone.
   if (event instanceof Problem) return text.includes(JSON.stringify(id)) ? { shared: false } : undefined;
-  const isId = (value: unknown) => typeof value === 'string' || typeof value === 'number';
   const named: string[] = [];
   for (const path of await recipientPaths(main, settings, event)) {
     const value = valueAt(event.detail, path);
@@ -51,9 +39,9 @@ export const eraseFromRefusals: JobStep<Erasure> = async ({ main }, { tenant, id
   for (const refusal of items) {
     const divide = (text: string) => divideEvent(main, settings, text, id, 'others');
     const found = refusal.event === undefined ? undefined : await divide(refusal.event);
-    if (!found) continue;
+    if (!found && !isForOnly(refusal, tenant, id)) continue;
     cleared++;
-    if (!found.shared) {
+    if (!found?.shared) {
       await deleteRefusal(main, tenant, refusal, true);
       continue;
     }

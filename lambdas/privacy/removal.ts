@@ -13,8 +13,8 @@ import { DAY, epochSeconds, iso, lapsed } from '../platform/time.ts';
 import { LEASE } from '../scheduler/due.ts';
 import { writeJob } from '../scheduler/leased-jobs.ts';
 import { jobRunner } from '../scheduler/runner.ts';
+import { type JobStep, nextPage, PAGE_COST, type Stepped, takeSteps } from '../scheduler/stepped-jobs.ts';
 import type { Running } from '../tasks/task.ts';
-import { type JobStep, nextPage, PAGE_COST, type Stepped, takeSteps } from './steps.ts';
 
 type View = z.input<typeof RemovalView>;
 type Scanned = Key & { tenant?: string };

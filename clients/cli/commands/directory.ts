@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { Client } from '../../sdk/client.ts';
-import { connected, type Limited, limitOption } from '../context.ts';
+import { type CommandContext, connected, type Limited, limitOption } from '../context.ts';
 import { EXIT, usage } from '../failure.ts';
 import { count, parseJson, readText, time } from '../inputs.ts';
-import { remark } from '../output.ts';
+import { fields, printableJson, remark, table } from '../output.ts';
 
 const SHOWN_ONCE = 'The API key is shown only now.';
 const USERS_PER_CALL = 1000;
@@ -109,9 +109,27 @@ export function addKeys(program: Command): void {
     );
 }
 
+async function showUser({ client, print }: CommandContext, id: string) {
+  const [user] = await client.users.list({ id }).all();
+  if (!user) {
+    const erasure = await client.users.erasure({ user: id });
+    process.exitCode = EXIT.failed;
+    return print(
+      { id, found: false, ...erasure },
+      erasure.erasing ? 'This user is being erased.' : 'There is no such user.',
+    );
+  }
+  const suppressions = await client.suppressions.list({ user: id }).all();
+  const causes = suppressions.flatMap(({ channel, address, shared, causes }) =>
+    causes.map((cause) => ({ channel, address, ...cause, heldBy: shared ? 'operator' : 'tenant' })),
+  );
+  const listed = table(causes, ['channel', 'address', 'reason', 'scope', 'heldBy']);
+  print({ ...user, suppressions }, `${fields(user)}\n\nSuppressions\n${listed}`);
+}
+
 export function addUsers(program: Command): void {
   type UserChangeBody = Body<Client['users']['save']>['users'][number];
-  const users = program.command('users').description('save and list users, and issue inbox tokens');
+  const users = program.command('users').description('save, find, export and erase users, and issue inbox tokens');
   users
     .command('save [id]')
     .description('create or change one user, or those in a file')
@@ -150,12 +168,37 @@ export function addUsers(program: Command): void {
     );
   users
     .command('list [id]')
-    .description('list users, or find one')
+    .description('list users, or find them by id, email or phone')
+    .option('--email <address>')
+    .option('--phone <number>')
     .addOption(limitOption())
     .action(
-      connected(({ client, printList }, id: string | undefined, { limit }: Limited) =>
-        printList(client.users.list({ id }), limit, ['id', 'email', 'phone', 'locale', 'active']),
+      connected(({ client, printList }, id: string | undefined, { limit, ...address }: Limited) =>
+        printList(client.users.list({ id, ...address }), limit, ['id', 'email', 'phone', 'locale', 'active']),
       ),
+    );
+  users
+    .command('show <id>')
+    .description('print a user, with the suppressions that stop sends to them')
+    .action(connected(showUser));
+  users
+    .command('export <id>')
+    .description('print all that is held about a user, as JSON')
+    .action(
+      connected(async ({ client }, user: string) => {
+        const json = JSON.stringify({ items: await client.users.export({ user }).all() }, null, 2);
+        console.log(printableJson(json));
+      }),
+    );
+  users
+    .command('erase <id>')
+    .description('shut a user out at once, and erase their data for good')
+    .requiredOption('--confirm <id>', "the user's id again, since this cannot be undone")
+    .action(
+      connected(async ({ client, print }, user: string, { confirm }: { confirm: string }) => {
+        if (confirm !== user) throw usage(`--confirm must be ${user}.`);
+        print(await client.users.erase({ user }));
+      }),
     );
   users
     .command('token <id>')

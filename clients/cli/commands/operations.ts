@@ -46,9 +46,9 @@ async function retryFailures({ client, print }: CommandContext, period: { from?:
   print(run, `Started ${run.retried} again.`);
 }
 
-async function replayRefused({ client, print }: CommandContext, ids: string[]) {
+async function replayRefused({ client, print }: CommandContext, ids: string[], filter: { code?: string }) {
   const items = [];
-  for (const id of ids.length ? ids : (await client.refusedEvents.list().all()).map(({ id }) => id)) {
+  for (const id of ids.length ? ids : (await client.refusedEvents.list(filter).all()).map(({ id }) => id)) {
     const reason = await client.refusedEvents.replay(id).catch((error) => {
       if (error instanceof BelfryError && (error.status === 422 || error.status === 404)) return error.message;
       throw error;
@@ -77,6 +77,8 @@ export function addRedrive(program: Command): void {
   redrive
     .command('refused [ids...]')
     .description("replay the tenant's refused events, once the cause is mended")
+    .option('--code <code>', 'with no ids, only those refused for this, such as unknown_user')
+    .option('--detail-type <type>', 'with no ids, only events of this type')
     .action(connected(replayRefused));
 }
 

@@ -11,5 +11,6 @@ const phones = lazy(() => import('./address.ts'));
 export const adapter: ChannelAdapter<'sms'> = {
   providers: [aliyun, twilio, sns],
   normalize: async (typed, { region }) => (await phones()).readPhone(typed, region),
+  spellings: async (typed, { region }) => (await phones()).phoneSpellings(typed, region),
   preview: ({ body }) => ({ segments: body === undefined ? undefined : smsSegments(body) }),
 };

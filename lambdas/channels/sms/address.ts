@@ -1,5 +1,5 @@
 import { type CountryCode, parsePhoneNumberFromString } from 'libphonenumber-js/min';
-import { invalid } from '../../platform/problem.ts';
+import { invalid, orProblem, Problem } from '../../platform/problem.ts';
 import { typed } from '../typed-text.ts';
 
 /** Mexico no longer dials these before its ten digits, but address books and WhatsApp still hold them. */
@@ -26,4 +26,18 @@ export function readPhone(text: string, region: string | undefined): string {
   const advice =
     region || plain.startsWith('+') ? '' : ": begin it with + and a country code, or set the tenant's region";
   throw invalid(`phone: ${JSON.stringify(text)} is not a possible number${advice}`);
+}
+
+/** Each way in which a number that is searched for may be stored. */
+export async function phoneSpellings(text: string, region: string | undefined): Promise<string[]> {
+  const asTyped = await orProblem(() => readPhone(text, region));
+  // Spreadsheets drop a leading +, and a query string turns it into a space.
+  const withPlus = parsePhoneNumberFromString(withoutOldPrefix(`+${typed(text).replace(/[\s().-]/g, '')}`), {
+    extract: false,
+  });
+  const numbers: string[] = withPlus?.isValid() || (withPlus && text.startsWith(' ')) ? [withPlus.number] : [];
+  if (!(asTyped instanceof Problem)) numbers.push(asTyped);
+  else if (!numbers.length) throw asTyped;
+  // Release 0.1.0 could store a Mexican mobile with its old 1.
+  return numbers.flatMap((number) => [number, number.replace(/^\+52/, '+521')]);
 }

@@ -1,8 +1,10 @@
+import type { Needs } from '../platform/services.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { SECOND } from '../platform/time.ts';
-import type { LeasedJob } from '../scheduler/leased-jobs.ts';
-import { RUN_MS } from '../scheduler/runner.ts';
-import type { Running } from '../tasks/task.ts';
+import type { LeasedJob } from './leased-jobs.ts';
+import { RUN_MS } from './runner.ts';
+
+export type Stepping = Needs<'main' | 'inbox' | 'queues' | 'sockets' | 'files' | 'retention'>;
 
 /** A leased job made of named steps, each done a page at a time. Any page can be done again. */
 export interface Stepped extends LeasedJob {
@@ -22,7 +24,7 @@ export interface StepResult {
   at?: number;
 }
 
-export type JobStep<T> = (services: Running, job: T, cursor: string | undefined) => Promise<StepResult>;
+export type JobStep<T> = (services: Stepping, job: T, cursor: string | undefined) => Promise<StepResult>;
 
 /** A page is at most 1 MB, so reads come to 1,000 units a second at most, and writes to 500 items. */
 export const [PAGE_COST, WRITE_COST] = [SECOND / 4, SECOND / 500];
@@ -30,7 +32,7 @@ export const [PAGE_COST, WRITE_COST] = [SECOND / 4, SECOND / 500];
 const BURST = 10 * SECOND;
 
 /** Works for a few seconds, and gives the checkpoint. It has no `step` once the last one has ended. */
-export async function takeSteps<T extends Stepped>(services: Running, job: T, steps: Record<string, JobStep<T>>) {
+export async function takeSteps<T extends Stepped>(services: Stepping, job: T, steps: Record<string, JobStep<T>>) {
   const [started, deadline] = [Date.now(), performance.now() + RUN_MS];
   const names = Object.keys(steps);
   let { cursor, cleared } = job;
