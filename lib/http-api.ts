@@ -108,7 +108,16 @@ export class Api extends Construct {
         ...server,
         QUEUES: queues.operate(),
         MAIN_TABLE: storage.main('get', 'query', 'put', 'update', 'delete', 'index:lookup', 'index:second'),
-        INBOX_TABLE: storage.inbox('get', 'query', 'put', 'update', 'index:feed', 'index:lookup', 'index:second'),
+        INBOX_TABLE: storage.inbox(
+          'get',
+          'query',
+          'put',
+          'update',
+          'index:feed',
+          'index:due',
+          'index:lookup',
+          'index:second',
+        ),
         SOCKET_CALLBACK_URL: sockets.manage('POST', 'DELETE'),
         SOCKET_URL: { value: sockets.url },
         BUCKET: storage.files.use({

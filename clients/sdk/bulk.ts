@@ -55,7 +55,7 @@ export function bulkCalls(request: Requester, options: ClientOptions) {
     tasks: {
       create: taking<[JsonInput<typeof tasks.TaskRequest>], { id: string }>('POST /v1/tasks'),
       get: bare<IdArgs, TaskJson>('GET /v1/tasks/{id}'),
-      list: listing<[query?: PagingQuery & { type?: 'schedule'; subject?: string }], TaskJson>('GET /v1/tasks'),
+      list: listing<[query?: Json<typeof tasks.TaskQuery>], TaskJson>('GET /v1/tasks'),
       failures: listing<[...IdArgs, query?: PagingQuery & { state?: 'failed' | 'skipped' }], tasks.TaskFailure>(
         'GET /v1/tasks/{id}/failures',
       ),

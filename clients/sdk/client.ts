@@ -139,13 +139,15 @@ export function createClient(options: ClientOptions) {
     },
     keys: {
       create: taking<[key?: JsonInput<typeof tenants.NewKey>], WithKey<KeyJson>>('POST /v1/keys'),
-      list: listing<[query?: never], KeyJson>('GET /v1/keys', false),
+      list: listing<[query?: { state?: 'live' | 'all' }], KeyJson>('GET /v1/keys', false),
+      current: bare<[], KeyJson>('GET /v1/keys/current'),
       rotate: taking<[...IdArgs, how?: Json<typeof tenants.KeyRotation>], WithKey<KeyJson>>(
         'POST /v1/keys/{id}/rotate',
       ),
       revoke: bare<IdArgs>('DELETE /v1/keys/{id}'),
     },
     accounts: {
+      health: bare<[], Json<typeof channels.ChannelHealth>>('GET /v1/channels'),
       get: bare<[channel: OutsideChannel], AccountsJson>('GET /v1/channels/{channel}/accounts'),
       save: taking<[channel: OutsideChannel, list: Json<typeof channels.AccountList>], AccountsJson>(
         'PUT /v1/channels/{channel}/accounts',
@@ -161,7 +163,9 @@ export function createClient(options: ClientOptions) {
       lift: taking<[Json<typeof channels.Address>]>('POST /v1/suppressions/lift'),
     },
     failures: {
-      list: listing<[query?: PagingQuery & Period], NotificationJson>('GET /v1/failures'),
+      list: listing<[query?: PagingQuery & Period & { state?: 'failed' | 'retrying' }], NotificationJson>(
+        'GET /v1/failures',
+      ),
       retry: taking<[period?: Period], operations.RetryRun>('POST /v1/failures/retry'),
       retryProgress: bare<IdArgs, operations.RetryRun>('GET /v1/failures/retries/{id}'),
     },
@@ -187,7 +191,7 @@ export function createClient(options: ClientOptions) {
     },
     lanes: {
       get: bare<[], operations.Lanes>('GET /v1/lanes'),
-      throttleMarketing: taking<[ThrottleJson], ThrottleJson>('PUT /v1/lanes/marketing'),
+      throttleMarketing: taking<[ThrottleJson], Json<typeof tenants.ThrottleView>>('PUT /v1/lanes/marketing'),
     },
     stats: taking<[query?: Omit<Json<typeof operations.StatsQuery>, keyof Period> & Period], operations.Stats>(
       'GET /v1/stats',

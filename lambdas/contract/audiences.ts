@@ -70,6 +70,10 @@ export const AudiencePreview = z.object({
   size: z.int(),
   estimated: z.boolean().describe('The size was worked out from a random part of the users.'),
   sample: z.array(z.string()).describe('Up to 20 user ids.'),
+  unreachable: z
+    .object({ count: z.int(), sample: z.array(z.string()) })
+    .optional()
+    .describe('The ids in `users` that name no active user, if there are any. `size` includes them.'),
 });
 
 export const Subscribers = z.strictObject({ users: z.array(userId).min(1).max(1000) });

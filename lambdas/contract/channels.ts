@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { jsonObject, paging, slug, text, timestamp, userId } from './fields.ts';
-import { OUTSIDE_CHANNELS } from './vocabulary.ts';
+import { LANES, OUTSIDE_CHANNELS } from './vocabulary.ts';
 
 export const outsideChannel = z.enum(OUTSIDE_CHANNELS);
 
@@ -25,18 +25,32 @@ export const AccountList = z.strictObject({
 });
 export type AccountList = z.output<typeof AccountList>;
 
+const AccountHealth = z.object({
+  id: z.string(),
+  provider: z.string(),
+  perMinute: z.int(),
+  health: z.enum(['up', 'down']),
+  dailyQuota: z
+    .object({
+      limit: z.int().describe('For any 24 hours, and for the whole AWS account.'),
+      sent: z.int().optional().describe('By all tenants, so only the operator sees it.'),
+      waiting: z.array(z.enum(LANES)).describe('The lanes that leave the rest to more urgent ones.'),
+      readAt: timestamp,
+    })
+    .optional()
+    .describe('As the provider last gave it. It is read when a message is sent.'),
+});
+
 export const AccountsView = z.object({
   shared: z.boolean().describe("The operator's accounts, which this tenant has not overridden."),
   accounts: z.array(
-    z.object({
-      id: z.string(),
-      provider: z.string(),
-      settings: z.record(z.string(), z.unknown()).optional(),
-      perMinute: z.int(),
-      receiptUrl: z.string().optional(),
-      health: z.enum(['up', 'down']),
-    }),
+    AccountHealth.extend({ settings: z.record(z.string(), z.unknown()).optional(), receiptUrl: z.string().optional() }),
   ),
+});
+
+/** `GET /v1/channels` */
+export const ChannelHealth = z.object({
+  items: z.array(AccountsView.extend({ channel: outsideChannel, accounts: z.array(AccountHealth) })),
 });
 
 export const ProviderView = z.object({

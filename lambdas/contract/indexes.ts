@@ -4,7 +4,7 @@ export const INDEXES = {
   due: { partition: 'clock', sort: 'dueAt' },
   /** Both tables. Notifications by business key; in the main table, any list that needs another order. */
   lookup: { partition: 'lookupKey', sort: 'lookupOrder' },
-  /** Both tables. Notifications that failed for good; in the main table, a second order. */
+  /** Both tables. Notifications that failed for good or are being retried; in the main table, a second order. */
   second: { partition: 'secondKey', sort: 'secondOrder' },
   /** Inbox table, local. One user's notifications by time. */
   feed: { partition: 'pk', sort: 'feed' },

@@ -49,6 +49,10 @@ export const Lanes = z.object({
       state: z
         .enum(['flowing', 'behind', 'yielding', 'paused'])
         .describe('Marketing is `yielding` while the transactional lane is `behind`.'),
+      held: z
+        .object({ count: z.int(), more: z.boolean().describe('The count stopped early.') })
+        .optional()
+        .describe('The notifications that a pause holds. They wait in no queue.'),
       backlog: Depth.extend({ dead: z.int(), queues: z.array(Depth.extend({ name: z.string() })) })
         .optional()
         .describe("Queues hold every tenant's work, so only the operator sees this."),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Audience } from './audiences.ts';
-import { slug, text, timestamp, timezone } from './fields.ts';
+import { paging, slug, text, timestamp, timezone } from './fields.ts';
 import { Message } from './messages.ts';
 import { LANES } from './vocabulary.ts';
 
@@ -38,6 +38,16 @@ export const TaskRequest = Message.omit({ to: true, draft: true }).extend({
 });
 export type TaskRequest = z.output<typeof TaskRequest>;
 
+/** `GET /v1/tasks` */
+export const TaskQuery = z.strictObject({
+  ...paging,
+  type: z.enum(TASK_TYPES).optional(),
+  subject: z.string().max(128).optional().describe('The id of a schedule or a notice, for the tasks that it started.'),
+  status: z.enum(TASK_STATUSES).optional(),
+  search: text(200).optional().describe('Part of its name, scene, business id or id, in any case.'),
+});
+export type TaskQuery = z.output<typeof TaskQuery>;
+
 export const TaskStarted = z.object({ id: z.string() });
 
 export const TaskView = z.object({
@@ -54,6 +64,8 @@ export const TaskView = z.object({
   expanded: z.boolean(),
   succeeded: z.int(),
   failed: z.int(),
+  retryable: z.int().optional().describe('How many of the failed a retry would try again. Left out of lists.'),
+  accepted: z.int().describe('How many recipients have a notification, whatever has become of it.'),
   skipped: z.int(),
   pending: z.int(),
   batches: z.int(),

@@ -130,3 +130,10 @@ export const Throttle = z.strictObject({
   perMinute: z.int().min(1).max(1_000_000).optional(),
 });
 export type Throttle = z.output<typeof Throttle>;
+
+export const ThrottleView = z.object({
+  paused: z.boolean(),
+  pausedForAll: z.literal(true).optional().describe("The operator's pause holds this tenant's marketing too."),
+  perMinute: z.int().optional(),
+  transactionalBehind: z.boolean().describe('Marketing has slowed by itself, because orders are waiting.'),
+});

@@ -1,10 +1,12 @@
 import { queuesOfLane } from '../contract/functions.ts';
 import type { Depth, Lanes } from '../contract/operations.ts';
-import type { Lane } from '../contract/vocabulary.ts';
+import { ALL_TENANTS, type Lane } from '../contract/vocabulary.ts';
 import type { Settings } from '../directory/tenants.ts';
+import { tenantOf } from '../notifications/notification.ts';
 import { depthOf } from '../platform/queue-inspection.ts';
 import type { Queues } from '../platform/queues.ts';
 import type { Table } from '../platform/table.ts';
+import { pausedPartition, shardsOf } from '../scheduler/due.ts';
 import { pauserOf } from '../scheduler/pauses.ts';
 import { isYielding } from './lanes.ts';
 
@@ -15,6 +17,22 @@ export async function stateOfLane(main: Table, settings: Settings, lane: Lane): 
   if (lane === 'marketing' && pauserOf(settings)) return 'paused';
   if (!(await isYielding(main, settings))) return 'flowing';
   return lane === 'marketing' ? 'yielding' : 'behind';
+}
+
+/** How many entries of each shard are counted. */
+const COUNTED = 300;
+
+/** The notifications that a pause holds, if there is one. For `*`, those of all tenants that its own pause holds. */
+export async function countHeld(inbox: Table, settings: Settings): Promise<LaneView['held']> {
+  if (!pauserOf(settings)) return undefined;
+  const { id } = settings.tenant;
+  const pausers = [...new Set([settings.shared, settings.tenant])].filter(({ marketing }) => marketing?.paused);
+  const partitions = pausers.flatMap((each) => shardsOf(pausedPartition(each.id)).inbox);
+  const pages = await Promise.all(
+    partitions.map((partition) => inbox.query({ index: 'due', partition, limit: COUNTED })),
+  );
+  const own = pages.flatMap(({ items }) => items).filter((key) => id === ALL_TENANTS || tenantOf(key) === id);
+  return { count: own.length, more: pages.some(({ next }) => next) };
 }
 
 export async function countDeadLetters(queues: Queues, lane: Lane): Promise<number> {

@@ -4,8 +4,8 @@ import type { NotificationView } from '../contract/notifications.ts';
 import { handleOf } from '../directory/users.ts';
 import { findReadTime } from '../inbox/marks.ts';
 import { contentOf } from '../notifications/content.ts';
-import { isActive } from '../notifications/delivery-state/state.ts';
-import { businessPartitions, failurePartitions } from '../notifications/listings.ts';
+import { isActive, isRetrying } from '../notifications/delivery-state/state.ts';
+import { businessPartitions, failurePartitions, retryingPartitions } from '../notifications/listings.ts';
 import type { Delivery } from '../notifications/notification.ts';
 import {
   deliveryStatusOf,
@@ -16,6 +16,7 @@ import {
   statusOf,
 } from '../notifications/notification.ts';
 import { FEED, LAST } from '../notifications/positions.ts';
+import { stepsOf } from '../notifications/steps.ts';
 import { type Listing, type Paging, pageThrough } from '../platform/paging.ts';
 import { notFound } from '../platform/problem.ts';
 import type { Tables } from '../platform/services.ts';
@@ -30,6 +31,11 @@ export async function loadNotification(inbox: Table, tenant: string, id: string)
   return notification;
 }
 
+function whyHeld(notification: Notification) {
+  if (stepsOf(notification).some(({ pausedBy }) => pausedBy)) return 'marketing_paused';
+  return notification.hold && notification.turn ? 'marketing_throttle' : undefined;
+}
+
 export async function describeNotification(
   { main, inbox }: Tables,
   notification: Notification,
@@ -41,7 +47,7 @@ export async function describeNotification(
   return {
     id: idOf(notification),
     status: statusOf(notification),
-    reason: notification.reason,
+    reason: whyHeld(notification) ?? notification.reason,
     user: notification.user,
     scene: notification.scene,
     lane: notification.lane,
@@ -60,12 +66,13 @@ export async function describeNotification(
 }
 
 function describeDelivery(delivery: Delivery): NotificationView['deliveries'][number] {
-  const { channel, reason, nextAt, receiptAt, claim, attempts = [] } = delivery;
+  const { channel, reason, nextAt, receiptAt, claim, turn, attempts = [] } = delivery;
+  const isPaused = turn?.pausedBy && turn.at === nextAt;
   return {
     channel,
     status: deliveryStatusOf(delivery),
     reason,
-    nextAttemptAt: isActive(delivery) && !claim ? iso(nextAt) : undefined,
+    nextAttemptAt: isActive(delivery) && !claim && !isPaused ? iso(nextAt) : undefined,
     receiptAt: iso(receiptAt),
     attempts: attempts.map(({ at, to: _, ...attempt }) => ({ at: iso(at), ...attempt })),
   };
@@ -108,9 +115,11 @@ export const failuresBetween = (tenant: string, { from, to }: { from?: number; t
 export function listFailures(
   tables: Tables,
   tenant: string,
-  { from, to, ...paging }: Paging & { from?: number; to?: number },
+  { from, to, state, ...paging }: Paging & { from?: number; to?: number; state: 'failed' | 'retrying' },
 ) {
-  return describePage(tables, failuresBetween(tenant, { from, to }), paging, (notification) =>
-    Boolean(notification.failedAt),
-  );
+  const listing = failuresBetween(tenant, { from, to });
+  if (state === 'failed')
+    return describePage(tables, listing, paging, ({ failedAt, ended }) => Boolean(failedAt && !ended));
+  const partitions = retryingPartitions(tenant);
+  return describePage(tables, { ...listing, partitions }, paging, ({ deliveries }) => deliveries.some(isRetrying));
 }

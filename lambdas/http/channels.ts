@@ -1,37 +1,58 @@
 import pMap from 'p-map';
 import * as z from 'zod';
-import { deleteAccounts, ownAccounts, receiptUrl, resealAccounts, saveAccounts } from '../channels/accounts.ts';
+import {
+  deleteAccounts,
+  ownAccounts,
+  type ProviderAccount,
+  receiptUrl,
+  resealAccounts,
+  saveAccounts,
+} from '../channels/accounts.ts';
 import { allProviders } from '../channels/adapters.ts';
-import { AccountList, AccountsView, outsideChannel, ProviderView, Quota } from '../contract/channels.ts';
+import { AccountList, AccountsView, ChannelHealth, outsideChannel, ProviderView, Quota } from '../contract/channels.ts';
 import { pageOf, paging } from '../contract/fields.ts';
-import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
+import { ALL_TENANTS, LANES, OUTSIDE_CHANNELS, type OutsideChannel } from '../contract/vocabulary.ts';
+import { readingOf, roomIn } from '../delivery/daily-quota.ts';
 import { isDown } from '../delivery/health.ts';
 import { perMinuteOf, quotaOf } from '../delivery/quotas.ts';
 import { keepLinkKeys } from '../delivery/unsubscribe.ts';
-import { changeTenant, listTenants, loadSettings, type Settings } from '../directory/tenants.ts';
+import { changeTenant, listTenants, loadSettings } from '../directory/tenants.ts';
 import { notFound } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
+import { iso } from '../platform/time.ts';
 import { pageIn } from './pages.ts';
-import { routesUsing } from './route.ts';
+import { routesUsing, type Server } from './route.ts';
 
 const route = routesUsing<'main' | 'masterKey' | 'apiUrl'>();
 const params = z.object({ channel: outsideChannel });
 
-/** A tenant sees that it uses the operator's accounts, but not their settings or receipt URLs. */
+function describeDailyQuota(caller: Server, { provider }: ProviderAccount) {
+  const reading = readingOf(caller, provider);
+  if (reading?.perDay === undefined) return undefined;
+  const waiting = LANES.filter((lane) => roomIn(reading, lane) <= 0);
+  return { limit: reading.perDay, sent: caller.operator ? reading.sent : undefined, waiting, readAt: iso(reading.at) };
+}
+
+/** Settings and receipt URLs are `detailed` only for the accounts' owner. Others see that they use them. */
 async function describeAccounts(
   services: Needs<'main' | 'masterKey' | 'apiUrl'>,
-  settings: Settings,
+  caller: Server,
   channel: OutsideChannel,
+  detailed = true,
 ) {
-  const { tenant, shared } = settings;
+  const { tenant, shared } = caller;
   const own = await ownAccounts(services.main, tenant, channel);
   const accounts = (own ?? (await ownAccounts(services.main, shared, channel)) ?? []).map(async (account) => ({
     id: account.id,
     provider: account.provider.name,
-    perMinute: perMinuteOf(settings, account),
+    perMinute: perMinuteOf(caller, account),
     health: (await isDown(services.main, account)) ? ('down' as const) : ('up' as const),
-    settings: own && (account.settings as Record<string, unknown>),
-    receiptUrl: own && account.provider.receive && (await receiptUrl(services, account)),
+    dailyQuota: describeDailyQuota(caller, account),
+    ...(own &&
+      detailed && {
+        settings: account.settings as Record<string, unknown>,
+        receiptUrl: account.provider.receive && (await receiptUrl(services, account)),
+      }),
   }));
   return { shared: !own || tenant.id === ALL_TENANTS, accounts: await Promise.all(accounts) };
 }
@@ -75,6 +96,21 @@ export const channelRoutes = [
     },
   }),
   route({
+    method: 'GET',
+    path: '/v1/channels',
+    summary: "Read the health and quotas of every channel's accounts",
+    access: 'read',
+    shared: true,
+    response: ChannelHealth,
+    async handle(services, { caller }) {
+      const items = OUTSIDE_CHANNELS.map(async (channel) => ({
+        channel,
+        ...(await describeAccounts(services, caller, channel, false)),
+      }));
+      return { items: await Promise.all(items) };
+    },
+  }),
+  route({
     method: 'PUT',
     path: '/v1/channels/{channel}/accounts',
     summary: "Set a channel's provider accounts, in failover order",
@@ -83,9 +119,13 @@ export const channelRoutes = [
     params,
     body: AccountList,
     response: AccountsView,
-    async handle(services, { caller: { tenant }, params: { channel }, body }) {
-      await saveAccounts(services, tenant, channel, body);
-      return describeAccounts(services, await loadSettings(services.main, tenant.id), channel);
+    async handle(services, { caller, params: { channel }, body }) {
+      await saveAccounts(services, caller.tenant, channel, body);
+      return describeAccounts(
+        services,
+        { ...caller, ...(await loadSettings(services.main, caller.tenant.id)) },
+        channel,
+      );
     },
   }),
   route({

@@ -34,12 +34,15 @@ function lifetimeOf({ lifetime, createdAt, expiresAt }: ApiKey): number | null {
   return expiresAt === undefined ? null : expiresAt - createdAt;
 }
 
+function checkEnd(end: number | undefined): number | undefined {
+  if (end !== undefined && end <= Date.now()) throw invalid('expiresAt: must be a time in the future');
+  return end;
+}
+
 /** The old key's own end would not do: a key is mostly rotated because that end is near. */
 function successorsEnd(old: ApiKey, asked: number | undefined): number | undefined {
-  const [now, lifetime] = [Date.now(), lifetimeOf(old)];
-  const end = asked ?? (lifetime === null ? undefined : Math.min(now + lifetime, LAST_TIME));
-  if (end !== undefined && end <= now) throw invalid('expiresAt: must be a time in the future');
-  return end;
+  const lifetime = lifetimeOf(old);
+  return checkEnd(asked ?? (lifetime === null ? undefined : Math.min(Date.now() + lifetime, LAST_TIME)));
 }
 
 /** With no grace its end is put well in the past, so that an instance whose clock is behind refuses it too. */
@@ -61,6 +64,7 @@ export const keyRoutes = [
     response: IssuedKey,
     async handle({ main, masterKey }, { caller: { tenant }, body, idempotencyKey, audit }) {
       const { apiKey, record } = await mintKey(masterKey, tenant.id, body, idempotencyKey && `new ${idempotencyKey}`);
+      if (!tenant.keys.some(({ id }) => id === record.id)) checkEnd(body.expiresAt);
       await audit?.({ target: record.id, createdKey: record.id });
       const saved = await changeTenant(main, tenant.id, (current) => withKey(current, record));
       return { ...describe(keyNamed(saved, record.id)), apiKey };
@@ -71,15 +75,26 @@ export const keyRoutes = [
     path: '/v1/keys',
     summary: 'List the live API keys',
     access: 'admin',
-    query: z.strictObject(paging),
+    query: z.strictObject({
+      ...paging,
+      state: z.enum(['live', 'all']).default('live').describe('`all` adds those that ended in the last week or so.'),
+    }),
     response: pageOf(KeyView),
     handle: async (_, { caller: { tenant }, query }) =>
       pageIn(
-        tenant.keys.filter(isLive).map(describe),
+        tenant.keys.filter((key) => query.state === 'all' || isLive(key)).map(describe),
         `keys#${tenant.id}`,
         ({ createdAt, id }) => createdAt + id,
         query,
       ),
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/keys/current',
+    summary: 'Read the name and scopes of the API key that makes the call',
+    access: 'read',
+    response: KeyView,
+    handle: async (_, { caller }) => describe(keyNamed(caller.tenant, caller.actor)),
   }),
   route({
     method: 'POST',

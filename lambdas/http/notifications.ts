@@ -125,9 +125,14 @@ export const notificationRoutes = [
   route({
     method: 'GET',
     path: '/v1/failures',
-    summary: 'List the notifications that failed for good, latest first',
+    summary: 'List the notifications that failed for good, or those that are being retried, latest first',
     access: 'read',
-    query: z.strictObject({ ...paging, from: instant.optional(), to: instant.optional() }),
+    query: z.strictObject({
+      ...paging,
+      from: instant.optional(),
+      to: instant.optional(),
+      state: z.enum(['failed', 'retrying']).default('failed'),
+    }),
     response: pageOf(NotificationView),
     handle(services, { caller, query }) {
       checkRange(query);

@@ -11,12 +11,12 @@ import {
   StatsQuery,
 } from '../contract/operations.ts';
 import { LANES } from '../contract/vocabulary.ts';
-import { backlogOf, countDeadLetters, stateOfLane } from '../delivery/backlog.ts';
+import { backlogOf, countDeadLetters, countHeld, stateOfLane } from '../delivery/backlog.ts';
 import { clearDeadLetters, inspectDeadLetters } from '../delivery/dead-letters.ts';
 import { readStats } from '../delivery/stats.ts';
 import { routesUsing } from './route.ts';
 
-const route = routesUsing<'main' | 'queues'>();
+const route = routesUsing<'main' | 'inbox' | 'queues'>();
 const params = z.object({ lane: z.enum(LANES) });
 
 export const operationRoutes = [
@@ -37,10 +37,11 @@ export const operationRoutes = [
     access: 'read',
     shared: true,
     response: Lanes,
-    async handle({ main, queues }, { caller }) {
+    async handle({ main, inbox, queues }, { caller }) {
       const items = LANES.map(async (lane) => ({
         lane,
         state: await stateOfLane(main, caller, lane),
+        held: lane === 'marketing' ? await countHeld(inbox, caller) : undefined,
         backlog: caller.operator ? await backlogOf(queues, lane) : undefined,
       }));
       return { items: await Promise.all(items) };

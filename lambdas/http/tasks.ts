@@ -1,7 +1,15 @@
 import * as z from 'zod';
 import { AudiencePreview, PreviewRequest } from '../contract/audiences.ts';
 import { pageOf, paging } from '../contract/fields.ts';
-import { TASK_ACTIONS, type TaskAction, TaskFailure, TaskRequest, TaskStarted, TaskView } from '../contract/tasks.ts';
+import {
+  TASK_ACTIONS,
+  type TaskAction,
+  TaskFailure,
+  TaskQuery,
+  TaskRequest,
+  TaskStarted,
+  TaskView,
+} from '../contract/tasks.ts';
 import { attachmentsFor } from '../intake/attachments.ts';
 import { startTask } from '../intake/start-task.ts';
 import { creationId } from '../platform/ids.ts';
@@ -9,7 +17,7 @@ import { invalid } from '../platform/problem.ts';
 import { currentScene } from '../scenes/catalog.ts';
 import { controlTask } from '../tasks/control.ts';
 import { holdList } from '../tasks/lists/renewal.ts';
-import { previewAudience } from '../tasks/recipients.ts';
+import { findUnreachable, previewAudience } from '../tasks/recipients.ts';
 import { checkSchedule } from '../tasks/schedules.ts';
 import { loadTask } from '../tasks/task.ts';
 import { describeInFull, listRecipients, listTasks } from '../tasks/view.ts';
@@ -61,14 +69,17 @@ export const taskRoutes = [
     access: 'read',
     body: PreviewRequest,
     response: AudiencePreview,
-    handle: (services, { caller, body }) => previewAudience(services, caller.tenant.id, body.audience),
+    handle: async (services, { caller: { tenant }, body: { audience } }) => ({
+      ...(await previewAudience(services, tenant.id, audience)),
+      unreachable: 'users' in audience ? await findUnreachable(services.main, tenant.id, audience.users) : undefined,
+    }),
   }),
   route({
     method: 'GET',
     path: '/v1/tasks',
-    summary: 'List tasks, latest first: all of them, the schedules, or those of one schedule or notice',
+    summary: 'List tasks, latest first: all of them, those of one schedule or notice, or those that match',
     access: 'read',
-    query: z.strictObject({ ...paging, type: z.literal('schedule').optional(), subject: byId.shape.id.optional() }),
+    query: TaskQuery,
     response: pageOf(TaskView),
     handle: ({ main }, { caller, query }) => listTasks(main, caller.tenant.id, query),
   }),

@@ -1,6 +1,14 @@
 import * as z from 'zod';
 import { pageOf, paging, tenantId } from '../contract/fields.ts';
-import { Issuer, NewTenant, TenantChange, TenantSettings, TenantView, Throttle } from '../contract/tenants.ts';
+import {
+  Issuer,
+  NewTenant,
+  TenantChange,
+  TenantSettings,
+  TenantView,
+  Throttle,
+  ThrottleView,
+} from '../contract/tenants.ts';
 import { ALL_TENANTS } from '../contract/vocabulary.ts';
 import { isYielding } from '../delivery/lanes.ts';
 import { mintKey, withKey } from '../directory/keys.ts';
@@ -49,14 +57,10 @@ async function change(main: Table, before: Settings, body: z.output<typeof Tenan
   return describe(await changeTenant(main, id, (tenant) => changed(tenant, body)));
 }
 
-const ThrottleView = z.object({
-  paused: z.boolean(),
-  perMinute: z.int().optional(),
-  transactionalBehind: z.boolean().describe('Marketing has slowed by itself, because orders are waiting.'),
-});
 const throttleOf = async (main: Table, settings: Settings) => ({
   paused: false,
   ...settings.tenant.marketing,
+  pausedForAll: (settings.tenant.id !== ALL_TENANTS && settings.shared.marketing?.paused) || undefined,
   transactionalBehind: await isYielding(main, settings),
 });
 

@@ -1,7 +1,9 @@
-// The global indexes that list notifications by business key, and those that failed for good.
+// The global indexes that list notifications by business key, and those that are failing.
+
 import { fingerprint, shardOf, shards } from '../platform/ids.ts';
 import type { Key } from '../platform/table.ts';
 import { sortable } from '../platform/time.ts';
+import { isRetrying } from './delivery-state/state.ts';
 import type { Notification } from './notification.ts';
 import { handleIn, idOf, tenantOf } from './notification.ts';
 
@@ -16,15 +18,24 @@ export const businessPartitionOf = (notification: Key, key: string) =>
   businessPartition(tenantOf(notification), key, shardOf(handleIn(notification), SHARDS));
 export const failurePartitions = (tenant: string) => shards(SHARDS).map((shard) => `${tenant}#${shard}`);
 
+export const retryingPartitions = (tenant: string) => failurePartitions(`${tenant}#retrying`);
+
+/** One that has failed for good is listed as that, even while another of its chains is retried. */
+function failureListing(notification: Notification) {
+  const { ended, failedAt, deliveries, createdAt } = notification;
+  if (ended || !(failedAt || deliveries.some(isRetrying))) return { secondKey: undefined, secondOrder: undefined };
+  const id = idOf(notification);
+  const partitions = (failedAt ? failurePartitions : retryingPartitions)(tenantOf(notification));
+  // A place that stays the same from one retry to the next costs no write to the index.
+  return { secondKey: partitions[shardOf(id, SHARDS)], secondOrder: sortable(failedAt ?? createdAt) + id };
+}
+
 export function listingKeysOf(notification: Notification) {
-  const [tenant, id] = [tenantOf(notification), idOf(notification)];
   // A task's notifications are found through their task, which saves each an index write.
   const key = notification.bulk ? undefined : (notification.bizId ?? notification.dedupeKey);
-  const failedAt = notification.ended ? undefined : notification.failedAt;
   return {
     lookupKey: key && businessPartitionOf(notification, key),
-    lookupOrder: key && sortable(notification.createdAt) + fingerprint(id).slice(0, 6),
-    secondKey: failedAt && failurePartitions(tenant)[shardOf(id, SHARDS)],
-    secondOrder: failedAt && sortable(failedAt) + id,
+    lookupOrder: key && sortable(notification.createdAt) + fingerprint(idOf(notification)).slice(0, 6),
+    ...failureListing(notification),
   };
 }

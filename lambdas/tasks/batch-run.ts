@@ -1,11 +1,11 @@
 import pMap from 'p-map';
 import type { Settings } from '../directory/tenants.ts';
-import { isActive } from '../notifications/delivery-state/state.ts';
+import { isActive, tellingAttempt } from '../notifications/delivery-state/state.ts';
 import { type Notification, type RateLimitSlot, statusOf } from '../notifications/notification.ts';
 import { bulkWrites } from '../platform/bulk-writes.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Scene } from '../scenes/catalog.ts';
-import { type Batch, failed, type RecipientResult, skipped } from './batch.ts';
+import { type Batch, failed, type RecipientResult, skipped, UNANSWERED } from './batch.ts';
 import type { TaskContext, TaskHooks } from './hooks.ts';
 import type { TaskRecipient } from './task.ts';
 
@@ -68,13 +68,11 @@ export function resultOf(notification: Notification): RecipientResult {
       return { state: 'succeeded' };
     case 'final_failed': {
       const { channel, reason, attempts } = withStatus(status) ?? {};
-      return failed('delivery_failed', [channel, reason, attempts?.at(-1)?.code].filter(Boolean).join(': '));
+      const code = tellingAttempt({ attempts })?.code;
+      return failed('delivery_failed', [channel, reason, code].filter(Boolean).join(': '));
     }
     case 'unknown':
-      return failed(
-        'outcome_unknown',
-        `${withStatus(status)?.channel}: the provider gave no answer, and may have sent it`,
-      );
+      return failed(UNANSWERED, `${withStatus(status)?.channel}: the provider gave no answer, and may have sent it`);
     case 'skipped':
       return skipped(withStatus('cancelled')?.status ?? notification.deliveries[0]?.reason ?? status);
     case 'cancelled':

@@ -86,6 +86,9 @@ export async function loadRecipientPage(main: Table, task: Task, number: number)
   return { recipients: JSON.parse(page.recipients) as TaskRecipient[], dense: page.dense };
 }
 
+/** The code of a failure that no retry repeats, since the message may have arrived. */
+export const UNANSWERED = 'outcome_unknown';
+
 export const skipped = (code: string): RecipientResult => ({ state: 'skipped', code });
 export const failed = (code: string, reason: string): RecipientResult => ({
   state: 'failed',

@@ -3,7 +3,7 @@ import type { TaskStatus } from '../contract/tasks.ts';
 import { shards } from '../platform/ids.ts';
 import type { Table } from '../platform/table.ts';
 import { earliest } from '../platform/time.ts';
-import { type Batch, batchKey, countOf, isOpen } from './batch.ts';
+import { type Batch, batchKey, countOf, isOpen, UNANSWERED } from './batch.ts';
 import type { Tally } from './tally.ts';
 import { COUNTS } from './tally.ts';
 import { isStopped, type Task } from './task.ts';
@@ -32,6 +32,7 @@ const tallyOf = (task: Task, batch: Batch): Partial<Tally> => ({
   ...{ written: batch.written, retryAt: batch.retryAt, error: batch.error, ranAt: batch.ranAt },
   succeeded: countOf(batch, 'succeeded'),
   failed: countOf(batch, 'failed'),
+  unanswered: batch.reasons?.flatMap(({ code, positions }) => (code === UNANSWERED ? positions : [])).length,
   skipped: countOf(batch, 'skipped'),
   retries: (batch.faults ?? 0) + (batch.deliveryRetries ?? 0),
   failedBatches: Math.sign(countOf(batch, 'failed')),

@@ -1,8 +1,9 @@
+import pMap from 'p-map';
 import type { Audience } from '../contract/audiences.ts';
 import { matches } from '../directory/audiences.ts';
 import { readyList } from '../directory/lists.ts';
 import { type Member, topicPartitions } from '../directory/topics.ts';
-import { type User, userPartitions } from '../directory/users.ts';
+import { findUser, type User, userPartitions } from '../directory/users.ts';
 import type { Needs } from '../platform/services.ts';
 import type { Item, Table } from '../platform/table.ts';
 import { readPart } from './lists/parts.ts';
@@ -85,4 +86,10 @@ export async function previewAudience(services: Needs<'main' | 'files'>, tenant:
     if (!cursor || page.size !== undefined) return { size: page.size ?? count, estimated: false, sample };
     if (Date.now() > deadline) return { size: Math.round(count / (page.covered ?? 1)), estimated: true, sample };
   }
+}
+
+export async function findUnreachable(main: Table, tenant: string, named: string[]) {
+  const check = async (id: string) => ((await findUser(main, tenant, id))?.active ? [] : [id]);
+  const ids = (await pMap(new Set(named), check, { concurrency: PAGE })).flat();
+  return ids.length ? { count: ids.length, sample: ids.slice(0, SAMPLE) } : undefined;
 }

@@ -2,6 +2,8 @@ import { OUTSIDE_CHANNELS } from '../contract/vocabulary.ts';
 export const COUNTS = [
   'succeeded',
   'failed',
+  // Those of the failed whose provider gave no answer.
+  'unanswered',
   'skipped',
   'retries',
   'failedBatches',

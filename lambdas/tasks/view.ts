@@ -1,7 +1,7 @@
 import type { Page } from '../contract/fields.ts';
-import type { TaskFailure, TaskView } from '../contract/tasks.ts';
+import type { TaskFailure, TaskQuery, TaskView } from '../contract/tasks.ts';
 import { schedulePartition, subjectPartition, taskPartitions } from '../intake/start-task.ts';
-import { type Listing, type Paging, pageThrough, readCursor, writeCursor } from '../platform/paging.ts';
+import { type Listing, type Paging, pageThrough, readCursor, searchThrough, writeCursor } from '../platform/paging.ts';
 import type { Table } from '../platform/table.ts';
 import { earliest, iso, lapsed } from '../platform/time.ts';
 import { type Batch, batchKey, countOf, loadRecipientPage, resultsOf } from './batch.ts';
@@ -31,6 +31,7 @@ async function describeTask(main: Table, task: Task): Promise<TaskView> {
   const retryAt = task.halt || finishedAt ? undefined : earliest(task.retryAt, tally?.retryAt);
   return {
     ...{ id, type, name, scene, lane, bizId, subject, status, total, succeeded, failed, skipped },
+    accepted: Math.max(succeeded, tally?.written ?? 0),
     pending: total - succeeded - failed - skipped,
     expanded: Boolean(task.expanded),
     batches: task.batches ?? 0,
@@ -51,22 +52,41 @@ async function describeTask(main: Table, task: Task): Promise<TaskView> {
   };
 }
 
+async function countRetryable(main: Table, task: Task, { failed }: TaskView): Promise<number> {
+  if (!failed || task.secret) return 0;
+  // A sum that release 0.1.0 stored has no count of the unanswered.
+  const { tally } =
+    task.tally?.unanswered === undefined
+      ? await countTask(main, { ...task, closed: undefined })
+      : await standingOf(main, task);
+  return Math.max(0, failed - (tally?.unanswered ?? 0));
+}
+
 export async function describeInFull(main: Table, task: Task): Promise<TaskView> {
   const [view, { audience, message, attachments }] = await Promise.all([describeTask(main, task), specOf(main, task)]);
-  return { ...view, audience, message: { ...message, attachments, expiresAt: undefined } };
+  const retryable = await countRetryable(main, task, view);
+  return { ...view, retryable, audience, message: { ...message, attachments, expiresAt: undefined } };
 }
 
 export async function listTasks(
   main: Table,
   tenant: string,
-  { type, subject, ...paging }: Paging & { type?: 'schedule'; subject?: string },
+  { type, subject, status, search, ...paging }: TaskQuery,
 ): Promise<Page<TaskView>> {
-  const partition = subject ? subjectPartition(tenant, subject) : type && schedulePartition(tenant);
+  const partition = subject ? subjectPartition(tenant, subject) : type === 'schedule' && schedulePartition(tenant);
   const listing: Listing = partition
-    ? { index: 'second', partitions: [partition] }
-    : { index: 'lookup', partitions: taskPartitions(tenant) };
-  const page = await pageThrough(main, { ...listing, descending: true }, paging);
-  const tasks = (await main.getAll<Task>(page.items)).filter((task) => !lapsed(task));
+    ? { index: 'second', partitions: [partition], descending: true }
+    : { index: 'lookup', partitions: taskPartitions(tenant), descending: true };
+  const mentions = (text?: string) => text?.toLowerCase().includes(search?.toLowerCase() ?? '');
+  const isWanted = async (task: Task) =>
+    (!type || task.type === type) &&
+    [task.name, task.scene, task.bizId, task.id].some(mentions) &&
+    (!status || (await standingOf(main, task)).status === status);
+  const isSearch = Boolean(type || status || search);
+  const page = await (isSearch
+    ? searchThrough(main, listing, paging, isWanted)
+    : pageThrough<Task>(main, listing, paging));
+  const tasks = (isSearch ? page.items : await main.getAll<Task>(page.items)).filter((task) => !lapsed(task));
   return { ...page, items: await Promise.all(tasks.map((task) => describeTask(main, task))) };
 }
 

@@ -63,6 +63,7 @@ async function administer({ runtime, shop, call, name }) {
 
   const rotated = await call('POST /v1/keys/{id}/rotate', { graceSeconds: 0 }, await call('POST /v1/keys', {}));
   await call('GET /v1/keys');
+  await call('GET /v1/keys/current');
   await call('DELETE /v1/keys/{id}', undefined, rotated);
   await call('PUT /v1/lanes/marketing', { paused: false });
   await call('GET /v1/lanes/marketing');
@@ -92,6 +93,7 @@ async function content({ call, name }) {
 async function channels({ runtime, settle, shop, call, time, name }) {
   const { standIns } = runtime;
   await call('GET /v1/providers');
+  await call('GET /v1/channels');
   await call('PUT /v1/quotas/{provider}', { perMinute: 600_000 }, { provider: 'ses' });
   await call('POST /v1/channels/reseal');
   const address = { channel: 'email', address: `${name}@example.com` };

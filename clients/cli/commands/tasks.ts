@@ -94,10 +94,14 @@ export function addTasks(program: Command): void {
   tasks
     .command('list')
     .description('list tasks, latest first')
+    .option('--search <text>', 'part of its name, scene, business id or id')
+    .option('--type <type>', 'send, notice or schedule')
+    .option('--status <status>', 'such as processing or failed')
+    .option('--subject <id>', 'the runs of this schedule')
     .addOption(limitOption())
     .action(
-      connected(({ client, printList }, { limit }: Limited) =>
-        printList(client.tasks.list(), limit, [
+      connected(({ client, printList }, { limit, ...filter }: Limited) =>
+        printList(client.tasks.list(filter), limit, [
           'id',
           'createdAt',
           'scene',

@@ -6,7 +6,7 @@ import type { Chain } from './chain.ts';
 import { closeChain, endAsSent, endTurn, inState, isInbox, nextRetryDelay, passTurn, waitUntil } from './chain.ts';
 import type { AttemptResult } from './events.ts';
 import type { ChainMember } from './state.ts';
-import { isUnanswered, pairOf, risksThirdCopy } from './state.ts';
+import { isUnanswered, pairOf, risksThirdCopy, tellingAttempt } from './state.ts';
 
 const ATTEMPTS_KEPT = 60;
 /** After these, no other account is tried for the same address. */
@@ -47,7 +47,7 @@ export const isInDoubt = ({ lane }: Chain, { attempts = [] }: ChainMember) =>
 /** `notBefore` is the last provider's own word on when to come back. */
 export function endRound(chain: Chain, member: ChainMember, notBefore = 0): void {
   const { tried = [], settled = [], attempts } = member;
-  const outcome = attempts?.at(-1)?.outcome;
+  const outcome = tellingAttempt(member)?.outcome;
   const worthRepeating = tried.filter(
     (pair) => !settled.some((to) => pair.endsWith(`:${to}`)) && !risksThirdCopy(member, pair),
   );

@@ -6,7 +6,7 @@ import { isOutsideChannel } from '../../contract/vocabulary.ts';
 import { retryDelay } from '../retry-delay.ts';
 import type { EventContext } from './events.ts';
 import type { ChainMember, DeliveryState } from './state.ts';
-import { ACTIVE_STATES, delayOf, WAITING_STATES } from './state.ts';
+import { ACTIVE_STATES, delayOf, tellingAttempt, WAITING_STATES } from './state.ts';
 
 /** The copy of a chain that `apply` works on. */
 export interface Chain extends EventContext {
@@ -99,7 +99,7 @@ export function closeChain(chain: Chain, winner: ChainMember): void {
     if (member.state !== 'standby' && !isWaiting(member)) continue;
     if (isInbox(member)) endTurn(member, 'delivered');
     else if (member.reached) endAsSent(member);
-    else if (member.attempts?.length) endTurn(member, 'failed', member.attempts.at(-1)?.outcome);
+    else if (member.attempts?.length) endTurn(member, 'failed', tellingAttempt(member)?.outcome);
     else endTurn(member, winner.state === 'already_read' ? 'already_read' : 'not_needed');
   }
 }

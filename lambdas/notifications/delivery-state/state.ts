@@ -86,3 +86,16 @@ export function isUntried(delivery: DeliveryProgress, target: TargetId): boolean
   const pair = pairOf(target);
   return !settled.includes(target.to) && ![...settled, ...tried].includes(pair) && !risksThirdCopy(delivery, pair);
 }
+
+const OUTAGES: Attempt['outcome'][] = ['retry', 'unknown', 'provider_down'];
+
+/** The attempt that explains a round. If an outage led on to a badly set up spare account, that is the outage. */
+export function tellingAttempt({ attempts = [] }: Attempts): Attempt | undefined {
+  const last = attempts.at(-1);
+  if (last?.outcome !== 'provider_fault') return last;
+  const roundBefore = attempts.slice(0, -1).findLastIndex((each) => pairOf(each) === pairOf(last));
+  return attempts.slice(roundBefore + 1).find(({ outcome, to }) => to === last.to && OUTAGES.includes(outcome)) ?? last;
+}
+
+/** It has failed for now, and will be tried again. */
+export const isRetrying = (delivery: Delivery) => Boolean(delivery.round) && !delivery.reached && isActive(delivery);
