@@ -57,9 +57,9 @@ export async function request(
 export const get = async <T>(url: string, query?: QueryParams): Promise<T> =>
   (await request(withQuery(url, query))).json();
 
-export async function getAll<T>(url: string, cursor?: string): Promise<T[]> {
-  const page = await get<Page<T>>(url, { limit: 100, cursor });
-  return page.cursor ? [...page.items, ...(await getAll<T>(url, page.cursor))] : page.items;
+export async function getAll<T>(url: string, query?: QueryParams): Promise<T[]> {
+  const page = await get<Page<T>>(url, { ...query, limit: 100 });
+  return page.cursor ? [...page.items, ...(await getAll<T>(url, { ...query, cursor: page.cursor }))] : page.items;
 }
 
 /** The idempotency keys of calls that may or may not have worked, so that pressing the button again doubles nothing. */

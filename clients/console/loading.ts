@@ -42,7 +42,7 @@ export function useLoad<T>(load: () => Promise<T>, subject: unknown = null, opti
         error = caught as Error;
       }
       if (!live) return;
-      setState((before) => ({ key, error, data: latest ?? (options.typing ? before.data : undefined) }));
+      setState((before) => ({ key, error, data: latest === undefined && options.typing ? before.data : latest }));
       const seconds = latest !== undefined && options.poll?.(latest);
       if (seconds) timer = setTimeout(run, seconds * 1000);
     }

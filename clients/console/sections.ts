@@ -38,6 +38,10 @@ export interface Section {
   /** It has something to show for `*`. */
   shared?: true;
   operatorOnly?: true;
+  /** Even looking needs the `admin` scope. */
+  adminOnly?: true;
+  /** The scope that its changes need, if less than `admin`. */
+  writes?: 'send';
 }
 
 export const GROUPS: [heading: PlainPhrase, sections: Record<string, Section>][] = [
@@ -45,7 +49,7 @@ export const GROUPS: [heading: PlainPhrase, sections: Record<string, Section>][]
     'Monitor',
     {
       overview: { name: 'Overview', icon: 'chart', index: Overview, shared: true },
-      notifications: { name: 'Notifications', icon: 'search', index: Search, item: Timeline },
+      notifications: { name: 'Notifications', icon: 'search', index: Search, item: Timeline, writes: 'send' },
     },
   ],
   [
@@ -58,10 +62,19 @@ export const GROUPS: [heading: PlainPhrase, sections: Record<string, Section>][]
         index: Announcements,
         item: Announcement,
         create: NewAnnouncement,
+        writes: 'send',
         shared: true,
       },
-      notices: { name: 'Notices', icon: 'signed', index: Notices, item: Notice, create: NewNotice, shared: true },
-      tasks: { name: 'Tasks', icon: 'send', index: Tasks, item: Task, create: NewTask },
+      notices: {
+        name: 'Notices',
+        icon: 'signed',
+        index: Notices,
+        item: Notice,
+        create: NewNotice,
+        writes: 'send',
+        shared: true,
+      },
+      tasks: { name: 'Tasks', icon: 'send', index: Tasks, item: Task, create: NewTask, writes: 'send' },
     },
   ],
   [
@@ -77,9 +90,9 @@ export const GROUPS: [heading: PlainPhrase, sections: Record<string, Section>][]
     {
       users: { name: 'Users', icon: 'user', index: Users, item: User },
       suppressions: { name: 'Suppressions', icon: 'ban', index: Suppressions, shared: true },
-      providers: { name: 'Providers', icon: 'plug', index: Providers, shared: true },
-      keys: { name: 'API keys', icon: 'key', index: Keys },
-      audit: { name: 'Audit log', icon: 'clock', index: AuditLog, shared: true },
+      providers: { name: 'Providers', icon: 'plug', index: Providers, adminOnly: true, shared: true },
+      keys: { name: 'API keys', icon: 'key', index: Keys, adminOnly: true },
+      audit: { name: 'Audit log', icon: 'clock', index: AuditLog, adminOnly: true, shared: true },
       settings: { name: 'Settings', icon: 'sliders', index: Settings },
       tenants: { name: 'Tenants', icon: 'building', index: Tenants, shared: true, operatorOnly: true },
     },

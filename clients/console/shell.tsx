@@ -15,11 +15,12 @@ import { Card, Page } from './parts/layout.tsx';
 import { Empty, Fault } from './parts/states.tsx';
 import { Toasts } from './parts/toasts.tsx';
 import { GROUPS, SECTIONS, type Section } from './sections.ts';
-import { actFor, type ConsoleSession, endSession } from './session.ts';
+import { actFor, type ConsoleSession, endSession, may, ViewScope } from './session.ts';
 import { TenantTable } from './views/tenants.tsx';
 import { t } from './words/translate.ts';
 
-const isOpenTo = (session: ConsoleSession, section: Section) => session.operator || !section.operatorOnly;
+const isOpenTo = (session: ConsoleSession, section: Section) =>
+  (session.operator || !section.operatorOnly) && (!section.adminOnly || may('admin'));
 
 /** Offers the first hundred tenants. The Tenants view pages through them all. */
 function TenantPicker({ tenant }: ConsoleSession) {
@@ -39,10 +40,17 @@ function View({ session, name }: { session: ConsoleSession; name: string }) {
   const { id, query } = here();
   const section = SECTIONS.get(name);
   if (error) return <Fault error={error} retry={reset} />;
-  if (!section || !isOpenTo(session, section) || (id && !section.item)) {
+  if (!section || (id && !section.item)) {
     return (
       <Page title={t('Page not found')}>
         <Empty icon="search" title={t('There is no such page.')} hint={t('Choose a view from the menu.')} />
+      </Page>
+    );
+  }
+  if (!isOpenTo(session, section) || ('new' in query && !may(section.writes ?? 'admin'))) {
+    return (
+      <Page title={t(section.name)}>
+        <Empty icon="key" title={t('This key is not allowed to do that.')} hint={t('Choose a view from the menu.')} />
       </Page>
     );
   }
@@ -117,7 +125,9 @@ export function Shell({ session }: { session: ConsoleSession }) {
         </div>
       </header>
       <main ref={main} tabIndex={-1}>
-        <View key={session.tenant + place} session={session} name={name} />
+        <ViewScope.Provider value={SECTIONS.get(name)?.writes ?? 'admin'}>
+          <View key={session.tenant + place} session={session} name={name} />
+        </ViewScope.Provider>
       </main>
       <Dialogs key={session.tenant} />
       <Toasts />

@@ -8,7 +8,8 @@ async function identify(key: string, tenant?: string): Promise<ConsoleSession> {
   if (!/^[!-~]+$/.test(key)) throw unknownKey;
   try {
     const { id } = await (await request('/v1/tenant', {}, { key })).json();
-    return { key, operator: false, tenant: id };
+    const { scopes } = await (await request('/v1/keys/current', {}, { key })).json();
+    return { key, operator: false, tenant: id, scopes };
   } catch (error) {
     if (!(error instanceof ApiRefusal)) throw error;
     // Only the operator key is asked which tenant it means.

@@ -14,11 +14,12 @@ test('the audit log tells a confirmed call from one that broke off, and omits a 
   await (await saved.reached).kill();
   saved.release();
   await rotation;
-  const fresh = (await api.ok('GET', '/v1/keys')).items.at(-1);
 
   const page = await signIn(apiKey, 'audit');
-  await see(row(page, `${old.id} → ${fresh.id}`), 'Unconfirmed');
-  await see(row(page, 'POST /v1/keys').filter({ hasNotText: 'rotate' }), 'Done');
-  expect(await row(page, '/v1/keys').count()).toBe(2);
+  await see(row(page, 'The key “orders” → The key “orders”'), 'Unconfirmed');
+  await see(row(page, 'Created an API key'), 'Done');
+  expect(await row(page, 'an API key').count()).toBe(2);
+  await see(row(page, 'Created an API key'), /^The key made on /);
+  expect(await page.locator('main').innerText()).not.toContain('/v1/');
   await expectAccessible(page);
 });

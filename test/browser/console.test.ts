@@ -88,7 +88,7 @@ describe('watching and recovering', () => {
     await belfry.idle();
     const page = await signIn(belfry.runtime.operatorKey, undefined, { tenant: shop.id });
     await expect.poll(() => row(page, 'SMS').getByRole('cell').allInnerTexts()).toEqual(['SMS', '1', '0', '0']);
-    await see(page, '0 waiting, 0 in flight, 0 delayed');
+    await see(page, 'In queues: 0 waiting, 0 in flight, 0 delayed');
     await radio(page, 'App push').check();
     await see(page, 'Nothing was sent in this period');
     await page.goBack();
@@ -449,7 +449,7 @@ describe('managing', () => {
     await expect.poll(listed).toHaveLength(5);
     expect(new Set([...first, ...(await listed())]).size).toBe(30);
 
-    await field(page, 'User id').fill('u7');
+    await field(page, 'User id, email or phone').fill('u7');
     await button(page, 'Search').click();
     await expect.poll(listed).toEqual(['u7']);
     await page.getByRole('link', { name: 'u7' }).click();

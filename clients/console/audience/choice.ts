@@ -1,4 +1,4 @@
-import type { Audience, Condition } from '../../../lambdas/contract/audiences.ts';
+import type { Audience, Condition, RuleAudience } from '../../../lambdas/contract/audiences.ts';
 import { readList } from '../words/format.ts';
 import { t } from '../words/translate.ts';
 
@@ -42,6 +42,10 @@ function conditionOf(name: string, rules: AttributeRule[]): Condition {
   );
 }
 
+/** Ids between line ends, tabs, commas or semicolons. One that holds such a sign goes in double quotes. */
+const readIds = (typed: string) =>
+  [...typed.matchAll(/ *"([^"\n]+)"|[^\n\t,，、;；]+/g)].map(([bare, quoted]) => quoted ?? bare.trim()).filter(Boolean);
+
 export function audienceOf({ kind, rules, topic, users, list }: AudienceChoice): Audience {
   switch (kind) {
     case 'all':
@@ -49,7 +53,7 @@ export function audienceOf({ kind, rules, topic, users, list }: AudienceChoice):
     case 'topic':
       return { topic: topic.trim() };
     case 'users':
-      return { users: readList(users, /\n/) };
+      return { users: readIds(users) };
     case 'where': {
       const names = new Set(rules.map(({ name }) => name.trim()));
       const on = (name: string) => rules.filter((rule) => rule.name.trim() === name);
@@ -69,16 +73,30 @@ export const TESTS = {
   withinDays: 'is within (days)',
 } as const;
 
+const rulesOf = (where: Record<string, Condition>): AttributeRule[] =>
+  Object.entries(where).flatMap(([name, condition]) =>
+    Object.entries(typeof condition === 'object' && !Array.isArray(condition) ? condition : { is: condition }).map(
+      ([test, value]) => ({
+        name,
+        test: test as AttributeRule['test'],
+        value: [...new Set([value].flat().map(String))].join(', '),
+      }),
+    ),
+  );
+
+/** The fields for an audience that has been saved. */
+export function choiceOf(audience: RuleAudience): AudienceChoice {
+  if ('topic' in audience) return { ...EVERYONE, kind: 'topic', topic: audience.topic };
+  return 'where' in audience ? { ...EVERYONE, kind: 'where', rules: rulesOf(audience.where) } : EVERYONE;
+}
+
 export function describeAudience(given: object): string {
   const audience = given as Audience;
   if ('all' in audience) return t('Everyone');
   if ('topic' in audience) return t('Topic {name}', { name: audience.topic });
   if ('users' in audience) return t('Named users');
   if ('list' in audience) return t('Uploaded list');
-  const describe = ([name, condition]: [string, Condition]) =>
-    Object.entries(typeof condition === 'object' && !Array.isArray(condition) ? condition : { is: condition }).map(
-      ([test, value]) =>
-        `${name} ${t(TESTS[test as AttributeRule['test']])} ${[...new Set([value].flat().map(String))].join(', ')}`,
-    );
-  return Object.entries(audience.where).flatMap(describe).join('; ');
+  return rulesOf(audience.where)
+    .map(({ name, test, value }) => `${name} ${t(TESTS[test])} ${value}`)
+    .join('; ');
 }

@@ -50,7 +50,14 @@ export function AudienceFields({ value, onChange, rulesOnly }: Bound<AudienceCho
       )}
       {value.kind === 'topic' && <TextField label={t('Topic name')} required code {...bind('topic')} />}
       {value.kind === 'users' && (
-        <TextField label={t('User ids, one a line')} rows={5} required code {...bind('users')} />
+        <TextField
+          label={t('User ids')}
+          hint={t('One a line, or with commas between them. Put an id that has a comma in double quotes.')}
+          rows={5}
+          required
+          code
+          {...bind('users')}
+        />
       )}
       {value.kind === 'list' && <ListUpload onChange={bind('list').onChange} />}
     </>

@@ -9,6 +9,7 @@ import { Facts } from '../parts/layout.tsx';
 import { Fault, Loaded, Note } from '../parts/states.tsx';
 import { PagedTable } from '../parts/table.tsx';
 import { formatNumber } from '../words/format.ts';
+import { describeProblem } from '../words/problems.ts';
 import { t } from '../words/translate.ts';
 
 const CHARSETS = ['UTF-8', 'GBK', 'Big5', 'Shift_JIS', 'Windows-1252', 'UTF-16'];
@@ -34,7 +35,7 @@ function Report({ id, onReady }: { id: string; onReady(id: string): void }) {
   return (
     <Loaded from={list}>
       {({ status, error, accepted, rejectedCount, columns }) => {
-        if (status === 'failed') return <Fault error={new Error(error)} />;
+        if (status === 'failed') return <Fault error={new Error(describeProblem(error ?? ''))} />;
         if (status !== 'ready')
           return <Note>{t('Reading the file: {count} rows so far.', { count: accepted + rejectedCount })}</Note>;
         return (
@@ -50,7 +51,7 @@ function Report({ id, onReady }: { id: string; onReady(id: string): void }) {
                   path={path`/v1/lists/${id}/rejections`}
                   columns={[
                     [t('Row'), ({ row }) => formatNumber(row)],
-                    [t('Reason'), ({ reason }) => reason],
+                    [t('Reason'), ({ reason }) => describeProblem(reason)],
                   ]}
                 />
               </div>

@@ -1,6 +1,8 @@
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
-import { keepingTenant } from '../session.ts';
+import { useContext, useState } from 'preact/hooks';
+import type { Scope } from '../../../lambdas/contract/tenants.ts';
+import { keepingTenant, may, ViewScope } from '../session.ts';
+import { describeError } from '../words/problems.ts';
 import { t } from '../words/translate.ts';
 import { Icon, type IconName } from './icon.tsx';
 import { toast } from './toasts.tsx';
@@ -13,18 +15,22 @@ interface ButtonProps {
   /** The name for a screen reader, where the text alone does not say what the button acts on. */
   label?: string;
   disabled?: boolean;
+  /** A key without it does not see the button. A primary or dangerous one needs its view's scope by default. */
+  needs?: Scope;
   children?: ComponentChildren;
 }
 
-export function Button({ onClick, tone, icon, label, disabled, children }: ButtonProps) {
+export function Button({ onClick, tone, icon, label, disabled, needs, children }: ButtonProps) {
   const [busy, setBusy] = useState(false);
+  const viewScope = useContext(ViewScope);
+  if (!may(needs ?? (tone === 'primary' || tone === 'danger' ? viewScope : undefined))) return null;
   async function press() {
     if (busy) return;
     setBusy(true);
     try {
       await keepingTenant(onClick);
     } catch (error) {
-      toast((error as Error).message, 'bad');
+      toast(describeError(error as Error), 'bad');
     }
     setBusy(false);
   }
@@ -44,12 +50,13 @@ export function Button({ onClick, tone, icon, label, disabled, children }: Butto
   );
 }
 
-export const NewLink = ({ href, children }: { href: string; children: string }) => (
-  <a class="button primary" href={href}>
-    <Icon name="plus" />
-    {children}
-  </a>
-);
+export const NewLink = ({ href, children }: { href: string; children: string }) =>
+  may(useContext(ViewScope)) && (
+    <a class="button primary" href={href}>
+      <Icon name="plus" />
+      {children}
+    </a>
+  );
 
 export function Copyable({ text }: { text: string }) {
   const [copied, setCopied] = useState(false);

@@ -52,7 +52,7 @@ export interface Question {
   disabled?: boolean;
   /** Makes the change, after which the page is fetched again. It may open the next dialog. */
   run(): Promise<unknown>;
-  /** Said when it has worked. */
+  /** Said when it has worked. Where that depends on the answer, `run` says it instead. */
   done?: string;
   children?: ComponentChildren;
 }

@@ -1,7 +1,8 @@
 import type { ComponentChildren } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
-import { keepingTenant } from '../session.ts';
-import { Fault } from './states.tsx';
+import { useContext, useEffect, useRef, useState } from 'preact/hooks';
+import { keepingTenant, may, ViewScope } from '../session.ts';
+import { t } from '../words/translate.ts';
+import { Fault, Note } from './states.tsx';
 
 interface FormProps {
   /** What it throws is shown above the button, and everything typed stays. */
@@ -19,6 +20,8 @@ interface FormProps {
 
 export function Form({ onSubmit, submit, danger, disabled, secondary, inline, deliberate, children }: FormProps) {
   const [state, setState] = useState<{ busy?: boolean; error?: Error }>({});
+  // An inline form searches or filters.
+  const allowed = may(useContext(ViewScope)) || inline;
   const foot = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (state.error) foot.current?.scrollIntoView({ block: 'nearest' });
@@ -26,7 +29,7 @@ export function Form({ onSubmit, submit, danger, disabled, secondary, inline, de
 
   async function run(event: Event) {
     event.preventDefault();
-    if (state.busy) return;
+    if (state.busy || !allowed) return;
     setState({ busy: true });
     try {
       await keepingTenant(onSubmit);
@@ -45,17 +48,20 @@ export function Form({ onSubmit, submit, danger, disabled, secondary, inline, de
       {children}
       <div class="form-foot" ref={foot}>
         {state.error && <Fault error={state.error} />}
-        <div class="actions">
-          {secondary}
-          <button
-            type="submit"
-            class={`button primary ${danger ? 'danger' : ''}`}
-            aria-busy={state.busy}
-            disabled={disabled}
-          >
-            {submit}
-          </button>
-        </div>
+        {!allowed && <Note>{t('This key can look, but not save changes.')}</Note>}
+        {allowed && (
+          <div class="actions">
+            {secondary}
+            <button
+              type="submit"
+              class={`button primary ${danger ? 'danger' : ''}`}
+              aria-busy={state.busy}
+              disabled={disabled}
+            >
+              {submit}
+            </button>
+          </div>
+        )}
       </div>
     </form>
   );

@@ -4,6 +4,7 @@ import { ALL_TENANTS } from '../../../lambdas/contract/vocabulary.ts';
 import { linkTo } from '../location.ts';
 import { session } from '../session.ts';
 import { type PlainPhrase, t } from '../words/translate.ts';
+import { useActors } from './actors.ts';
 import { Card, when } from './layout.tsx';
 
 type HistoryRow = (NoticeView | TaskView)['history'][number];
@@ -21,27 +22,25 @@ const DEEDS: Record<HistoryRow['action'], PlainPhrase> = {
   closed: 'Closed',
 };
 
-export function describeActor(by: string): string {
-  if (by === 'operator') return t('The operator');
-  return by === 'schedule' ? t('The schedule') : by;
+export function History({ entries }: { entries: HistoryRow[] }) {
+  const describeActor = useActors();
+  return (
+    <Card title={t('History')}>
+      <ol class="timeline">
+        {entries.map((entry, index) => (
+          <li key={index} class="marked info">
+            <div>
+              {'taskId' in entry && entry.taskId && session?.tenant !== ALL_TENANTS ? (
+                <a href={linkTo('tasks', entry.taskId)}>{t(DEEDS[entry.action])}</a>
+              ) : (
+                t(DEEDS[entry.action])
+              )}
+              <small>{describeActor(entry.by)}</small>
+            </div>
+            {when(entry.at)}
+          </li>
+        ))}
+      </ol>
+    </Card>
+  );
 }
-
-export const History = ({ entries }: { entries: HistoryRow[] }) => (
-  <Card title={t('History')}>
-    <ol class="timeline">
-      {entries.map((entry, index) => (
-        <li key={index} class="marked info">
-          <div>
-            {'taskId' in entry && entry.taskId && session?.tenant !== ALL_TENANTS ? (
-              <a href={linkTo('tasks', entry.taskId)}>{t(DEEDS[entry.action])}</a>
-            ) : (
-              t(DEEDS[entry.action])
-            )}
-            <small>{describeActor(entry.by)}</small>
-          </div>
-          {when(entry.at)}
-        </li>
-      ))}
-    </ol>
-  </Card>
-);

@@ -1,8 +1,9 @@
 import type { ComponentChildren } from 'preact';
 import type { NotificationView } from '../../../lambdas/contract/notifications.ts';
-import { ANNOUNCEMENT_SCENE, NOTICE_SCENE } from '../../../lambdas/contract/vocabulary.ts';
+import { ANNOUNCEMENT_SCENE, isOutsideChannel, NOTICE_SCENE } from '../../../lambdas/contract/vocabulary.ts';
 import { path, type QueryParams, send } from '../api.ts';
 import { linkTo } from '../location.ts';
+import { formatTime } from '../words/format.ts';
 import { explain, STATES, term } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 import { StateBadge } from './badge.tsx';
@@ -21,26 +22,44 @@ export function broadcastOf({ scene, bizId }: NotificationView) {
 
 export const titleOf = (view: NotificationView) => view.title || (broadcastOf(view)?.kind ?? view.scene);
 
-export const RetryButton = ({ of: { id, deliveries } }: { of: NotificationView }) =>
-  deliveries.some(({ status }) => status === 'final_failed') ? (
-    <Button onClick={() => act(send('POST', path`/v1/notifications/${id}/retry`), t('Retry started'))}>
+export const hasEnded = ({ status }: NotificationView) => ['recalled', 'cancelled', 'expired'].includes(status);
+
+export const RetryButton = ({ of: view }: { of: NotificationView }) =>
+  !hasEnded(view) &&
+  view.deliveries.some(({ channel, status }) => isOutsideChannel(channel) && status === 'final_failed') && (
+    <Button
+      needs="send"
+      onClick={() => act(send('POST', path`/v1/notifications/${view.id}/retry`), t('Retry started'))}
+    >
       {t('Retry')}
     </Button>
-  ) : null;
+  );
+
+/** What marketing's pause or rate holds is `scheduled` to the API, though nobody chose a time for it. */
+export const isHeld = ({ reason }: NotificationView) =>
+  reason === 'marketing_paused' || reason === 'marketing_throttle';
+
+export const NotificationBadge = (view: NotificationView) => <StateBadge state={isHeld(view) ? 'held' : view.status} />;
 
 const Outcomes = ({ deliveries }: NotificationView) => (
   <ul class="outcomes">
     {deliveries
       .filter(({ reason }) => reason !== 'not_needed')
-      .map(({ channel, status, reason }) => (
+      .map(({ channel, status, reason, nextAttemptAt }) => (
         <li key={channel} class={`marked ${STATES[status][1]}`}>
           {term(channel)} <span class="muted">{reason ? explain(reason) : t(STATES[status][0])}</span>
+          {reason && nextAttemptAt && <small>{t('Next attempt: {time}', { time: formatTime(nextAttemptAt) })}</small>}
         </li>
       ))}
   </ul>
 );
 
-export const NotificationTable = (source: { path: string; query: QueryParams; empty: ComponentChildren }) => (
+export const NotificationTable = (source: {
+  path: string;
+  query: QueryParams;
+  version?: unknown;
+  empty: ComponentChildren;
+}) => (
   <PagedTable<NotificationView>
     {...source}
     label={t('Notifications')}
@@ -57,7 +76,15 @@ export const NotificationTable = (source: { path: string; query: QueryParams; em
         'wide',
       ],
       [t('User'), ({ user }) => userLink(user)],
-      [t('Status'), ({ status }) => <StateBadge state={status} />],
+      [
+        t('Status'),
+        (row) => (
+          <>
+            <NotificationBadge {...row} />
+            {isHeld(row) && <small>{explain(row.reason ?? '')}</small>}
+          </>
+        ),
+      ],
       [t('Channels'), (row) => <Outcomes {...row} />, 'wide'],
       [t('Created'), ({ createdAt }) => when(createdAt)],
     ]}

@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Page } from '../../../lambdas/contract/fields.ts';
 import { get, type QueryParams } from '../api.ts';
 import { useChange, useLoad } from '../loading.ts';
+import { formatNumber } from '../words/format.ts';
 import { t } from '../words/translate.ts';
 import { Button } from './button.tsx';
 import { Loaded } from './states.tsx';
@@ -59,16 +60,33 @@ const PAGE_SIZE = 25;
 const EMPTY_PAGES_SKIPPED = 10;
 
 /** A filtered list may answer with an empty page that is not its last. */
-async function fetchPage<T>(path: string, query: QueryParams): Promise<Page<T>> {
+export async function fetchPage<T>(path: string, query: QueryParams): Promise<Page<T>> {
   let page = await get<Page<T>>(path, query);
   for (let skipped = 0; !page.items.length && page.cursor && skipped < EMPTY_PAGES_SKIPPED; skipped++)
     page = await get(path, { ...query, cursor: page.cursor });
   return page;
 }
 
+const PAGES_COUNTED = 10;
+
+/** `more` says that the count stopped early. */
+export async function countRows(path: string, query: QueryParams) {
+  let [count, cursor]: [number, string | undefined] = [0, undefined];
+  for (let pages = 0; pages < PAGES_COUNTED && (cursor || !pages); pages++) {
+    const page: Page<unknown> = await get(path, { ...query, cursor, limit: 100 });
+    [count, cursor] = [count + page.items.length, page.cursor];
+  }
+  return { count, more: Boolean(cursor) };
+}
+
+export const describeCount = ({ count, more }: { count: number; more: boolean }) =>
+  more ? t('At least {count}', { count }) : formatNumber(count);
+
 interface TableSource<T> {
   path: string;
   query?: QueryParams;
+  /** For a page that takes more than one call. */
+  load?(path: string, query: QueryParams): Promise<Page<T>>;
   /** The page is fetched again every few seconds while this holds for any row. */
   changing?(row: T): boolean;
   /** The page is fetched again when this changes. */
@@ -79,9 +97,9 @@ export function PagedTable<T>(props: Shape<T> & TableSource<T>) {
   return <Pages key={JSON.stringify([props.path, props.query])} {...props} />;
 }
 
-function Pages<T>({ path, query, changing, version, empty, ...shape }: Shape<T> & TableSource<T>) {
+function Pages<T>({ path, query, load = fetchPage<T>, changing, version, empty, ...shape }: Shape<T> & TableSource<T>) {
   const [cursors, setCursors] = useState<string[]>([]);
-  const page = useLoad(() => fetchPage<T>(path, { ...query, limit: PAGE_SIZE, cursor: cursors.at(-1) }), cursors, {
+  const page = useLoad(() => load(path, { ...query, limit: PAGE_SIZE, cursor: cursors.at(-1) }), cursors, {
     poll: ({ items }) => Boolean(changing && items.some(changing)) && 3,
   });
   useChange(version, page.reload);

@@ -6,6 +6,7 @@ import { get, send } from '../api.ts';
 import { go } from '../location.ts';
 import { channelWords } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
+import { changesBetween } from './changes.ts';
 import { FormDialog } from './dialog.tsx';
 import { readObject, TextField, useValues } from './fields.tsx';
 
@@ -28,8 +29,7 @@ export function UserDialog({ user }: { user?: UserDetails }) {
     // The API merges, so only what changed is sent, and null clears.
     const changed = (Object.keys(before) as (keyof typeof before)[]).filter((name) => values[name] !== before[name]);
     const fields = Object.fromEntries(changed.map((name) => [name, values[name].trim() || null]));
-    const cleared = Object.fromEntries(Object.keys(user?.attributes ?? {}).map((name) => [name, null]));
-    const attributes = { ...cleared, ...readObject(t('Attributes'), values.attributes) };
+    const attributes = changesBetween(user?.attributes ?? {}, readObject(t('Attributes'), values.attributes));
     await send('POST', '/v1/users', { users: [{ id, ...fields, attributes }] });
     go('users', id);
   }

@@ -1,65 +1,71 @@
+import { useState } from 'preact/hooks';
 import type { AnnouncementView } from '../../../lambdas/contract/announcements.ts';
+import type { RuleAudience } from '../../../lambdas/contract/audiences.ts';
 import { get, path, send } from '../api.ts';
-import { audienceOf, describeAudience, EVERYONE } from '../audience/choice.ts';
-import { confirmSend } from '../audience/confirm.tsx';
+import { audienceOf, choiceOf, describeAudience, EVERYONE } from '../audience/choice.ts';
 import { AudienceFields } from '../audience/fields.tsx';
+import { confirmPublish } from '../audience/publishing.ts';
 import { useLoad } from '../loading.ts';
 import { go, linkTo } from '../location.ts';
 import { StateBadge } from '../parts/badge.tsx';
 import { Button } from '../parts/button.tsx';
+import { changesBetween } from '../parts/changes.ts';
+import { act } from '../parts/dialog.tsx';
 import { CheckField, TextField, useValues } from '../parts/fields.tsx';
 import { Form } from '../parts/form.tsx';
 import { Card, Page } from '../parts/layout.tsx';
 import { Loaded } from '../parts/states.tsx';
-import { toast } from '../parts/toasts.tsx';
 import { readWording, typeWording, WordingCard } from '../parts/wording.tsx';
 import { readTime, typeTime } from '../words/format.ts';
 import { t } from '../words/translate.ts';
 
+const typeAnnouncement = (saved?: AnnouncementView) => ({
+  ...typeWording(saved),
+  audience: saved ? choiceOf(saved.audience as RuleAudience) : EVERYONE,
+  newAudience: !saved,
+  needAck: saved?.needAck ?? false,
+  publishAt: typeTime(saved?.publishAt),
+  expiresAt: typeTime(saved?.expiresAt),
+});
+
+const readAnnouncement = (typed: ReturnType<typeof typeAnnouncement>) => ({
+  ...readWording(typed),
+  audience: audienceOf(typed.audience) as RuleAudience,
+  needAck: typed.needAck,
+  publishAt: readTime(typed.publishAt),
+  expiresAt: readTime(typed.expiresAt),
+});
+
 function Editor({ saved }: { saved?: AnnouncementView }) {
-  const [values, bind] = useValues({
-    ...typeWording(saved),
-    audience: EVERYONE,
-    newAudience: !saved,
-    needAck: saved?.needAck ?? false,
-    publishAt: typeTime(saved?.publishAt),
-    expiresAt: typeTime(saved?.expiresAt),
-  });
+  const [first] = useState(() => typeAnnouncement(saved));
+  const [values, bind] = useValues(first);
+  const read = () => readAnnouncement(values.newAudience ? values : { ...values, audience: first.audience });
+
+  /** The fields round times and audiences off, so what was not touched is not sent back. */
+  function changes() {
+    const changed = changesBetween(readAnnouncement(first), read());
+    // The API can change a category, but not clear it.
+    return { ...changed, category: changed.category ?? undefined };
+  }
 
   async function store(draft?: true) {
-    const wording = readWording(values);
-    const fields = {
-      ...wording,
-      needAck: values.needAck,
-      audience: values.newAudience ? audienceOf(values.audience) : undefined,
-    };
-    // A field shows whole minutes, so a time that was not touched is not sent back.
-    const time = (name: 'publishAt' | 'expiresAt') =>
-      values[name] === typeTime(saved?.[name]) ? undefined : (readTime(values[name]) ?? null);
-    const times = { publishAt: time('publishAt'), expiresAt: time('expiresAt') };
-    const cleared = { link: wording.link ?? null, locales: wording.locales ?? null };
-    if (saved) await send('PATCH', path`/v1/announcements/${saved.id}`, { ...fields, ...times, ...cleared });
-    else await send('POST', '/v1/announcements', { ...fields, ...times, draft });
-    toast(t('Saved'));
+    const stored = await (saved
+      ? send<AnnouncementView>('PATCH', path`/v1/announcements/${saved.id}`, changes())
+      : send<AnnouncementView>('POST', '/v1/announcements', { ...read(), draft }));
     go('announcements');
+    return stored;
   }
+  const saveDraft = () => act(store(true), t('Saved'));
 
-  function review() {
-    if (saved?.status === 'draft') return store();
-    return confirmSend(saved && !values.newAudience ? saved.audience : audienceOf(values.audience), {
-      title: t('Publish “{name}”?', { name: values.title }),
-      text: t('Users who match later see it too.'),
-      submit: t('Publish'),
-      run: store,
-    });
-  }
+  const review = () =>
+    saved?.status === 'draft' ? saveDraft() : confirmPublish(saved ? { ...saved, ...changes() } : read(), store);
 
   return (
     <Form
       submit={saved?.status === 'draft' ? t('Save') : t('Review and publish')}
       disabled={saved?.status === 'withdrawn'}
       onSubmit={review}
-      secondary={!saved && <Button onClick={() => store(true)}>{t('Save as a draft')}</Button>}
+      secondary={!saved && <Button onClick={saveDraft}>{t('Save as a draft')}</Button>}
     >
       <div class="split">
         <WordingCard bind={bind} />

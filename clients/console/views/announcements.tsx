@@ -2,6 +2,7 @@ import type { AnnouncementView } from '../../../lambdas/contract/announcements.t
 import { path, send } from '../api.ts';
 import { describeAudience } from '../audience/choice.ts';
 import { confirmSend } from '../audience/confirm.tsx';
+import { confirmPublish } from '../audience/publishing.ts';
 import { linkTo } from '../location.ts';
 import { StateBadge } from '../parts/badge.tsx';
 import { Button, NewLink } from '../parts/button.tsx';
@@ -11,16 +12,10 @@ import { PagedTable } from '../parts/table.tsx';
 import { formatNumber } from '../words/format.ts';
 import { t } from '../words/translate.ts';
 
-function Actions({ id, title, status, audience }: AnnouncementView) {
+function Actions(announcement: AnnouncementView) {
+  const { id, title, status, audience } = announcement;
   const url = path`/v1/announcements/${id}`;
-  const publish = () =>
-    confirmSend(audience, {
-      title: t('Publish “{name}”?', { name: title }),
-      text: t('Users who match later see it too.'),
-      submit: t('Publish'),
-      run: () => send('POST', `${url}/publish`),
-      done: t('Published'),
-    });
+  const publish = () => confirmPublish(announcement, () => send('POST', `${url}/publish`));
   const withdraw = () =>
     confirmSend(audience, {
       title: t('Withdraw “{name}”?', { name: title }),
@@ -32,7 +27,11 @@ function Actions({ id, title, status, audience }: AnnouncementView) {
     });
   return (
     <>
-      {status === 'draft' && <Button onClick={publish}>{t('Publish')}</Button>}
+      {status === 'draft' && (
+        <Button needs="send" onClick={publish}>
+          {t('Publish')}
+        </Button>
+      )}
       {status !== 'withdrawn' && status !== 'expired' && (
         <Button tone="danger" onClick={withdraw}>
           {t('Withdraw')}

@@ -28,7 +28,9 @@ const KINDS: Record<DeadLetter['kind'], PlainPhrase> = {
 async function clear(lane: Lane, how: 'redrive' | 'discard', ids?: string[]) {
   const { redriven, discarded, more } = await send<Cleared>('POST', `/v1/dead-letters/${lane}/${how}`, { ids });
   const counts = t('{redriven} put back, {discarded} discarded.', { redriven, discarded });
-  toast(more ? `${counts} ${t('More remain, so do it again.')}` : counts, more ? 'bad' : 'good');
+  if (more) toast(`${counts} ${t('More remain, so do it again.')}`, 'bad');
+  else if (redriven + discarded) toast(counts);
+  else toast(t('Nothing changed. The messages cannot be read, or are no longer there.'), 'bad');
 }
 
 function Letters({ lane }: { lane: Lane }) {
@@ -61,7 +63,9 @@ function Letters({ lane }: { lane: Lane }) {
               <Button onClick={() => inform(t(KINDS[letter.kind]), <pre class="json">{letter.body}</pre>)}>
                 {t('Inspect')}
               </Button>
-              <Button onClick={() => clear(lane, 'redrive', [letter.id]).then(refresh)}>{t('Retry')}</Button>
+              {letter.kind !== 'unreadable' && (
+                <Button onClick={() => clear(lane, 'redrive', [letter.id]).then(refresh)}>{t('Retry')}</Button>
+              )}
               <Button tone="danger" onClick={() => discard(letter)}>
                 {t('Discard')}
               </Button>
@@ -81,7 +85,7 @@ export function DeadLetters() {
   const retryAll = () =>
     confirm({
       title: t('Retry {count} message?|Retry {count} messages?', { count }),
-      text: t('They go back to their queues. Nothing that was sent already is sent twice.'),
+      text: `${t('They go back to their queues. Nothing that was sent already is sent twice.')} ${t('Unreadable messages stay here.')}`,
       submit: t('Retry'),
       run: () => clear(lane, 'redrive'),
     });

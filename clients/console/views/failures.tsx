@@ -1,5 +1,4 @@
 import { useState } from 'preact/hooks';
-import type { Page as PageOf } from '../../../lambdas/contract/fields.ts';
 import type { RetryRun } from '../../../lambdas/contract/operations.ts';
 import { get, path, send } from '../api.ts';
 import { useLoad } from '../loading.ts';
@@ -11,21 +10,12 @@ import { Form } from '../parts/form.tsx';
 import { Card, Page } from '../parts/layout.tsx';
 import { NotificationTable } from '../parts/notification-table.tsx';
 import { Empty, Loaded, Note } from '../parts/states.tsx';
+import { countRows, describeCount } from '../parts/table.tsx';
 import { toast } from '../parts/toasts.tsx';
 import { readTime, typeTime } from '../words/format.ts';
 import { t } from '../words/translate.ts';
 
 type FailurePeriod = { from?: string; to?: string };
-const PAGES_COUNTED = 10;
-
-async function countFailures(range: FailurePeriod) {
-  let [count, cursor]: [number, string | undefined] = [0, undefined];
-  for (let pages = 0; pages < PAGES_COUNTED && (cursor || !pages); pages++) {
-    const page: PageOf<unknown> = await get('/v1/failures', { ...range, cursor, limit: 100 });
-    [count, cursor] = [count + page.items.length, page.cursor];
-  }
-  return { count, more: Boolean(cursor) };
-}
 
 function Filter({ from, to }: FailurePeriod) {
   const [typed, bind] = useValues({ from: typeTime(from), to: typeTime(to) });
@@ -61,9 +51,11 @@ function RunProgress({ id }: { id: string }) {
 export function Failures() {
   const { from, to } = here().query;
   const [run, setRun] = useState<RetryRun>();
+  const period = { from, to, state: 'retrying' };
+  const retrying = useLoad(() => countRows('/v1/failures', period), period, { poll: () => 30 });
   async function retryAll() {
-    const { count, more } = await countFailures({ from, to });
-    if (!count && !more) return toast(t('No failures'));
+    const { count, more } = await countRows('/v1/failures', { from, to });
+    if (!count && !more) return toast(t('Nothing has failed that could be retried.'));
     confirm({
       title: more
         ? t('Retry more than {count} notifications?', { count })
@@ -76,16 +68,38 @@ export function Failures() {
   return (
     <Page
       title={t('Failures')}
-      hint={t('Notifications with a channel that was given up, latest first.')}
-      actions={<Button onClick={retryAll}>{t('Retry all')}</Button>}
+      hint={t('Notifications with a channel that is being retried, or was given up. The latest come first.')}
+      actions={
+        <Button needs="admin" onClick={retryAll}>
+          {t('Retry all')}
+        </Button>
+      }
     >
       {run && <RunProgress id={run.id} />}
-      <Card>
-        <Filter from={from} to={to} />
+      <Filter from={from} to={to} />
+      <Loaded from={retrying}>
+        {(total) =>
+          total.count > 0 && (
+            <Card
+              title={t('Being retried: {total}', { total: describeCount(total) })}
+              hint={t('These go out by themselves once the provider works again.')}
+            >
+              <NotificationTable path="/v1/failures" query={period} empty={null} />
+            </Card>
+          )
+        }
+      </Loaded>
+      <Card title={t('Failed for good')}>
         <NotificationTable
           path="/v1/failures"
           query={{ from, to }}
-          empty={<Empty icon="check" title={t('No failures')} />}
+          version={retrying.data}
+          empty={
+            <Empty
+              icon="check"
+              title={retrying.data?.count === 0 ? t('No failures') : t('Nothing has been given up yet')}
+            />
+          }
         />
       </Card>
     </Page>

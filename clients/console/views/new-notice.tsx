@@ -3,13 +3,14 @@ import { send } from '../api.ts';
 import { audienceOf, EVERYONE } from '../audience/choice.ts';
 import { confirmSend } from '../audience/confirm.tsx';
 import { AudienceFields } from '../audience/fields.tsx';
+import { timeOrNone } from '../audience/timing.ts';
 import { go, linkTo } from '../location.ts';
 import { CheckField, CheckList, TextField, useValues } from '../parts/fields.tsx';
 import { Form } from '../parts/form.tsx';
 import { Card, Page } from '../parts/layout.tsx';
 import { readWording, typeWording, WordingCard } from '../parts/wording.tsx';
 import { readTime } from '../words/format.ts';
-import { termOptions } from '../words/terms.ts';
+import { term, termOptions } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 
 /** The other channels need a template, which only the API takes. */
@@ -37,6 +38,12 @@ export function NewNotice() {
     return confirmSend(body.audience, {
       title: t('Send “{name}”?', { name: values.title }),
       text: t('Once it is sent, its text cannot be changed.'),
+      facts: [
+        [t('Channels'), (['in_app', ...body.channels] as const).map(term).join(' · ')],
+        [t('Start at'), t('Now')],
+        [t('Deadline'), timeOrNone(body.deadline)],
+        [t('Remind at'), timeOrNone(body.remindAt?.[0])],
+      ],
       submit: t('Send'),
       run: async () => go('notices', (await send<{ id: string }>('POST', '/v1/notices', body)).id),
     });

@@ -4,8 +4,10 @@ import { getAll, send } from '../api.ts';
 import { audienceOf, EVERYONE } from '../audience/choice.ts';
 import { confirmSend } from '../audience/confirm.tsx';
 import { AudienceFields } from '../audience/fields.tsx';
+import { type ConfirmedFact, isAhead, repeatOf, startOf, timeOrNone } from '../audience/timing.ts';
 import { useLoad } from '../loading.ts';
 import { go, linkTo } from '../location.ts';
+import { PauseNote } from '../overview/throttle.tsx';
 import { NumberField, readObject, SelectField, TextField, useValues } from '../parts/fields.tsx';
 import { Form } from '../parts/form.tsx';
 import { Card, Page } from '../parts/layout.tsx';
@@ -22,11 +24,8 @@ function TaskForm({ scenes }: { scenes: SceneOption[] }) {
     perMinute: undefined as number | undefined,
   });
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
-  const channels =
-    scenes
-      .find(({ code }) => code === values.scene)
-      ?.channels.map(term)
-      .join(' · ') ?? '';
+  const scene = scenes.find(({ code }) => code === values.scene);
+  const channels = scene?.channels.map(term).join(' · ') ?? '';
 
   function review() {
     const cron = values.cron.trim() || undefined;
@@ -40,10 +39,16 @@ function TaskForm({ scenes }: { scenes: SceneOption[] }) {
       perMinute: values.perMinute,
       ...(cron && { cron, timezone: timeZone }),
     };
+    const later = Boolean(cron) || isAhead(body.sendAt);
+    const start: ConfirmedFact[] = cron
+      ? repeatOf(cron, timeZone, body.sendAt, body.expiresAt)
+      : [[t('Start at'), startOf(body.sendAt)]];
     return confirmSend(body.audience, {
       title: t('Send “{name}”?', { name: values.name || values.scene }),
-      text: t('Channels: {channels}', { channels }),
-      submit: cron || body.sendAt ? t('Schedule') : t('Send'),
+      facts: [[t('Channels'), channels], ...start, [t('Expires'), timeOrNone(body.expiresAt)]],
+      children: scene?.lane === 'marketing' && <PauseNote />,
+      later,
+      submit: later ? t('Schedule') : t('Send'),
       run: async () => go('tasks', (await send<{ id: string }>('POST', '/v1/tasks', body)).id),
     });
   }

@@ -1,8 +1,10 @@
 import { useState } from 'preact/hooks';
 import type * as z from 'zod';
 import type { ArchiveCheck, NoticeExport, NoticeView, Recipient } from '../../../lambdas/contract/notices.ts';
-import { get, path, send } from '../api.ts';
-import { audienceOf, EVERYONE } from '../audience/choice.ts';
+import type { TaskView } from '../../../lambdas/contract/tasks.ts';
+import { ALL_TENANTS } from '../../../lambdas/contract/vocabulary.ts';
+import { get, getAll, path, send } from '../api.ts';
+import { type AudienceChoice, audienceOf, EVERYONE } from '../audience/choice.ts';
 import { confirmSend } from '../audience/confirm.tsx';
 import { AudienceFields } from '../audience/fields.tsx';
 import { useLoad } from '../loading.ts';
@@ -18,6 +20,7 @@ import { userLink } from '../parts/notification-table.tsx';
 import { Progress } from '../parts/progress.tsx';
 import { Empty, Loaded, Note } from '../parts/states.tsx';
 import { PagedTable } from '../parts/table.tsx';
+import { isMoving } from '../parts/task-progress.tsx';
 import { toast } from '../parts/toasts.tsx';
 import { session } from '../session.ts';
 import { t } from '../words/translate.ts';
@@ -45,7 +48,10 @@ function Download({ url, id }: { url: string; id: string }) {
 }
 
 function MoreRecipients({ url }: { url: string }) {
-  const [choice, setChoice] = useState(EVERYONE);
+  const [choice, setChoice] = useState<AudienceChoice>({
+    ...EVERYONE,
+    kind: session?.tenant === ALL_TENANTS ? 'where' : 'users',
+  });
   function review() {
     const audience = audienceOf(choice);
     return confirmSend(audience, {
@@ -53,7 +59,7 @@ function MoreRecipients({ url }: { url: string }) {
       text: t('Those who have it already do not get it again.'),
       submit: t('Send'),
       run: () => send('POST', `${url}/recipients`, { audience }),
-      done: t('Recipients added'),
+      done: t('Sending has started'),
     });
   }
   return (
@@ -71,7 +77,7 @@ function Actions({ notice: { status, totals }, url }: { notice: NoticeView; url:
       text: t('Everyone who has not acknowledged it is told again, on the same channels.'),
       submit: t('Remind'),
       run: () => send('POST', `${url}/remind`),
-      done: t('Reminder sent'),
+      done: t('Sending has started'),
     });
   const close = () =>
     confirm({
@@ -98,11 +104,13 @@ function Actions({ notice: { status, totals }, url }: { notice: NoticeView; url:
       {status === 'closed' && <Button onClick={verify}>{t('Check the archive')}</Button>}
       {status === 'open' && (
         <>
-          <Button onClick={() => openDialog(<MoreRecipients url={url} />)}>{t('Add recipients')}</Button>
-          <Button disabled={!count} onClick={remind}>
+          <Button needs="send" onClick={() => openDialog(<MoreRecipients url={url} />)}>
+            {t('Add recipients')}
+          </Button>
+          <Button needs="send" disabled={!count} onClick={remind}>
             {t('Remind')}
           </Button>
-          <Button tone="danger" onClick={close}>
+          <Button needs="admin" tone="danger" onClick={close}>
             {t('Close notice')}
           </Button>
         </>
@@ -156,6 +164,24 @@ function Recipients({ notice: { id, totals }, url }: { notice: NoticeView; url: 
   );
 }
 
+/** Whom its tasks could not reach, such as a mistyped id, is in none of its totals. */
+function Unreached({ notice: { id, history } }: { notice: NoticeView }) {
+  const tasks = useLoad(() => getAll<TaskView>('/v1/tasks', { subject: id }), history.length, {
+    poll: (all) => (all.some(isMoving) ? 3 : 30),
+  });
+  return tasks.data
+    ?.filter(({ failed }) => failed)
+    .map((task) => (
+      <Note key={task.id} tone="warn">
+        <a href={linkTo('tasks', task.id)}>
+          {t('A send failed for {count} user. See why.|A send failed for {count} users. See why.', {
+            count: task.failed,
+          })}
+        </a>
+      </Note>
+    ));
+}
+
 function Report({ notice, url }: { notice: NoticeView; url: string }) {
   const { totals } = notice;
   return (
@@ -171,6 +197,7 @@ function Report({ notice, url }: { notice: NoticeView; url: string }) {
             [t('Late'), totals.late],
           ]}
         />
+        {session?.tenant !== ALL_TENANTS && <Unreached notice={notice} />}
       </Card>
       <Recipients notice={notice} url={url} />
       <div class="split">

@@ -1,5 +1,6 @@
+import type * as z from 'zod';
+import type { ChannelHealth } from '../../../lambdas/contract/channels.ts';
 import type { Lanes } from '../../../lambdas/contract/operations.ts';
-import { OUTSIDE_CHANNELS } from '../../../lambdas/contract/vocabulary.ts';
 import { get } from '../api.ts';
 import { useLoad } from '../loading.ts';
 import { linkTo } from '../location.ts';
@@ -8,10 +9,10 @@ import { Traffic } from '../overview/traffic.tsx';
 import { Badge, StateBadge } from '../parts/badge.tsx';
 import { Card, Page } from '../parts/layout.tsx';
 import { Loaded } from '../parts/states.tsx';
+import { describeCount } from '../parts/table.tsx';
 import { session } from '../session.ts';
 import { term } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
-import { loadAccounts } from './providers.tsx';
 
 function Backlog() {
   const lanes = useLoad(() => get<Lanes>('/v1/lanes'), null, { poll: () => 30 });
@@ -20,11 +21,20 @@ function Backlog() {
       <Loaded from={lanes}>
         {({ items }) => (
           <ul class="rows">
-            {items.map(({ lane, state, backlog }) => (
+            {items.map(({ lane, state, held, backlog }) => (
               <li key={lane}>
                 <div>
                   <strong>{term(lane)}</strong>
-                  {backlog && <small>{t('{waiting} waiting, {inFlight} in flight, {delayed} delayed', backlog)}</small>}
+                  {held && (
+                    <small>
+                      {t('Held by the pause: {total}, besides what tasks have yet to send', {
+                        total: describeCount(held),
+                      })}
+                    </small>
+                  )}
+                  {backlog && (
+                    <small>{t('In queues: {waiting} waiting, {inFlight} in flight, {delayed} delayed', backlog)}</small>
+                  )}
                   {backlog && backlog.dead > 0 && (
                     <a href={linkTo('dead-letters', undefined, { lane })}>
                       {t('{count} dead letter|{count} dead letters', { count: backlog.dead })}
@@ -43,13 +53,11 @@ function Backlog() {
 }
 
 function Health() {
-  const load = () =>
-    Promise.all(OUTSIDE_CHANNELS.map(async (channel) => ({ channel, ...(await loadAccounts(channel)) })));
-  const channels = useLoad(load, null, { poll: () => 30 });
+  const channels = useLoad(() => get<z.output<typeof ChannelHealth>>('/v1/channels'), null, { poll: () => 30 });
   return (
     <Card title={t('Provider health')}>
       <Loaded from={channels}>
-        {(items) => (
+        {({ items }) => (
           <ul class="rows">
             {items.map(({ channel, accounts }) => {
               const down = accounts.filter(({ health }) => health === 'down');
@@ -62,6 +70,10 @@ function Health() {
                   <div>
                     <strong>{term(channel)}</strong>
                     <small>{names.join(' → ')}</small>
+                    {accounts.some(({ dailyQuota }) => dailyQuota?.waiting.length) && (
+                      <small>{t('The daily quota is nearly used up.')}</small>
+                    )}
+                    {down.length > 0 && <a href={linkTo('failures')}>{t('See what is waiting')}</a>}
                   </div>
                   {accounts.length ? (
                     <StateBadge state={down.length ? state : 'up'} />

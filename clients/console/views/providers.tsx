@@ -8,19 +8,20 @@ import {
   type AccountsAnswer,
   type ProviderDescription,
 } from '../parts/account-dialog.tsx';
-import { StateBadge } from '../parts/badge.tsx';
+import { Badge, StateBadge } from '../parts/badge.tsx';
 import { Button, Copyable } from '../parts/button.tsx';
+import { changesBetween } from '../parts/changes.ts';
 import { act, confirm, inform, openDialog } from '../parts/dialog.tsx';
 import { Card, Page } from '../parts/layout.tsx';
 import { Loaded, Note } from '../parts/states.tsx';
 import { Table } from '../parts/table.tsx';
 import { session } from '../session.ts';
-import { formatNumber } from '../words/format.ts';
+import { formatNumber, formatTime } from '../words/format.ts';
 import { term } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 
 const urlOf = (channel: OutsideChannel) => `/v1/channels/${channel}/accounts`;
-export const loadAccounts = (channel: OutsideChannel) => get<AccountsAnswer>(urlOf(channel));
+const loadAccounts = (channel: OutsideChannel) => get<AccountsAnswer>(urlOf(channel));
 const isInherited = ({ shared }: AccountsAnswer) => shared && session?.tenant !== ALL_TENANTS;
 
 const showReceiptUrl = (url: string) =>
@@ -31,6 +32,29 @@ const showReceiptUrl = (url: string) =>
       <Copyable text={url} />
     </>,
   );
+
+const DailyQuota = ({
+  limit,
+  sent,
+  waiting,
+  readAt,
+}: NonNullable<AccountsAnswer['accounts'][number]['dailyQuota']>) => (
+  <>
+    <small>{t('Daily quota: {limit}', { limit })}</small>
+    {sent !== undefined && <small>{t('{sent} used, as of {time}', { sent, time: formatTime(readAt) })}</small>}
+    {waiting.length > 0 && <Badge tone="warn">{t('Waiting: {lanes}', { lanes: waiting.map(term).join(', ') })}</Badge>}
+  </>
+);
+
+/** Makes the changes from `before` to `edited` in the account as it now is. */
+function withEdits(current: AccountEntry, before: AccountEntry, edited: AccountEntry): AccountEntry {
+  const settings = Object.entries({ ...current.settings, ...changesBetween(before.settings, edited.settings) });
+  return {
+    ...edited,
+    settings: Object.fromEntries(settings.filter(([, value]) => value !== null)),
+    perMinute: edited.perMinute === before.perMinute ? current.perMinute : edited.perMinute,
+  };
+}
 
 function ChannelAccounts({ channel, providers }: { channel: OutsideChannel; providers: ProviderDescription[] }) {
   const loading = useLoad(() => loadAccounts(channel));
@@ -62,7 +86,9 @@ function ChannelAccounts({ channel, providers }: { channel: OutsideChannel; prov
       <AccountDialog
         providers={providers}
         account={account}
-        save={(edited) => change((list) => list.map((each) => (each.id === edited.id ? edited : each)))}
+        save={(edited) =>
+          change((list) => list.map((each) => (each.id === edited.id ? withEdits(each, account, edited) : each)))
+        }
       />,
     );
   const promote = (id: string) =>
@@ -112,7 +138,15 @@ function ChannelAccounts({ channel, providers }: { channel: OutsideChannel; prov
               columns={[
                 [t('Account'), ({ id }) => <strong>{id}</strong>],
                 [t('Provider'), ({ provider }) => provider],
-                [t('Messages a minute'), ({ perMinute }) => formatNumber(perMinute)],
+                [
+                  t('Messages a minute'),
+                  ({ perMinute, dailyQuota }) => (
+                    <>
+                      {formatNumber(perMinute)}
+                      {dailyQuota && <DailyQuota {...dailyQuota} />}
+                    </>
+                  ),
+                ],
                 [t('Health'), ({ health }) => <StateBadge state={health} />],
               ]}
               actions={inherited ? undefined : actions}

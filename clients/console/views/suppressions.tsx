@@ -2,13 +2,14 @@ import type { ComponentChildren } from 'preact';
 import type * as z from 'zod';
 import type { Suppression, SuppressionScope } from '../../../lambdas/contract/channels.ts';
 import { OUTSIDE_CHANNELS, type OutsideChannel } from '../../../lambdas/contract/vocabulary.ts';
-import { send } from '../api.ts';
+import { getAll, type QueryParams, send } from '../api.ts';
 import { Button } from '../parts/button.tsx';
 import { FormDialog, openDialog } from '../parts/dialog.tsx';
 import { SelectField, TextField, useValues } from '../parts/fields.tsx';
 import { Card, Page, when } from '../parts/layout.tsx';
 import { Empty } from '../parts/states.tsx';
 import { PagedTable } from '../parts/table.tsx';
+import { toast } from '../parts/toasts.tsx';
 import { explain, term, termOptions } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 
@@ -17,9 +18,31 @@ type SuppressionRow = z.output<typeof Suppression>;
 const scopeName = (scope: SuppressionScope) => (scope === 'all' ? t('Every lane') : t('Marketing only'));
 const reasonName = (reason: string) => (reason === 'unsubscribed' ? t('The recipient unsubscribed.') : explain(reason));
 
-/** A line for each cause, so that the columns line up. */
-const perCause = (show: (cause: SuppressionRow['causes'][number]) => ComponentChildren) => (row: SuppressionRow) =>
-  row.causes.map((cause) => <div key={`${cause.reason} ${cause.scope} ${cause.group}`}>{show(cause)}</div>);
+const Causes = ({ causes, shared }: SuppressionRow) => (
+  <ul class="causes">
+    {causes.map(({ reason, scope, group, createdAt }) => (
+      <li key={`${reason} ${scope} ${group}`}>
+        {reasonName(reason)}
+        <small>
+          {scopeName(scope)} · {when(createdAt)} {shared && `· ${t('Held by the operator')}`}
+        </small>
+      </li>
+    ))}
+  </ul>
+);
+
+/** The API answers alike whatever it lifted, so the address is looked at before and after. */
+async function lift(where: { channel: OutsideChannel; address: string }, reason?: string) {
+  const inForce = () => getAll<SuppressionRow>('/v1/suppressions', where);
+  const before = await inForce();
+  if (!before.length) throw new Error(t('This address is not suppressed on this channel, so nothing was lifted.'));
+  if (before.every(({ shared }) => shared))
+    throw new Error(t('The operator holds this suppression, and only they can lift it.'));
+  await send('POST', '/v1/suppressions/lift', { ...where, reason });
+  const after = await inForce();
+  if (after.some(({ shared }) => shared)) toast(t("Lifted, but the operator's suppression still holds."), 'bad');
+  else toast(after.length ? t('Lifted, but another reason still holds.') : t('Lifted'));
+}
 
 /** Lifting by address spares paging through a long list. */
 function AddressDialog({ lifting }: { lifting?: boolean }) {
@@ -28,18 +51,13 @@ function AddressDialog({ lifting }: { lifting?: boolean }) {
     address: '',
     scope: 'all' as SuppressionScope,
   });
+  const where = { channel: values.channel, address: values.address.trim() };
   return (
     <FormDialog
       title={lifting ? t('Lift by address') : t('Suppress an address')}
       submit={lifting ? t('Lift') : t('Suppress')}
-      run={() =>
-        send('POST', lifting ? '/v1/suppressions/lift' : '/v1/suppressions', {
-          channel: values.channel,
-          address: values.address.trim(),
-          ...(!lifting && { scope: values.scope }),
-        })
-      }
-      done={t('Saved')}
+      run={() => (lifting ? lift(where) : send('POST', '/v1/suppressions', { ...where, scope: values.scope }))}
+      done={lifting ? undefined : t('Saved')}
     >
       <SelectField label={t('Channel')} options={termOptions(OUTSIDE_CHANNELS)} {...bind('channel')} />
       <TextField label={t('Address')} required {...bind('address')} />
@@ -65,8 +83,7 @@ function LiftDialog({ channel, address = '', causes }: SuppressionRow) {
     <FormDialog
       title={reason ? t('Lift one reason for {address}?', { address }) : t('Send to {address} again?', { address })}
       submit={t('Lift')}
-      run={() => send('POST', '/v1/suppressions/lift', { channel, address, reason: reason || undefined })}
-      done={t('Saved')}
+      run={() => lift({ channel, address }, reason || undefined)}
     >
       <p>{t('Sending to an address that bounced or complained can harm your reputation with providers.')}</p>
       {reasons.length > 1 && (
@@ -80,13 +97,36 @@ function LiftDialog({ channel, address = '', causes }: SuppressionRow) {
   );
 }
 
+export const SuppressionTable = (source: { query?: QueryParams; empty: ComponentChildren }) => (
+  <PagedTable<SuppressionRow>
+    {...source}
+    label={t('Suppressions')}
+    path="/v1/suppressions"
+    columns={[
+      [t('Address'), ({ address }) => <strong>{address ?? '—'}</strong>, 'wide'],
+      [t('Channel'), ({ channel }) => term(channel)],
+      [t('Reason'), (row) => <Causes {...row} />, 'wide'],
+    ]}
+    actions={(row) =>
+      row.address &&
+      !row.shared && (
+        <Button needs="admin" onClick={() => openDialog(<LiftDialog {...row} />)}>
+          {t('Lift')}
+        </Button>
+      )
+    }
+  />
+);
+
 export const Suppressions = () => (
   <Page
     title={t('Suppressions')}
     hint={t('Addresses that get no messages, or no marketing, after a bounce, a complaint or an opt-out.')}
     actions={
       <>
-        <Button onClick={() => openDialog(<AddressDialog lifting />)}>{t('Lift by address')}</Button>
+        <Button needs="admin" onClick={() => openDialog(<AddressDialog lifting />)}>
+          {t('Lift by address')}
+        </Button>
         <Button tone="primary" icon="plus" onClick={() => openDialog(<AddressDialog />)}>
           {t('Suppress an address')}
         </Button>
@@ -94,21 +134,7 @@ export const Suppressions = () => (
     }
   >
     <Card>
-      <PagedTable<SuppressionRow>
-        label={t('Suppressions')}
-        path="/v1/suppressions"
-        columns={[
-          [t('Address'), ({ address }) => <strong>{address ?? '—'}</strong>, 'wide'],
-          [t('Channel'), ({ channel }) => term(channel)],
-          [t('Reason'), perCause(({ reason }) => reasonName(reason))],
-          [t('Applies to'), perCause(({ scope }) => scopeName(scope))],
-          [t('Since'), perCause(({ createdAt }) => when(createdAt))],
-        ]}
-        actions={(row) =>
-          row.address && <Button onClick={() => openDialog(<LiftDialog {...row} />)}>{t('Lift')}</Button>
-        }
-        empty={<Empty icon="ban" title={t('No suppressed addresses')} />}
-      />
+      <SuppressionTable empty={<Empty icon="ban" title={t('No suppressed addresses')} />} />
     </Card>
   </Page>
 );

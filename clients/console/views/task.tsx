@@ -3,6 +3,7 @@ import { get, path, send } from '../api.ts';
 import { describeAudience } from '../audience/choice.ts';
 import { useLoad } from '../loading.ts';
 import { linkTo } from '../location.ts';
+import { PauseNote } from '../overview/throttle.tsx';
 import { StateBadge } from '../parts/badge.tsx';
 import { Button } from '../parts/button.tsx';
 import { act, confirm } from '../parts/dialog.tsx';
@@ -14,21 +15,27 @@ import { PagedTable } from '../parts/table.tsx';
 import { isMoving, TaskProgress } from '../parts/task-progress.tsx';
 import { explain, term } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
+import { TaskTable } from './tasks.tsx';
 
-function Controls({ id, type, status, succeeded, failed, pending }: TaskView) {
+function Controls({ id, type, status, accepted, failed, retryable = failed, pending }: TaskView) {
   const run = (action: TaskAction) => send('POST', path`/v1/tasks/${id}/${action}`);
+  // With no failed recipient, it is the reading of the audience that failed.
+  const canRetry = type !== 'schedule' && ['partial_success', 'failed'].includes(status) && (retryable > 0 || !failed);
   const running = ['init', 'scheduled', 'processing'].includes(status);
   const cancel = () =>
     confirm({
       title: t('Cancel this task?'),
-      text: t('Nothing more is sent, and it cannot be resumed. Recipients still waiting: {count}.', { count: pending }),
+      text:
+        type === 'schedule'
+          ? t('No more runs start, and one that is under way stops. It cannot be resumed.')
+          : t('Nothing more is sent, and it cannot be resumed. Recipients still waiting: {count}.', { count: pending }),
       submit: t('Cancel task'),
       danger: true,
       run: () => run('cancel'),
     });
   const recall = () =>
     confirm({
-      title: t('Recall it from {count} user?|Recall it from {count} users?', { count: succeeded }),
+      title: t('Recall it from {count} user?|Recall it from {count} users?', { count: accepted }),
       text: t('It leaves the inbox and nothing more is sent. Messages that have gone out cannot be taken back.'),
       submit: t('Recall'),
       danger: true,
@@ -36,27 +43,40 @@ function Controls({ id, type, status, succeeded, failed, pending }: TaskView) {
     });
   const retry = () =>
     confirm({
-      title: t('Retry for {count} user?|Retry for {count} users?', { count: failed }),
-      text: t('Only those who failed are tried again.'),
+      title: failed
+        ? t('Retry for {count} user?|Retry for {count} users?', { count: retryable })
+        : t('Try this task again?'),
+      text:
+        retryable < failed
+          ? t('Left out, since they may have had it already: {count}.', { count: failed - retryable })
+          : t('Only those who failed are tried again.'),
       submit: t('Retry'),
       run: () => run('retry'),
       done: t('Retry started'),
     });
   return (
     <>
-      {running && <Button onClick={() => act(run('pause'), t('Paused'))}>{t('Pause')}</Button>}
+      {running && (
+        <Button needs="send" onClick={() => act(run('pause'), t('Paused'))}>
+          {t('Pause')}
+        </Button>
+      )}
       {status === 'paused' && (
         <Button tone="primary" onClick={() => act(run('resume'), t('Resumed'))}>
           {t('Resume')}
         </Button>
       )}
-      {(status === 'partial_success' || status === 'failed') && <Button onClick={retry}>{t('Retry failures')}</Button>}
+      {canRetry && (
+        <Button needs="send" onClick={retry}>
+          {t('Retry failures')}
+        </Button>
+      )}
       {(running || status === 'paused') && (
         <Button tone="danger" onClick={cancel}>
           {t('Cancel task')}
         </Button>
       )}
-      {type === 'send' && succeeded > 0 && status !== 'recalling' && status !== 'recalled' && (
+      {type === 'send' && accepted > 0 && status !== 'recalling' && status !== 'recalled' && (
         <Button tone="danger" onClick={recall}>
           {t('Recall')}
         </Button>
@@ -96,8 +116,18 @@ const Report = (task: TaskView) => (
           ]}
         />
       )}
+      {task.lane === 'marketing' && !task.finishedAt && <PauseNote />}
       {task.lastError && <Note tone="warn">{t('Last error: {cause}', { cause: explain(task.lastError) })}</Note>}
     </Card>
+    {task.type === 'schedule' && (
+      <Card title={t('Runs')}>
+        <TaskTable
+          query={{ subject: task.id }}
+          version={task.nextRunAt}
+          empty={<p class="muted">{t('It has not run yet.')}</p>}
+        />
+      </Card>
+    )}
     {task.failed > 0 && <Missed task={task} state="failed" title={t('Failures')} />}
     {task.skipped > 0 && <Missed task={task} state="skipped" title={t('Skipped')} />}
     <div class="split">
@@ -107,6 +137,10 @@ const Report = (task: TaskView) => (
             task.type === 'notice'
               ? [t('Notice'), <a href={linkTo('notices', task.subject)}>{t('Open')}</a>]
               : [t('Scene'), <a href={linkTo('scenes', task.scene)}>{task.scene}</a>],
+            [
+              t('Started by'),
+              task.type === 'send' && task.subject && <a href={linkTo('tasks', task.subject)}>{t('The schedule')}</a>,
+            ],
             [t('Lane'), term(task.lane)],
             [t('Audience'), task.audience && describeAudience(task.audience)],
             [t('Batches started'), task.batches > 0 && `${task.currentBatch} / ${task.batches}`],

@@ -1,14 +1,25 @@
 import type { VNode } from 'preact';
 import type { NotificationView } from '../../../lambdas/contract/notifications.ts';
 import { get, path, send } from '../api.ts';
-import { useLoad } from '../loading.ts';
+import { publishedOrScheduled } from '../audience/timing.ts';
+import { refresh, useLoad } from '../loading.ts';
 import { linkTo } from '../location.ts';
 import { StateBadge } from '../parts/badge.tsx';
 import { Button } from '../parts/button.tsx';
-import { act, confirm } from '../parts/dialog.tsx';
+import { confirm } from '../parts/dialog.tsx';
 import { Card, Facts, Page, when } from '../parts/layout.tsx';
-import { broadcastOf, RetryButton, titleOf, userLink } from '../parts/notification-table.tsx';
+import {
+  broadcastOf,
+  hasEnded,
+  isHeld,
+  NotificationBadge,
+  RetryButton,
+  titleOf,
+  userLink,
+} from '../parts/notification-table.tsx';
 import { Loaded } from '../parts/states.tsx';
+import { toast } from '../parts/toasts.tsx';
+import { formatSize } from '../words/format.ts';
 import { explain, STATES, type Tone, term } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 
@@ -22,7 +33,7 @@ interface TimelineStep {
 function stepsOf(view: NotificationView): TimelineStep[] {
   const steps: TimelineStep[] = [
     { at: view.createdAt, tone: 'info', text: t('Accepted') },
-    { at: view.sendAt, tone: 'plain', text: t('Time to send') },
+    { at: isHeld(view) ? undefined : view.sendAt, tone: 'plain', text: t('Time to send') },
     { at: view.readAt, tone: 'good', text: t('Read in the inbox') },
     ...view.deliveries.flatMap(({ channel, attempts, receiptAt, nextAttemptAt }): TimelineStep[] => [
       ...attempts.map(
@@ -55,15 +66,21 @@ function Actions({ view }: { view: NotificationView }) {
       run: () => send('POST', `${url}/recall`),
       done: t('Recalled'),
     });
+  async function publish() {
+    const after = await send<NotificationView>('POST', `${url}/publish`).finally(refresh);
+    if (isHeld(after)) toast(explain(after.reason ?? ''));
+    else if (after.status === 'expired') toast(explain('expired'), 'bad');
+    else toast(publishedOrScheduled(after.status === 'scheduled' ? after.sendAt : undefined));
+  }
   return (
     <>
       {view.status === 'draft' && (
-        <Button tone="primary" onClick={() => act(send('POST', `${url}/publish`), t('Published'))}>
+        <Button tone="primary" onClick={publish}>
           {t('Publish')}
         </Button>
       )}
       <RetryButton of={view} />
-      {!broadcastOf(view) && !['recalled', 'cancelled', 'expired'].includes(view.status) && (
+      {!broadcastOf(view) && !hasEnded(view) && (
         <Button tone="danger" onClick={recall}>
           {t('Recall')}
         </Button>
@@ -111,7 +128,7 @@ const Story = ({ view }: { view: NotificationView }) => (
     <Card title={t('Details')}>
       <Facts
         of={[
-          [t('Status'), <StateBadge state={view.status} />],
+          [t('Status'), <NotificationBadge {...view} />],
           [t('Reason'), view.reason && explain(view.reason)],
           [t('User'), userLink(view.user)],
           origin(view),
@@ -123,6 +140,10 @@ const Story = ({ view }: { view: NotificationView }) => (
           ],
           [t('Body'), view.body],
           [t('Link'), view.link],
+          [
+            t('Attachments'),
+            view.attachments?.map(({ filename, size }) => `${filename} (${formatSize(size)})`).join('\n'),
+          ],
           [t('Expires'), when(view.expiresAt)],
           [t('Digest'), view.digestId && <a href={linkTo('notifications', view.digestId)}>{t('Open')}</a>],
           [t('Repeats dropped'), view.duplicates || undefined],

@@ -9,11 +9,11 @@ import { act, confirm, openDialog } from '../parts/dialog.tsx';
 import { Card, Facts, Page, when } from '../parts/layout.tsx';
 import { NotificationTable } from '../parts/notification-table.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
-
 import { findUser, type UserDetails, UserDialog } from '../parts/user-dialog.tsx';
+import { EraseDialog, exportUser, MissingUser } from '../parts/user-privacy.tsx';
 import { channelWords, term } from '../words/terms.ts';
-
 import { t } from '../words/translate.ts';
+import { SuppressionTable } from './suppressions.tsx';
 
 /** Counts of devices come after the addresses that can be read. */
 const ADDRESSES = ADDRESS_FIELDS.toSorted((a, b) => Number(a.type === 'devices') - Number(b.type === 'devices'));
@@ -31,14 +31,24 @@ function Actions({ user }: { user: UserDetails }) {
     });
   return (
     <>
-      <Button onClick={() => openDialog(<UserDialog user={user} />)}>{t('Edit')}</Button>
+      <Button needs="admin" onClick={() => openDialog(<UserDialog user={user} />)}>
+        {t('Edit')}
+      </Button>
+      <Button needs="admin" icon="download" onClick={() => exportUser(user.id)}>
+        {t('Export')}
+      </Button>
       {user.active ? (
         <Button tone="danger" onClick={deactivate}>
           {t('Deactivate')}
         </Button>
       ) : (
-        <Button onClick={() => act(setActive(true), t('Saved'))}>{t('Activate')}</Button>
+        <Button needs="admin" onClick={() => act(setActive(true), t('Saved'))}>
+          {t('Activate')}
+        </Button>
       )}
+      <Button tone="danger" onClick={() => openDialog(<EraseDialog user={user.id} />)}>
+        {t('Erase')}
+      </Button>
     </>
   );
 }
@@ -92,6 +102,9 @@ function Profile({ user }: { user: UserDetails }) {
           <Facts of={Object.entries(categories).map(([name, switches]) => [name, choices(switches)])} />
         </Card>
       </div>
+      <Card title={t('Suppressions')}>
+        <SuppressionTable query={{ user: user.id }} empty={<p class="muted">{t('No suppressed addresses')}</p>} />
+      </Card>
       <Card title={t('Latest notifications')}>
         <NotificationTable
           path="/v1/notifications"
@@ -107,9 +120,7 @@ export function User({ id }: { id: string }) {
   const found = useLoad(async () => (await findUser(id)) ?? null, id);
   return (
     <Page title={id} back={[linkTo('users'), t('Users')]} actions={found.data && <Actions user={found.data} />}>
-      <Loaded from={found}>
-        {(user) => (user ? <Profile user={user} /> : <Empty icon="user" title={t('There is no such user.')} />)}
-      </Loaded>
+      <Loaded from={found}>{(user) => (user ? <Profile user={user} /> : <MissingUser user={id} />)}</Loaded>
     </Page>
   );
 }

@@ -1,4 +1,6 @@
 import { useState } from 'preact/hooks';
+import type { Page as PageOf } from '../../../lambdas/contract/fields.ts';
+import { ApiRefusal, type QueryParams } from '../api.ts';
 import { go, here, linkTo } from '../location.ts';
 import { StateBadge } from '../parts/badge.tsx';
 import { Button } from '../parts/button.tsx';
@@ -7,21 +9,36 @@ import { TextField } from '../parts/fields.tsx';
 import { Form } from '../parts/form.tsx';
 import { Card, Page, when } from '../parts/layout.tsx';
 import { Empty } from '../parts/states.tsx';
-import { PagedTable } from '../parts/table.tsx';
-import { type UserDetails, UserDialog } from '../parts/user-dialog.tsx';
+import { fetchPage, PagedTable } from '../parts/table.tsx';
+import { findUser, type UserDetails, UserDialog } from '../parts/user-dialog.tsx';
 import { t } from '../words/translate.ts';
 
-function Finder({ id = '' }: { id?: string }) {
-  const [typed, setTyped] = useState(id);
+function Finder({ search }: { search: string }) {
+  const [typed, setTyped] = useState(search);
   return (
-    <Form inline submit={t('Search')} onSubmit={() => go('users', undefined, { id: typed.trim() })}>
-      <TextField label={t('User id')} type="search" value={typed} onChange={setTyped} />
+    <Form inline submit={t('Search')} onSubmit={() => go('users', undefined, { search: typed.trim() })}>
+      <TextField label={t('User id, email or phone')} type="search" value={typed} onChange={setTyped} />
     </Form>
   );
 }
 
+/** An id can look like an address, so what was typed is tried as both. */
+async function findUsers(path: string, { search, ...paging }: QueryParams): Promise<PageOf<UserDetails>> {
+  const text = String(search);
+  const field = /[@＠]/.test(text) ? 'email' : /\p{Nd}/u.test(text) && 'phone';
+  const unlessInvalid = (error: Error) => {
+    if (!(error instanceof ApiRefusal && error.status === 400)) throw error;
+    return undefined;
+  };
+  const [named, page] = await Promise.all([
+    paging.cursor ? undefined : findUser(text).catch(unlessInvalid),
+    field ? fetchPage<UserDetails>(path, { ...paging, [field]: text }).catch(unlessInvalid) : undefined,
+  ]);
+  return { ...page, items: [...(named ? [named] : []), ...(page?.items ?? []).filter(({ id }) => id !== text)] };
+}
+
 export function Users() {
-  const { id } = here().query;
+  const { id = '', search = id } = here().query;
   return (
     <Page
       title={t('Users')}
@@ -33,11 +50,11 @@ export function Users() {
       }
     >
       <Card>
-        <Finder id={id} />
+        <Finder search={search} />
         <PagedTable<UserDetails>
           label={t('Users')}
           path="/v1/users"
-          query={{ id }}
+          {...(search && { query: { search }, load: findUsers })}
           columns={[
             [t('User'), (user) => <a href={linkTo('users', user.id)}>{user.id}</a>],
             [t('Email address'), ({ email }) => email],
@@ -45,7 +62,17 @@ export function Users() {
             [t('Status'), ({ active }) => <StateBadge state={active ? 'active' : 'inactive'} />],
             [t('Last seen'), ({ lastSeenAt }) => when(lastSeenAt)],
           ]}
-          empty={<Empty icon="user" title={id ? t('There is no such user.') : t('No users yet')} />}
+          empty={
+            search ? (
+              <Empty
+                icon="user"
+                title={t('No user has this id, email or phone.')}
+                hint={t('Type all of it. Begin a phone number with + and its country code.')}
+              />
+            ) : (
+              <Empty icon="user" title={t('No users yet')} />
+            )
+          }
         />
       </Card>
     </Page>

@@ -1,5 +1,9 @@
+import { SUPPORT_CHINESE } from './support-chinese.ts';
+
 /** Simplified Chinese for each English phrase, grouped by where it is first used. */
 export const CHINESE = {
+  ...SUPPORT_CHINESE,
+
   // Shell
   'The server answered with status {status}.': '服务器返回了状态码 {status}。',
   'The server could not be reached. Check your connection and try again.': '无法连接服务器，请检查网络后重试。',
@@ -60,7 +64,6 @@ export const CHINESE = {
   Test: '比较方式',
   Value: '值',
   'Topic name': '主题名称',
-  'User ids, one a line': '用户 ID（每行一个）',
   'Reading the file: {count} rows so far.': '正在解析文件，已读取 {count} 行。',
   'Rows accepted: {accepted}. Rejected: {rejectedCount}.': '已接受 {accepted} 行，拒绝 {rejectedCount} 行。',
   'Template data': '模板数据',
@@ -109,7 +112,6 @@ export const CHINESE = {
   Delivered: '已送达',
   Failed: '失败',
   'Lane backlog': '通道积压',
-  '{waiting} waiting, {inFlight} in flight, {delayed} delayed': '等待 {waiting}，处理中 {inFlight}，延迟 {delayed}',
   '{count} dead letter|{count} dead letters': '{count} 条死信',
   'All tenants share the queues, so only the operator sees their depth.':
     '队列由所有租户共用，因此只有平台管理员能看到积压量。',
@@ -311,7 +313,6 @@ export const CHINESE = {
 
   // Audit log
   'Who changed what, through the console or the API.': '谁通过控制台或 API 做了哪些更改。',
-  Call: '调用',
   Outcome: '结果',
   Unconfirmed: '未确认',
   'Refused, in whole or part': '全部或部分被拒绝',
@@ -352,7 +353,6 @@ export const CHINESE = {
   'Retry more than {count} notifications?': '重试超过 {count} 条通知？',
   'Retry {count} notification?|Retry {count} notifications?': '重试 {count} 条通知？',
   'Only the channels that failed are sent again.': '只会重发失败的渠道。',
-  'Notifications with a channel that was given up, latest first.': '有渠道最终失败的通知，最新的在前。',
 
   // Keys
   'Your new API key': '新的 API 密钥',
@@ -386,7 +386,6 @@ export const CHINESE = {
   'Remind at': '提醒时间',
 
   // New task
-  'Channels: {channels}': '渠道：{channels}',
   Schedule: '定时发送',
   Scene: '场景',
   'Choose…': '请选择…',
@@ -512,7 +511,6 @@ export const CHINESE = {
   'Every reason': '所有原因',
   'Marketing only': '仅营销消息',
   'The recipient unsubscribed.': '收件人已退订。',
-  Since: '屏蔽时间',
   'No suppressed addresses': '没有被屏蔽的地址',
 
   // Task

@@ -3,6 +3,11 @@ import { appearance } from '../appearance.ts';
 export const formatNumber = (value: number, options?: Intl.NumberFormatOptions) =>
   value.toLocaleString(appearance.language, options);
 
+export function formatSize(bytes: number): string {
+  const [unit, size] = bytes < 1e6 ? ['kilobyte', bytes / 1e3] : ['megabyte', bytes / 1e6];
+  return formatNumber(size, { style: 'unit', unit, maximumSignificantDigits: 3 });
+}
+
 export const formatTime = (
   time: string | number,
   options: Intl.DateTimeFormatOptions = { dateStyle: 'medium', timeStyle: 'short' },

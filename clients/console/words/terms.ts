@@ -4,7 +4,14 @@ import type { DeliveryStatus, OUTCOMES, Status } from '../../../lambdas/contract
 import type { Lanes } from '../../../lambdas/contract/operations.ts';
 import type { TaskStatus } from '../../../lambdas/contract/tasks.ts';
 import type { Scope } from '../../../lambdas/contract/tenants.ts';
-import type { Channel, ContentType, Lane, Priority } from '../../../lambdas/contract/vocabulary.ts';
+import {
+  CHANNELS,
+  type Channel,
+  type ContentType,
+  type Lane,
+  type Priority,
+} from '../../../lambdas/contract/vocabulary.ts';
+import { describeProblem, PROBLEMS } from './problems.ts';
 import { type PlainPhrase, t } from './translate.ts';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'info' | 'plain';
@@ -42,11 +49,12 @@ export type StatusTerm =
   | NoticeView['status']
   | RecipientState
   | Lanes['items'][number]['state']
-  | ('up' | 'degraded' | 'down' | 'active' | 'inactive');
+  | ('held' | 'up' | 'degraded' | 'down' | 'active' | 'inactive');
 
 export const STATES: Record<StatusTerm, [PlainPhrase, Tone]> = {
   draft: ['Draft', 'plain'],
   scheduled: ['Scheduled', 'info'],
+  held: ['Held', 'warn'],
   standby: ['Standby', 'plain'],
   pending: ['Pending', 'info'],
   sending: ['Sending', 'info'],
@@ -125,13 +133,33 @@ const REASONS = new Map<string, PlainPhrase>(
     cancelled: 'Cancelled',
     recalled: 'Recalled',
     manual: 'Added by hand.',
+    marketing_paused: 'Held by a pause of marketing. It goes out once that has ended.',
+    task_paused: 'Held while its task is paused.',
+    large_attachments: 'Waiting while other large attachments are sent.',
+    channel_off: 'This channel is not deployed.',
+    not_pending: 'The notice no longer awaits this user.',
+    erased: 'The user was erased.',
+    outcome_unknown: 'The provider gave no answer. It may have gone out, so it is never repeated.',
+    retries_used_up: 'Belfry had a fault of its own, and ran out of retries.',
   } as const),
 );
 
-/** A provider's own code, or a template's error, is shown as it is. */
-export function explain(reason: string, otherwise = reason): string {
-  const phrase = REASONS.get(reason);
-  return phrase ? t(phrase) : otherwise;
+/** Words for a code. `detail` is the API's own sentence about it, if there is one. A provider's code stays as it is. */
+export function explain(code: string, detail = code): string {
+  const phrase = REASONS.get(code) ?? (detail === code && Object.hasOwn(PROBLEMS, code) && PROBLEMS[code]);
+  if (phrase) return t(phrase);
+  // A task reports a delivery as `channel: reason`, and then perhaps the provider's code.
+  const [, name, reason = '', providerCode] = /^(\w+): ([^:\s]+)(?:: (.*))?$/.exec(detail) ?? [];
+  const channel = CHANNELS.find((each) => each === name);
+  if (channel)
+    return (
+      t('{subject}: {cause}', { subject: term(channel), cause: explain(reason) }) +
+      (providerCode ? ` (${providerCode})` : '')
+    );
+  if (/^\w+: the provider gave no answer/.test(detail)) return explain('outcome_unknown');
+  if (detail.startsWith('This is not a user')) return explain('unknown_user');
+  if (detail.startsWith('Belfry could not finish')) return t('Belfry had a fault of its own.');
+  return detail.includes(' ') ? describeProblem(detail, code) : detail;
 }
 
 /** A label or a hint from a channel's descriptor. A test checks that each has its translation. */
