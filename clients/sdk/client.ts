@@ -72,7 +72,7 @@ export function createClient(options: ClientOptions) {
     },
     users: {
       save: taking<[Json<typeof users.UserBatch>], Json<typeof users.UserBatchResult>>('POST /v1/users'),
-      list: listing<[query?: PagingQuery & { id?: UserId }], UserJson>('GET /v1/users'),
+      list: listing<[query?: PagingQuery & { id?: UserId; email?: string; phone?: string }], UserJson>('GET /v1/users'),
       changePreferences: taking<
         [Json<typeof preferences.PreferenceChange> & { user: UserId }],
         UserJson['preferences']
@@ -153,13 +153,15 @@ export function createClient(options: ClientOptions) {
     },
     keys: {
       create: taking<[key?: JsonInput<typeof tenants.NewKey>], WithKey<KeyJson>>('POST /v1/keys'),
-      list: listing<[query?: never], KeyJson>('GET /v1/keys', false),
+      list: listing<[query?: { state?: 'live' | 'all' }], KeyJson>('GET /v1/keys', false),
+      current: bare<[], KeyJson>('GET /v1/keys/current'),
       rotate: taking<[...IdArgs, how?: Json<typeof tenants.KeyRotation>], WithKey<KeyJson>>(
         'POST /v1/keys/{id}/rotate',
       ),
       revoke: bare<IdArgs>('DELETE /v1/keys/{id}'),
     },
     accounts: {
+      health: bare<[], Json<typeof channels.ChannelHealth>>('GET /v1/channels'),
       get: bare<[channel: OutsideChannel], AccountsJson>('GET /v1/channels/{channel}/accounts'),
       save: taking<[channel: OutsideChannel, list: Json<typeof channels.AccountList>], AccountsJson>(
         'PUT /v1/channels/{channel}/accounts',
@@ -167,18 +169,25 @@ export function createClient(options: ClientOptions) {
       delete: bare<[channel: OutsideChannel]>('DELETE /v1/channels/{channel}/accounts'),
     },
     suppressions: {
-      list: listing<All, Json<typeof channels.Suppression>>('GET /v1/suppressions'),
+      list: listing<
+        [query?: PagingQuery & { user?: UserId; channel?: OutsideChannel; address?: string }],
+        Json<typeof channels.Suppression>
+      >('GET /v1/suppressions'),
       add: taking<[Json<typeof channels.SuppressionRequest>]>('POST /v1/suppressions'),
       lift: taking<[Json<typeof channels.Address>]>('POST /v1/suppressions/lift'),
     },
     failures: {
-      list: listing<[query?: PagingQuery & Period], NotificationJson>('GET /v1/failures'),
+      list: listing<[query?: PagingQuery & Period & { state?: 'failed' | 'retrying' }], NotificationJson>(
+        'GET /v1/failures',
+      ),
       retry: taking<[period?: Period], operations.RetryRun>('POST /v1/failures/retry'),
       retryProgress: bare<IdArgs, operations.RetryRun>('GET /v1/failures/retries/{id}'),
     },
     refusedEvents: {
       get: bare<IdArgs, RefusedEvent>('GET /v1/refused-events/{id}'),
-      list: listing<[query?: SearchQuery], RefusedEvent>('GET /v1/refused-events'),
+      list: listing<[query?: SearchQuery & { code?: string; detailType?: string }], RefusedEvent>(
+        'GET /v1/refused-events',
+      ),
       replay: bare<IdArgs>('POST /v1/refused-events/{id}/replay'),
       discard: bare<IdArgs>('DELETE /v1/refused-events/{id}'),
     },
@@ -196,7 +205,7 @@ export function createClient(options: ClientOptions) {
     },
     lanes: {
       get: bare<[], operations.Lanes>('GET /v1/lanes'),
-      throttleMarketing: taking<[ThrottleJson], ThrottleJson>('PUT /v1/lanes/marketing'),
+      throttleMarketing: taking<[ThrottleJson], Json<typeof tenants.ThrottleView>>('PUT /v1/lanes/marketing'),
     },
     stats: taking<[query?: Omit<Json<typeof operations.StatsQuery>, keyof Period> & Period], operations.Stats>(
       'GET /v1/stats',

@@ -1,48 +1,58 @@
 import pMap from 'p-map';
 import * as z from 'zod';
-import { deleteAccounts, ownAccounts, receiptUrl, resealAccounts, saveAccounts } from '../channels/accounts.ts';
-import { allProviders } from '../channels/adapters.ts';
-import { normalizeAddress } from '../channels/addresses.ts';
 import {
-  AccountList,
-  AccountsView,
-  Address,
-  outsideChannel,
-  ProviderView,
-  Quota,
-  Suppression,
-  SuppressionRequest,
-} from '../contract/channels.ts';
+  deleteAccounts,
+  ownAccounts,
+  type ProviderAccount,
+  receiptUrl,
+  resealAccounts,
+  saveAccounts,
+} from '../channels/accounts.ts';
+import { allProviders } from '../channels/adapters.ts';
+import { AccountList, AccountsView, ChannelHealth, outsideChannel, ProviderView, Quota } from '../contract/channels.ts';
 import { pageOf, paging } from '../contract/fields.ts';
-import { ALL_TENANTS, type OutsideChannel } from '../contract/vocabulary.ts';
+import { ALL_TENANTS, LANES, OUTSIDE_CHANNELS, type OutsideChannel } from '../contract/vocabulary.ts';
+import { readingOf, roomIn } from '../delivery/daily-quota.ts';
 import { isDown } from '../delivery/health.ts';
 import { perMinuteOf, quotaOf } from '../delivery/quotas.ts';
 import { keepLinkKeys } from '../delivery/user-links.ts';
-import { describeSuppression, lift, listSuppressions, suppress } from '../directory/suppressions.ts';
-import { changeTenant, listTenants, loadSettings, type Settings } from '../directory/tenants.ts';
+import { changeTenant, listTenants, loadSettings } from '../directory/tenants.ts';
 import { notFound } from '../platform/problem.ts';
 import type { Needs } from '../platform/services.ts';
+import { iso } from '../platform/time.ts';
 import { pageIn } from './pages.ts';
-import { routesUsing } from './route.ts';
+import { routesUsing, type Server } from './route.ts';
 
 const route = routesUsing<'main' | 'masterKey' | 'apiUrl'>();
 const params = z.object({ channel: outsideChannel });
 
-/** A tenant sees that it uses the operator's accounts, but not their settings or receipt URLs. */
+function describeDailyQuota(caller: Server, { provider }: ProviderAccount) {
+  const reading = readingOf(caller, provider);
+  if (reading?.perDay === undefined) return undefined;
+  const waiting = LANES.filter((lane) => roomIn(reading, lane) <= 0);
+  return { limit: reading.perDay, sent: caller.operator ? reading.sent : undefined, waiting, readAt: iso(reading.at) };
+}
+
+/** Settings and receipt URLs are `detailed` only for the accounts' owner. Others see that they use them. */
 async function describeAccounts(
   services: Needs<'main' | 'masterKey' | 'apiUrl'>,
-  settings: Settings,
+  caller: Server,
   channel: OutsideChannel,
+  detailed = true,
 ) {
-  const { tenant, shared } = settings;
+  const { tenant, shared } = caller;
   const own = await ownAccounts(services.main, tenant, channel);
   const accounts = (own ?? (await ownAccounts(services.main, shared, channel)) ?? []).map(async (account) => ({
     id: account.id,
     provider: account.provider.name,
-    perMinute: perMinuteOf(settings, account),
+    perMinute: perMinuteOf(caller, account),
     health: (await isDown(services.main, account)) ? ('down' as const) : ('up' as const),
-    settings: own && (account.settings as Record<string, unknown>),
-    receiptUrl: own && account.provider.receive && (await receiptUrl(services, account)),
+    dailyQuota: describeDailyQuota(caller, account),
+    ...(own &&
+      detailed && {
+        settings: account.settings as Record<string, unknown>,
+        receiptUrl: account.provider.receive && (await receiptUrl(services, account)),
+      }),
   }));
   return { shared: !own || tenant.id === ALL_TENANTS, accounts: await Promise.all(accounts) };
 }
@@ -86,6 +96,21 @@ export const channelRoutes = [
     },
   }),
   route({
+    method: 'GET',
+    path: '/v1/channels',
+    summary: "Read the health and quotas of every channel's accounts",
+    access: 'read',
+    shared: true,
+    response: ChannelHealth,
+    async handle(services, { caller }) {
+      const items = OUTSIDE_CHANNELS.map(async (channel) => ({
+        channel,
+        ...(await describeAccounts(services, caller, channel, false)),
+      }));
+      return { items: await Promise.all(items) };
+    },
+  }),
+  route({
     method: 'PUT',
     path: '/v1/channels/{channel}/accounts',
     summary: "Set a channel's provider accounts, in failover order",
@@ -94,9 +119,13 @@ export const channelRoutes = [
     params,
     body: AccountList,
     response: AccountsView,
-    async handle(services, { caller: { tenant }, params: { channel }, body }) {
-      await saveAccounts(services, tenant, channel, body);
-      return describeAccounts(services, await loadSettings(services.main, tenant.id), channel);
+    async handle(services, { caller, params: { channel }, body }) {
+      await saveAccounts(services, caller.tenant, channel, body);
+      return describeAccounts(
+        services,
+        { ...caller, ...(await loadSettings(services.main, caller.tenant.id)) },
+        channel,
+      );
     },
   }),
   route({
@@ -132,45 +161,6 @@ export const channelRoutes = [
       const owners = [...(body.cursor ? [] : [ALL_TENANTS]), ...items.map(({ id }) => id)];
       await pMap(owners, (owner) => resealAccounts(services, owner), { concurrency: 20 });
       return { cursor };
-    },
-  }),
-  route({
-    method: 'GET',
-    path: '/v1/suppressions',
-    summary: 'List the addresses that are not sent to',
-    access: 'read',
-    shared: true,
-    query: z.strictObject(paging),
-    response: pageOf(Suppression),
-    async handle({ main }, { caller, query }) {
-      const page = await listSuppressions(main, caller.tenant.id, query);
-      return { ...page, items: page.items.map(describeSuppression) };
-    },
-  }),
-  route({
-    method: 'POST',
-    path: '/v1/suppressions',
-    summary: 'Stop sending to an address',
-    access: 'admin',
-    shared: true,
-    body: SuppressionRequest,
-    async handle({ main }, { caller: { tenant }, body: { channel, address, scope } }) {
-      await suppress(main, tenant.id, channel, await normalizeAddress(tenant, channel, address), {
-        reason: 'manual',
-        scope,
-      });
-    },
-  }),
-  route({
-    method: 'POST',
-    path: '/v1/suppressions/lift',
-    summary: 'Send to a suppressed address again',
-    access: 'admin',
-    shared: true,
-    body: Address,
-    async handle({ main }, { caller: { tenant }, body: { channel, address, reason } }) {
-      const normal = await normalizeAddress(tenant, channel, address);
-      await lift(main, tenant.id, channel, normal, (cause) => !reason || cause.reason === reason);
     },
   }),
 ];

@@ -1,8 +1,9 @@
 import type { ComponentChildren } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useContext, useEffect, useRef, useState } from 'preact/hooks';
 import { useChange } from '../loading.ts';
-import { keepingTenant } from '../session.ts';
-import { Fault } from './states.tsx';
+import { keepingTenant, may, ViewScope } from '../session.ts';
+import { t } from '../words/translate.ts';
+import { Fault, Note } from './states.tsx';
 
 interface FormProps {
   /** What it throws is shown above the button, and everything typed stays. */
@@ -30,6 +31,8 @@ export function unfold(field: Element | null): void {
 export function Form(props: FormProps) {
   const { onSubmit, submit, danger, disabled, secondary, notes, errorsEndWith, inline, deliberate, children } = props;
   const [state, setState] = useState<{ busy?: boolean; error?: Error }>({});
+  // An inline form searches or filters.
+  const allowed = may(useContext(ViewScope)) || inline;
   const foot = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (state.error) foot.current?.scrollIntoView({ block: 'nearest' });
@@ -38,7 +41,7 @@ export function Form(props: FormProps) {
 
   async function run(event: Event) {
     event.preventDefault();
-    if (state.busy) return;
+    if (state.busy || !allowed) return;
     setState({ busy: true });
     try {
       await keepingTenant(onSubmit);
@@ -63,17 +66,20 @@ export function Form(props: FormProps) {
       <div class="form-foot" ref={foot}>
         {notes}
         {state.error && <Fault error={state.error} />}
-        <div class="actions">
-          {secondary}
-          <button
-            type="submit"
-            class={`button primary ${danger ? 'danger' : ''}`}
-            aria-busy={state.busy}
-            disabled={disabled}
-          >
-            {submit}
-          </button>
-        </div>
+        {!allowed && <Note>{t('This key can look, but not save changes.')}</Note>}
+        {allowed && (
+          <div class="actions">
+            {secondary}
+            <button
+              type="submit"
+              class={`button primary ${danger ? 'danger' : ''}`}
+              aria-busy={state.busy}
+              disabled={disabled}
+            >
+              {submit}
+            </button>
+          </div>
+        )}
       </div>
     </form>
   );

@@ -108,7 +108,6 @@ export const EDITOR_CHINESE = {
   Live: '当前',
   'Saved by {name}': '由 {name} 保存',
   'Unknown author': '未知作者',
-  'Key {id}': '密钥 {id}',
   Compare: '对比方式',
   'What it changed': '此版本的更改',
   'What restoring changes': '还原后的变化',
