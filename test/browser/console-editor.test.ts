@@ -145,6 +145,21 @@ describe('writing', () => {
     await expect.poll(() => alice.inbox()).toMatchObject([{ title: '19.90 for 12345678901234567890' }]);
   });
 
+  test("a save leaves the schema's long numbers as they were", async () => {
+    const { shop, page } = await editing();
+    await page.getByText("Check each message's data").click();
+    await field(page, 'Schema').fill('{"properties": {"id": {"const": 12345678901234567891}}}');
+    await save(page);
+    await page.reload();
+    await expect.poll(() => field(page, 'Schema').inputValue()).toContain('12345678901234567891');
+    await field(page, 'Category').fill('again');
+    await save(page);
+    expect((await shop.api.ok('GET', '/v1/scenes/hello/diff')).diff.match(/^[+-]\w.*/gm)).toEqual([
+      '-category: general',
+      '+category: again',
+    ]);
+  });
+
   test("a preview is in a user's locale, zone and attributes, and an empty tab shows what its users get", async () => {
     const title = '{{ user.attributes.tier | default: "-" }} {{ user.timezone }}';
     const { page, preview } = await editing(

@@ -120,7 +120,8 @@ export const readExample = (typed: string) => readObject(t('Sample data'), typed
 const ifTyped = <T>(path: string, typed: string | undefined, read: (typed: string) => T) =>
   typed?.trim() ? inField(path, () => read(typed)) : undefined;
 
-export const schemaOf = ({ schema }: Draft) => ifTyped('schema', schema, (typed) => readObject(t('Schema'), typed));
+export const schemaOf = ({ schema }: Draft) =>
+  ifTyped('schema', schema, (typed) => readObject(t('Schema'), typed, parseExactly));
 export const digestOf = ({ digest }: Draft) => filled(digest);
 
 export function templatesOf(draft: Draft) {
