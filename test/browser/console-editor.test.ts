@@ -160,6 +160,24 @@ describe('writing', () => {
     ]);
   });
 
+  test('a scene that prints its business id has a preview, and can be tested twice', async () => {
+    const { shop, page, preview } = await editing({
+      ...withInbox({ title: '{{ bizId }} {{ n }}' }),
+      example: { n: 1 },
+    });
+    await see(preview, '[bizId] 1');
+    for (let sent = 0; sent < 2; sent++) {
+      await visit(page, 'scenes/hello');
+      await button(page, 'Send a test').click();
+      await field(page, 'User id').fill('alice');
+      await agree(page, 'Send');
+      await page.waitForURL(/notifications/);
+    }
+    const alice = await shop.asUser('alice');
+    const item = { title: expect.stringMatching(/^test-\w{8} 1$/) };
+    await expect.poll(() => alice.inbox()).toMatchObject([item, item]);
+  });
+
   test("a preview is in a user's locale, zone and attributes, and an empty tab shows what its users get", async () => {
     const title = '{{ user.attributes.tier | default: "-" }} {{ user.timezone }}';
     const { page, preview } = await editing(

@@ -43,6 +43,7 @@ export function Preview({ draft, channel, locale = '', user, parts, hint, childr
       ...parts,
       scene: { ...scene, schema: schemaOf(draft) },
       data: readExample(data),
+      bizId: '[bizId]',
       ...(userId ? { user: userId } : { locale: locale || scene.locale }),
     });
     const { error, ...result } = channels[channel] ?? {};

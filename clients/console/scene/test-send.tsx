@@ -1,3 +1,4 @@
+import { useState } from 'preact/hooks';
 import type * as z from 'zod';
 import type { Accepted } from '../../../lambdas/contract/messages.ts';
 import { send } from '../api.ts';
@@ -13,10 +14,12 @@ import { UserField } from './user-field.tsx';
 
 export function TestSend({ code, draft, user }: { code: string; draft: Draft; user: string }) {
   const [{ to, data }, bind] = useValues({ to: user, data: sampleDataOf(draft) });
+  // New for each test, since a second message with the same one would be a duplicate.
+  const [bizId] = useState(() => `test-${crypto.randomUUID().slice(0, 8)}`);
   async function run() {
     const placeholder = placeholderIn(draft, data);
     if (placeholder) throw new Error(t('Put a real value in place of {placeholder}, or take it out.', { placeholder }));
-    const body = writeExactly({ scene: code, to: to.trim(), data: readExample(data) });
+    const body = writeExactly({ scene: code, to: to.trim(), bizId, data: readExample(data) });
     const { notifications } = await send<z.output<typeof Accepted>>('POST', '/v1/notifications', body);
     go('notifications', notifications[0]?.id);
   }
