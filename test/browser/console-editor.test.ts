@@ -178,6 +178,29 @@ describe('writing', () => {
     await expect.poll(() => alice.inbox()).toMatchObject([item, item]);
   });
 
+  test('made-up data renders lists, amounts and digests', async () => {
+    const { page, preview, theySave } = await editing();
+    const cases = [
+      ['{{ items.size }}: {% for item in items %}{{ item.name }}{% endfor %}', '1: [item.name]'],
+      ['{{ items[0].name }} {{ tags.first }}', '[items[0].name] [tags.first]'],
+      ['{{ total | money: currency }}', '$1.00'],
+      ['{{ discount | default: 0 | money: "EUR" }}', '€1.00'],
+      ['{% assign sum = price | times: count | plus: 2 %}Pay {{ sum }}', 'Pay 3'],
+      ['{{ due | default: "now" | date: "%Y" }}', '2030'],
+      ['{% for line in lines %}A line{% endfor %}', 'A line'],
+    ];
+    for (const [title, shown] of cases) {
+      await field(page, 'Title').fill(title);
+      await see(preview, shown);
+    }
+    await button(page, 'Discard').click();
+    await agree(page, 'Discard');
+    const title = '{{ count }} from {% for event in events %}{{ event.author }}{% endfor %}';
+    await theySave({ ...withInbox({ title }), digest: { windowSeconds: 60 } });
+    await page.reload();
+    await see(preview, '1 from [event.author]');
+  });
+
   test("a preview is in a user's locale, zone and attributes, and an empty tab shows what its users get", async () => {
     const title = '{{ user.attributes.tier | default: "-" }} {{ user.timezone }}';
     const { page, preview } = await editing(
