@@ -201,6 +201,11 @@ describe('writing', () => {
     await see(preview, '1 from [event.author]');
   });
 
+  test('the operator is told that a shared scene reaches every tenant', async () => {
+    const page = await signIn(belfry.runtime.operatorKey, 'scenes?new');
+    await see(page, 'What you save here reaches every tenant that has none of its own by this name.');
+  });
+
   test("a preview is in a user's locale, zone and attributes, and an empty tab shows what its users get", async () => {
     const title = '{{ user.attributes.tier | default: "-" }} {{ user.timezone }}';
     const { page, preview } = await editing(

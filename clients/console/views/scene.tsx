@@ -63,16 +63,16 @@ function SceneForm({ editor }: { editor: Editor<SavedScene, Draft> }) {
     bind('locale').onChange(tab.locale);
   }, [editor.fault]);
 
+  const note =
+    session?.tenant === ALL_TENANTS
+      ? t('What you save here reaches every tenant that has none of its own by this name.')
+      : isInherited(edit.latest) && t("This is the operator's shared scene. Saving makes a copy for this tenant.");
   const needed = edit.answer?.newVariables ?? [];
   const test = () => openDialog(<TestSend code={code} draft={draft} user={chosen.user} />);
   return (
     <EditorForm
       editor={editor}
-      note={
-        isInherited(edit.latest) && (
-          <Note>{t("This is the operator's shared scene. Saving makes a copy for this tenant.")}</Note>
-        )
-      }
+      note={note && <Note>{note}</Note>}
       outcome={
         needed.length > 0 && (
           <>
