@@ -75,6 +75,28 @@ test("a scene's text stays text, and one schema's names do not meet another's", 
   expect(compile()).toEqual({ status: 0, stdout: '' });
 });
 
+test('a field that the templates need is required, though the schema leaves it out or makes it optional', async () => {
+  const schema = { required: ['a'], properties: { a: { type: 'string' }, b: { type: 'number' } } };
+  const title = '{{ a }} {{ b }} {{ c.name }} {{ d | default: "" }}';
+  const { json, at, compile } = await project({ note: note({ schema, templates: { in_app: { title } } }) });
+  await json('types --out scenes.ts');
+  writeFileSync(
+    at('program.ts'),
+    `import type { BelfryScenes } from 'belfry/client';
+    type Data = BelfryScenes['note'];
+    interface Order { a: string; b: number; c: { name: string } }
+    const order: Order = { a: '', b: 0, c: { name: '' } };
+    export const good: Data[] = [order, { ...order, d: 1 }];
+    // @ts-expect-error
+    export const noB: Data = { a: '', c: order.c };
+    // @ts-expect-error
+    export const noC: Data = { a: '', b: 0 };
+    // @ts-expect-error
+    export const wrongB: Data = { ...order, b: '0' };`,
+  );
+  expect(compile()).toEqual({ status: 0, stdout: '' });
+});
+
 test('a schema that gives no type is named, and stops no other scene', async () => {
   const schema = { properties: { list: { type: 'array', minItems: 3, maxItems: 1 } } };
   const { run, at } = await project({ note: note({ schema, example: { n: 'a' } }) });

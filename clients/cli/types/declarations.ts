@@ -1,6 +1,6 @@
 import type { SceneDefinition } from '../../../lambdas/contract/scenes.ts';
 import { remark } from '../output.ts';
-import { type DataVariable, indented, quoted, typeFromExample } from './from-example.ts';
+import { type DataVariable, indented, quoted, requiredFields, typeFromExample } from './from-example.ts';
 
 export interface SceneToType extends SceneDefinition {
   code: string;
@@ -23,6 +23,13 @@ function dataVariables({ variables, trigger, digest }: SceneToType): DataVariabl
     // `user` is the recipient. Data of that name can only add to it.
     .map(({ path, required }) => ({ path, required: required && !/^user[.[]/.test(path) }));
   return [...read, ...variablesAt([trigger?.to, trigger?.tenant, digest?.key, ...(digest ? IN_DIGESTS : [])], false)];
+}
+
+/** Data that fits the schema is still refused if it lacks a field that the templates need. */
+function withNeeds(type: string, scene: SceneToType): string {
+  const inSchema = [scene.schema?.required].flat();
+  const needs = requiredFields(scene.example, dataVariables(scene)).filter((name) => !inSchema.includes(name));
+  return needs.length ? `${type} & Record<${needs.map(quoted).join(' | ')}, NonNullable<unknown>>` : type;
 }
 
 /** Each schema's types go in a namespace, so that no title or definition can meet another's. */
@@ -53,7 +60,10 @@ export async function declarationsOf(scenes: SceneToType[]): Promise<string> {
   const namespaces = await declareSchemas(scenes);
   const own = scenes.map((scene) => {
     const namespace = namespaces.get(scene.code);
-    return [scene.code, namespace ? `${namespace.name}.Data` : typeFromExample(scene.example, dataVariables(scene))];
+    return [
+      scene.code,
+      namespace ? withNeeds(`${namespace.name}.Data`, scene) : typeFromExample(scene.example, dataVariables(scene)),
+    ];
   });
 
   const events = [...new Set(scenes.flatMap(({ trigger }) => trigger?.event ?? []))].sort();

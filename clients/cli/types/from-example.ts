@@ -27,24 +27,29 @@ const under = (variables: DataVariable[], step: string): DataVariable[] =>
 const isRequired = (variables: DataVariable[]) =>
   variables.find(({ path }) => !path)?.required ?? variables.some(({ required }) => required);
 
-function scalarType(sample: unknown): string {
-  if (Number.isInteger(sample)) return 'number | bigint';
+function scalarTypes(sample: unknown): string[] {
+  if (Number.isInteger(sample)) return ['number', 'bigint'];
   // JavaScript can write 19.90 only as text.
   // biome-ignore lint/suspicious/noTemplateCurlyInString: it is a template literal type
-  if (typeof sample === 'number' || sample instanceof ExactNumber) return 'number | bigint | `${number}`';
-  return isTime(sample) ? 'string | Date' : typeof sample;
+  if (typeof sample === 'number' || sample instanceof ExactNumber) return ['number', 'bigint', '`${number}`'];
+  return isTime(sample) ? ['string', 'Date'] : [typeof sample];
 }
 
-function members(objects: Tree[], variables: DataVariable[]): string[] {
+function fieldsOf(objects: Tree[], variables: DataVariable[]) {
   const shown = [...new Set(objects.flatMap(Object.keys))];
   // A name can have a dot in it, which only the example can tell.
   const unshown = variables.filter((each) => !shown.some((name) => under([each], `.${name}`).length));
   const names = new Set([...shown, ...unshown.flatMap(({ path }) => /^\.(.*?)(?=\.|\[\]|$)/s.exec(path)?.[1] ?? [])]);
   return [...names].sort().map((name) => {
     const [samples, inner] = [objects.map((object) => fieldOf(object, name)), under(variables, `.${name}`)];
-    const type = typeOf(samples, inner);
     // The example has been rendered, so what it leaves out is not always needed.
-    if (isRequired(inner) && samples.every(isGiven)) return `${quoted(name)}: ${type ?? 'NonNullable<unknown>'};`;
+    return { name, type: typeOf(samples, inner), required: isRequired(inner) && samples.every(isGiven) };
+  });
+}
+
+function members(objects: Tree[], variables: DataVariable[]): string[] {
+  return fieldsOf(objects, variables).map(({ name, type, required }) => {
+    if (required) return `${quoted(name)}: ${type ?? 'NonNullable<unknown>'};`;
     return `${quoted(name)}?: ${type ? `${type} | null | undefined` : 'unknown'};`;
   });
 }
@@ -56,7 +61,7 @@ function typeOf(all: unknown[], variables: DataVariable[]): string | undefined {
   const samples = all.filter(isGiven);
   const [lists, objects] = [samples.filter(Array.isArray), samples.filter(isTree)];
   const [inItems, hasFields] = [under(variables, '[]'), variables.some(({ path }) => path.startsWith('.'))];
-  const types = samples.filter((each) => !Array.isArray(each) && !isTree(each)).map(scalarType);
+  const types = samples.filter((each) => !Array.isArray(each) && !isTree(each)).flatMap(scalarTypes);
   if (samples.length ? lists.length : inItems.length) {
     types.push(`ReadonlyArray<${typeOf(lists.flat(), inItems) ?? 'unknown'}>`);
   }
@@ -67,8 +72,12 @@ function typeOf(all: unknown[], variables: DataVariable[]): string | undefined {
   return [...new Set(types)].sort().join(' | ') || undefined;
 }
 
+const rooted = (variables: DataVariable[]) => variables.map(({ path, required }) => ({ path: `.${path}`, required }));
+
+export const requiredFields = (example: Tree | undefined, variables: DataVariable[]) =>
+  fieldsOf(example ? [example] : [], rooted(variables)).flatMap(({ name, required }) => (required ? name : []));
+
 export function typeFromExample(example: Tree | undefined, variables: DataVariable[]): string {
-  const rooted = variables.map(({ path, required }) => ({ path: `.${path}`, required }));
-  const lines = members(example ? [example] : [], rooted);
+  const lines = members(example ? [example] : [], rooted(variables));
   return lines.length ? objectType(lines) : 'object';
 }
