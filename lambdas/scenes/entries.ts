@@ -31,15 +31,16 @@ export const USES_PARTS = 'uses-parts';
 export const listedIfUsingParts = (owner: string, sk: string, uses: string[]) =>
   uses.length ? { uses, lookupKey: USES_PARTS, lookupOrder: `${owner}#${sk}` } : {};
 
-/** Who saves, and over which version they mean to: any if it is left out, and none if it is `null`. */
+/** Who saves, and over which versions: any or none if they are left out, any for `*`, and none for `null`. */
 export interface Saving {
   actor: string;
-  expected?: string | null;
+  expected?: string[] | null;
 }
 
 /** A repeat of a save whose answer was lost finds its own version, and passes. */
 export function requireExpected({ expected }: Saving, current: string | undefined, next?: string): void {
-  if (expected === undefined || expected === (current ?? null) || (next && next === current)) return;
+  if (expected === undefined || (next && next === current)) return;
+  if (current ? expected?.some((version) => version === current || version === '*') : !expected) return;
   const now = current ? `its version is now ${current}` : 'it has been deleted';
   throw new Problem('stale', 'version_conflict', `Someone else has changed this since it was read: ${now}.`);
 }

@@ -111,6 +111,16 @@ test('each save is a version with its author, which can be compared and restored
   expect((await api('POST', '/v1/scenes/other/restore', { version: first.version })).status).toBe(404);
 });
 
+test('If-Match takes several versions, and with * it creates nothing', async () => {
+  const { api } = await newShop();
+  const put = (title, tags) => api('PUT', '/v1/scenes/a', titled(title), tags && { 'if-match': tags });
+  expect([(await put('one', '*')).status, (await api('GET', '/v1/scenes/a')).status]).toEqual([412, 404]);
+  const { version } = (await put('one', undefined)).body;
+  expect((await put('two', '"x", "y"')).status).toBe(412);
+  expect((await put('two', `"x", "${version}"`)).status).toBe(200);
+  expect((await put('three', '*')).status).toBe(200);
+});
+
 test.each([
   ['scenes', titled],
   ['partials', (source) => ({ source })],
