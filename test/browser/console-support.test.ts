@@ -70,6 +70,22 @@ test("an edit to a user or an announcement leaves a colleague's newer values alo
     .toMatchObject({ title: 'Mine', body: 'Theirs', audience: draft.audience });
 });
 
+test("saving the settings leaves a colleague's newer values alone, and then shows them", async () => {
+  const { api, id } = await belfry.tenant({ accounts: false });
+  const page = await signIn(belfry.runtime.operatorKey, 'settings', { tenant: id });
+  await field(page, 'Name').fill('Mine');
+  const theirs = { timezone: 'Asia/Tokyo', statusEvents: true, sources: [`${id}.new`] };
+  await belfry.operator(id).ok('PATCH', `/v1/tenants/${id}`, theirs);
+  await button(page, 'Save').click();
+  await expect.poll(() => field(page, 'Time zone').inputValue()).toBe('Asia/Tokyo');
+  expect(await api.ok('GET', '/v1/tenant')).toMatchObject({ ...theirs, name: 'Mine' });
+
+  await api.ok('PATCH', '/v1/tenant', { name: 'Theirs' });
+  await field(page, 'Region').fill('de');
+  await button(page, 'Save').click();
+  await expect.poll(() => api.ok('GET', '/v1/tenant')).toMatchObject({ name: 'Theirs', region: 'DE' });
+});
+
 test('refused events show their users and order, and are counted, filtered and retried together', async () => {
   const shop = await belfry.tenant({ scenes: { note: note() }, accounts: false });
   await shop.putEvent('note', { to: ['a', 'b'], bizId: 'A-1', data: { n: 1 } });

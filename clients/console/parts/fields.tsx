@@ -23,7 +23,7 @@ export function useValues<V extends object>(initial: V) {
     value: values[name],
     onChange: (value) => setValues((before) => ({ ...before, [name]: value })),
   });
-  return [values, bind] as const;
+  return [values, bind, setValues] as const;
 }
 
 interface ControlProps {

@@ -1,8 +1,10 @@
+import { useRef } from 'preact/hooks';
 import type * as z from 'zod';
 import type { TenantView } from '../../../lambdas/contract/tenants.ts';
 import { ALL_TENANTS } from '../../../lambdas/contract/vocabulary.ts';
 import { get, path, send } from '../api.ts';
-import { useLoad } from '../loading.ts';
+import { useChange, useLoad } from '../loading.ts';
+import { changesBetween } from '../parts/changes.ts';
 import { act } from '../parts/dialog.tsx';
 import { CheckField, TextField, useValues } from '../parts/fields.tsx';
 import { Form } from '../parts/form.tsx';
@@ -18,31 +20,38 @@ type EditedTenant = z.output<typeof TenantView>;
 
 function SettingsForm({ tenant }: { tenant: EditedTenant }) {
   const { name = '', region = '', locale = '', timezone = '', statusEvents = false } = tenant;
-  const [values, bind] = useValues({
+  const stored = {
     ...{ name, region, locale, timezone, statusEvents },
     sources: tenant.sources.join('\n'),
     identities: tenant.identities.join('\n'),
+  };
+  const [values, bind, setValues] = useValues(stored);
+  const saved = useRef(stored);
+  useChange(stored, () => {
+    setValues({ ...stored, ...changesBetween(saved.current, values) });
+    saved.current = stored;
   });
   const operator = session?.operator;
 
-  function save() {
-    const own = {
+  async function save() {
+    const edited = changesBetween(saved.current, values);
+    const settings = {
       name: values.name,
       region: values.region.trim().toUpperCase() || undefined,
-      locale: values.locale.trim() && values.locale !== locale ? readLocale(values.locale) : undefined,
+      locale: values.locale.trim() && 'locale' in edited ? readLocale(values.locale) : undefined,
       timezone: values.timezone.trim() || undefined,
       statusEvents: values.statusEvents,
+      sources: readList(values.sources),
+      identities: readList(values.identities),
     };
-    const granted = { sources: readList(values.sources), identities: readList(values.identities) };
-    const saving = operator
-      ? send('PATCH', path`/v1/tenants/${tenant.id}`, { ...own, ...granted })
-      : send('PATCH', '/v1/tenant', own);
-    return act(saving, t('Saved'));
+    const changes = Object.fromEntries(Object.entries(settings).filter(([field]) => field in edited));
+    await send('PATCH', operator ? path`/v1/tenants/${tenant.id}` : '/v1/tenant', changes);
+    saved.current = values;
   }
 
   // The API can change these three but not clear them, so one that is set is required.
   return (
-    <Form submit={t('Save')} onSubmit={save}>
+    <Form submit={t('Save')} onSubmit={() => act(save(), t('Saved'))}>
       <Card title={t('General')}>
         <div class="pairs">
           <TextField label={t('Name')} {...bind('name')} />
