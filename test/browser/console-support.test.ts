@@ -86,6 +86,28 @@ test("saving the settings leaves a colleague's newer values alone, and then show
   await expect.poll(() => api.ok('GET', '/v1/tenant')).toMatchObject({ name: 'Theirs', region: 'DE' });
 });
 
+test('a search keeps what is typed straight after it, and follows the address otherwise', async () => {
+  const { apiKey } = await belfry.tenant({ users: [ANN], accounts: false });
+  const page = await signIn(apiKey, 'notifications');
+  await field(page, 'Exact id').fill('ann');
+  await field(page, 'Exact id').evaluate((input) => {
+    input.form.requestSubmit();
+    input.value = 'next';
+    input.dispatchEvent(new Event('input'));
+  });
+  await see(page, 'No notifications match');
+  expect(await field(page, 'Exact id').inputValue()).toBe('next');
+  for (const [view, label] of [
+    ['notifications?bizId=', 'Exact id'],
+    ['users?search=', 'User id, email or phone'],
+  ]) {
+    for (const text of ['one', 'two']) {
+      await visit(page, view + text);
+      await expect.poll(() => field(page, label).inputValue()).toBe(text);
+    }
+  }
+});
+
 test('refused events show their users and order, and are counted, filtered and retried together', async () => {
   const shop = await belfry.tenant({ scenes: { note: note() }, accounts: false });
   await shop.putEvent('note', { to: ['a', 'b'], bizId: 'A-1', data: { n: 1 } });

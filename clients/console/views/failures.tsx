@@ -2,10 +2,11 @@ import { useState } from 'preact/hooks';
 import type { RetryRun } from '../../../lambdas/contract/operations.ts';
 import { get, path, send } from '../api.ts';
 import { useLoad } from '../loading.ts';
-import { go, here } from '../location.ts';
+import { here } from '../location.ts';
 import { Button } from '../parts/button.tsx';
 import { confirm } from '../parts/dialog.tsx';
-import { TextField, useValues } from '../parts/fields.tsx';
+import { TextField } from '../parts/fields.tsx';
+import { useFilter } from '../parts/filter.ts';
 import { Form } from '../parts/form.tsx';
 import { Card, Page } from '../parts/layout.tsx';
 import { NotificationTable } from '../parts/notification-table.tsx';
@@ -18,12 +19,12 @@ import { t } from '../words/translate.ts';
 type FailurePeriod = { from?: string; to?: string };
 
 function Filter({ from, to }: FailurePeriod) {
-  const [typed, bind] = useValues({ from: typeTime(from), to: typeTime(to) });
+  const [typed, bind, apply] = useFilter({ from: typeTime(from), to: typeTime(to) });
   return (
     <Form
       inline
       submit={t('Filter')}
-      onSubmit={() => go('failures', undefined, { from: readTime(typed.from), to: readTime(typed.to) })}
+      onSubmit={() => apply('failures', undefined, { from: readTime(typed.from), to: readTime(typed.to) })}
     >
       <TextField label={t('From')} type="datetime-local" {...bind('from')} />
       <TextField label={t('To')} type="datetime-local" {...bind('to')} />

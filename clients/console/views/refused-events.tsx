@@ -5,10 +5,11 @@ import type { RefusedEvent } from '../../../lambdas/contract/notifications.ts';
 import { ALL_TENANTS } from '../../../lambdas/contract/vocabulary.ts';
 import { ApiRefusal, get, getAll, path, type QueryParams, send } from '../api.ts';
 import { useLoad } from '../loading.ts';
-import { go, here } from '../location.ts';
+import { here } from '../location.ts';
 import { Button } from '../parts/button.tsx';
 import { act, confirm, FormDialog, inform, openDialog } from '../parts/dialog.tsx';
-import { SelectField, TextField, useValues } from '../parts/fields.tsx';
+import { SelectField, TextField } from '../parts/fields.tsx';
+import { useFilter } from '../parts/filter.ts';
 import { Form } from '../parts/form.tsx';
 import { Card, Json, Page, when } from '../parts/layout.tsx';
 import { userLink } from '../parts/notification-table.tsx';
@@ -96,6 +97,7 @@ export const RefusedTable = ({ query }: { query?: QueryParams }) => (
             <small>{source}</small>
           </>
         ),
+        'wide',
       ],
       [t('User'), (event) => (event.userCount ? <Recipients {...event} /> : undefined)],
       [t('Business id'), ({ bizId }) => bizId],
@@ -144,7 +146,7 @@ function RetryAll({ query, total }: { query: QueryParams; total: string }) {
 }
 
 function Filter({ user = '', bizId = '', code = '', detailType = '' }: Record<string, string | undefined>) {
-  const [typed, bind] = useValues({ user, bizId, code, detailType });
+  const [typed, bind, apply] = useFilter({ user, bizId, code, detailType });
   function filter() {
     const query = {
       code: typed.code,
@@ -153,7 +155,7 @@ function Filter({ user = '', bizId = '', code = '', detailType = '' }: Record<st
       detailType: typed.detailType.trim(),
     };
     if (query.user && query.bizId) throw new Error(t('Give a user id or a business id, not both.'));
-    go('refused-events', undefined, query);
+    apply('refused-events', undefined, query);
   }
   return (
     <Form inline submit={t('Filter')} onSubmit={filter}>
@@ -186,7 +188,7 @@ export function RefusedEvents() {
       }
     >
       <Card>
-        <Filter key={JSON.stringify(query)} {...query} />
+        <Filter {...query} />
         <Loaded from={counting}>{() => total && <small>{t('Events: {total}', { total })}</small>}</Loaded>
         <RefusedTable query={query} />
       </Card>

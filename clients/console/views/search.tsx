@@ -1,7 +1,7 @@
-import { useEffect, useState } from 'preact/hooks';
 import { refresh } from '../loading.ts';
-import { go, here } from '../location.ts';
+import { here } from '../location.ts';
 import { SelectField, TextField } from '../parts/fields.tsx';
+import { useFilter } from '../parts/filter.ts';
 import { Form } from '../parts/form.tsx';
 import { Card, Page } from '../parts/layout.tsx';
 import { NotificationTable } from '../parts/notification-table.tsx';
@@ -11,16 +11,14 @@ import { RefusedTable } from './refused-events.tsx';
 
 export function Search() {
   const { user, bizId } = here().query;
-  const [by, setBy] = useState<'user' | 'bizId' | 'id'>('user');
-  const [text, setText] = useState('');
-  useEffect(() => {
-    setBy(bizId ? 'bizId' : 'user');
-    setText(bizId ?? user ?? '');
-  }, [user, bizId]);
+  const [{ by, text }, bind, apply] = useFilter({
+    by: (bizId ? 'bizId' : 'user') as 'user' | 'bizId' | 'id',
+    text: bizId ?? user ?? '',
+  });
 
   function search() {
-    if (by === 'id') return go('notifications', text.trim());
-    go('notifications', undefined, { [by]: text.trim() });
+    if (by === 'id') return apply('notifications', text.trim());
+    apply('notifications', undefined, { [by]: text.trim() });
     refresh();
   }
 
@@ -33,15 +31,14 @@ export function Search() {
         <Form inline submit={t('Search')} onSubmit={search}>
           <SelectField<typeof by>
             label={t('Search by')}
-            value={by}
-            onChange={setBy}
+            {...bind('by')}
             options={[
               ['user', t('User id')],
               ['bizId', t('Business id')],
               ['id', t('Notification id')],
             ]}
           />
-          <TextField label={t('Exact id')} type="search" required value={text} onChange={setText} />
+          <TextField label={t('Exact id')} type="search" required {...bind('text')} />
         </Form>
         {user || bizId ? (
           <NotificationTable

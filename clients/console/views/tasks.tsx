@@ -1,10 +1,11 @@
 import type { ComponentChildren } from 'preact';
 import type { TaskView } from '../../../lambdas/contract/tasks.ts';
 import type { QueryParams } from '../api.ts';
-import { go, here, linkTo } from '../location.ts';
+import { here, linkTo } from '../location.ts';
 import { StateBadge } from '../parts/badge.tsx';
 import { NewLink } from '../parts/button.tsx';
-import { SelectField, TextField, useValues } from '../parts/fields.tsx';
+import { SelectField, TextField } from '../parts/fields.tsx';
+import { useFilter } from '../parts/filter.ts';
 import { Form } from '../parts/form.tsx';
 import { Card, Page, when } from '../parts/layout.tsx';
 import { Empty } from '../parts/states.tsx';
@@ -56,13 +57,13 @@ export const TaskTable = (source: { query: QueryParams; version?: unknown; empty
 );
 
 function Filter({ search = '', type = '', status = '' }: Record<string, string | undefined>) {
-  const [typed, bind] = useValues({ search, type, status });
+  const [typed, bind, apply] = useFilter({ search, type, status });
   const any = ['', t('All')] as const;
   return (
     <Form
       inline
       submit={t('Filter')}
-      onSubmit={() => go('tasks', undefined, { ...typed, search: typed.search.trim() })}
+      onSubmit={() => apply('tasks', undefined, { ...typed, search: typed.search.trim() })}
     >
       <TextField label={t('Name, scene or id')} type="search" {...bind('search')} />
       <SelectField
@@ -89,7 +90,7 @@ export function Tasks() {
       actions={<NewLink href="#/tasks?new">{t('New task')}</NewLink>}
     >
       <Card>
-        <Filter key={JSON.stringify(query)} {...query} />
+        <Filter {...query} />
         <TaskTable
           query={query}
           empty={

@@ -1,11 +1,11 @@
-import { useState } from 'preact/hooks';
 import type { Page as PageOf } from '../../../lambdas/contract/fields.ts';
 import { ApiRefusal, type QueryParams } from '../api.ts';
-import { go, here, linkTo } from '../location.ts';
+import { here, linkTo } from '../location.ts';
 import { StateBadge } from '../parts/badge.tsx';
 import { Button } from '../parts/button.tsx';
 import { openDialog } from '../parts/dialog.tsx';
 import { TextField } from '../parts/fields.tsx';
+import { useFilter } from '../parts/filter.ts';
 import { Form } from '../parts/form.tsx';
 import { Card, Page, when } from '../parts/layout.tsx';
 import { Empty } from '../parts/states.tsx';
@@ -14,10 +14,10 @@ import { findUser, type UserDetails, UserDialog } from '../parts/user-dialog.tsx
 import { t } from '../words/translate.ts';
 
 function Finder({ search }: { search: string }) {
-  const [typed, setTyped] = useState(search);
+  const [typed, bind, apply] = useFilter({ search });
   return (
-    <Form inline submit={t('Search')} onSubmit={() => go('users', undefined, { search: typed.trim() })}>
-      <TextField label={t('User id, email or phone')} type="search" value={typed} onChange={setTyped} />
+    <Form inline submit={t('Search')} onSubmit={() => apply('users', undefined, { search: typed.search.trim() })}>
+      <TextField label={t('User id, email or phone')} type="search" {...bind('search')} />
     </Form>
   );
 }
