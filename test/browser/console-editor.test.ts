@@ -317,7 +317,7 @@ describe('saving', () => {
     await field(page, '标题').fill('草稿');
     await radio(page, '版本历史').click();
     await see(page, '由 平台管理员 保存');
-    await page.getByRole('button', { name: /^Pipeline/ }).click();
+    await page.getByRole('button', { name: /^密钥“Pipeline”/ }).click();
     const marked = () => page.locator('.diff mark').allInnerTexts();
     await expect.poll(marked).toEqual([' there']);
     await see(page, '站内信 · 标题');

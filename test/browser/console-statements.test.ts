@@ -1,5 +1,6 @@
 // What the console says has happened, or will happen, is what does.
 import { expect, onTestFinished, test } from 'vitest';
+import { DEMO_SCENES } from '../../local/demo-data.ts';
 import { openShop, person, scene } from '../flows/routing/shops.ts';
 import { expectAccessible } from '../support/browser.ts';
 import { agree, button, dialog, field, fill, radio, row, see, useConsole, visit } from './console-rig.ts';
@@ -181,6 +182,33 @@ test('a key that only reads is offered no change in any view, and sees provider 
     await page.waitForFunction(() => !document.querySelector('h1[data-left], .skeleton'));
     const offered = (await page.locator('main .button').allInnerTexts()).filter((name) => CHANGES.test(name));
     expect([view, offered, await page.getByRole('alert').count()]).toEqual([view, [], 0]);
+  }
+});
+
+test('a key that only reads is offered no change in a scene, its history, a layout, a partial or the brand', async () => {
+  const shop = await demoShop({ accounts: false });
+  await shop.api.ok('PUT', '/v1/scenes/order:paid', { ...DEMO_SCENES['order:paid'], category: 'payments' });
+  await shop.api.ok('PUT', '/v1/layouts/own', { html: '<p>{{ content }}</p>' });
+  await shop.api.ok('PUT', '/v1/partials/own', { source: 'Bye' });
+  const page = await signIn((await shop.api.ok('POST', '/v1/keys', { scopes: ['read'] })).apiKey, 'scenes/order:paid');
+  const offered = () =>
+    page
+      .locator('main :is(.button, .adder)')
+      .evaluateAll((all) => all.map((each) => each.ariaLabel ?? each.textContent));
+  await radio(page, 'zh-CN').click();
+  expect(await offered()).toEqual(['Options for Email', 'Options for SMS', 'Options for App push']);
+  await radio(page, 'Version history').click();
+  await page.locator('.versions button').nth(1).click();
+  await see(page, 'What restoring changes');
+  expect(await offered()).toEqual([]);
+  for (const [view, label] of [
+    ['layouts/own', 'HTML'],
+    ['partials/own', 'Source'],
+    ['settings', 'Logo URL'],
+  ]) {
+    await visit(page, view);
+    await field(page, label).waitFor();
+    expect(await offered(), view).toEqual([]);
   }
 });
 

@@ -1,4 +1,6 @@
 import type { ComponentChildren } from 'preact';
+import { useContext } from 'preact/hooks';
+import { ViewScope } from '../session.ts';
 import { t } from '../words/translate.ts';
 import { Button } from './button.tsx';
 import type { Bound } from './fields.tsx';
@@ -12,7 +14,7 @@ interface RepeatedProps<T> extends Bound<T[]> {
 }
 
 /** A group of fields that can be added any number of times. */
-export const Repeated = <T extends object>({
+export function Repeated<T extends object>({
   label,
   add,
   blank,
@@ -20,27 +22,31 @@ export const Repeated = <T extends object>({
   value: rows,
   onChange,
   children,
-}: RepeatedProps<T>) => (
-  <fieldset class="repeated">
-    <legend>{label}</legend>
-    {rows.map((row, index) => (
-      <div key={index}>
-        <div>
-          {children((name) => ({
-            value: row[name],
-            onChange: (next) => onChange(rows.with(index, { ...row, [name]: next })),
-          }))}
+}: RepeatedProps<T>) {
+  const needs = useContext(ViewScope);
+  return (
+    <fieldset class="repeated">
+      <legend>{label}</legend>
+      {rows.map((row, index) => (
+        <div key={index}>
+          <div>
+            {children((name) => ({
+              value: row[name],
+              onChange: (next) => onChange(rows.with(index, { ...row, [name]: next })),
+            }))}
+          </div>
+          <Button
+            needs={needs}
+            tone="quiet"
+            icon="close"
+            label={t('Remove {name}', { name: `${label} ${index + 1}` })}
+            onClick={() => onChange(rows.toSpliced(index, 1))}
+          />
         </div>
-        <Button
-          tone="quiet"
-          icon="close"
-          label={t('Remove {name}', { name: `${label} ${index + 1}` })}
-          onClick={() => onChange(rows.toSpliced(index, 1))}
-        />
-      </div>
-    ))}
-    <Button icon="plus" disabled={rows.length >= max} onClick={() => onChange([...rows, blank])}>
-      {add}
-    </Button>
-  </fieldset>
-);
+      ))}
+      <Button needs={needs} icon="plus" disabled={rows.length >= max} onClick={() => onChange([...rows, blank])}>
+        {add}
+      </Button>
+    </fieldset>
+  );
+}

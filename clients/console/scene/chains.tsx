@@ -3,6 +3,7 @@ import { CHANNELS, type Channel } from '../../../lambdas/contract/vocabulary.ts'
 import { Button } from '../parts/button.tsx';
 import { FormDialog, openDialog } from '../parts/dialog.tsx';
 import { type Bound, CheckField, NumberField, useValues } from '../parts/fields.tsx';
+import { may } from '../session.ts';
 import { term } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 
@@ -26,7 +27,7 @@ function RouteOptions({ value, onChange }: Bound<ChannelRoute>) {
 
 /** A menu rather than a select, which some browsers change on the first arrow key. */
 const Adder = ({ label, free, add }: { label: string; free: Channel[]; add(route: ChannelRoute): void }) =>
-  free.length ? (
+  free.length && may('admin') ? (
     <details class="adder" key={free.length}>
       <summary>{label}</summary>
       <div class="actions">
@@ -62,6 +63,7 @@ export function Chains({ value: chains, onChange }: Bound<ChannelRoute[][]>) {
           />
         )}
         <Button
+          needs="admin"
           tone="quiet"
           icon="close"
           label={t('Remove {name}', { name: channel })}

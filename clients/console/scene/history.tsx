@@ -75,8 +75,14 @@ function Versions({ editor, versions }: { editor: SceneEditor; versions: Authore
       </Card>
       <Card
         title={time}
-        hint={t('Saved by {name}', { name: chosen.author })}
-        actions={restorable && <Button onClick={restore}>{t('Restore this version')}</Button>}
+        hint={t('Saved by: {name}', { name: chosen.author })}
+        actions={
+          restorable && (
+            <Button needs="admin" onClick={restore}>
+              {t('Restore this version')}
+            </Button>
+          )
+        }
       >
         {restorable && (
           <Segments

@@ -71,8 +71,13 @@ export function Templates({
             options={[['', t('Default')], ...Object.keys(draft.locales).map((each) => [each, each] as const)]}
             {...locale}
           />
-          {tag && <Button icon="close" label={t('Remove {name}', { name: tag })} onClick={remove} />}
-          <Button icon="plus" label={t('Add a locale')} onClick={() => openDialog(<LocaleDialog add={add} />)} />
+          {tag && <Button needs="admin" icon="close" label={t('Remove {name}', { name: tag })} onClick={remove} />}
+          <Button
+            needs="admin"
+            icon="plus"
+            label={t('Add a locale')}
+            onClick={() => openDialog(<LocaleDialog add={add} />)}
+          />
         </>
       }
     >
@@ -81,7 +86,7 @@ export function Templates({
       {draft.spare.includes(channel.value) && (
         <div class="note info">
           <span>{t('The scene has templates for this channel, but does not send on it.')}</span>
-          <Button onClick={() => change({ spare: draft.spare.filter((each) => each !== channel.value) })}>
+          <Button needs="admin" onClick={() => change({ spare: draft.spare.filter((each) => each !== channel.value) })}>
             {t('Remove')}
           </Button>
         </div>

@@ -106,7 +106,7 @@ export const EDITOR_CHINESE = {
   'Version history': '版本历史',
   Versions: '版本',
   Live: '当前',
-  'Saved by {name}': '由 {name} 保存',
+  'Saved by: {name}': '由 {name} 保存',
   'Unknown author': '未知作者',
   Compare: '对比方式',
   'What it changed': '此版本的更改',
