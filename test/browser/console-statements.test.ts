@@ -1,5 +1,6 @@
 // What the console says has happened, or will happen, is what does.
 import { expect, onTestFinished, test } from 'vitest';
+import { CHINESE } from '../../clients/console/words/chinese.ts';
 import { DEMO_SCENES } from '../../local/demo-data.ts';
 import { openShop, person, scene } from '../flows/routing/shops.ts';
 import { expectAccessible } from '../support/browser.ts';
@@ -210,6 +211,24 @@ test('a key that only reads is offered no change in a scene, its history, a layo
     await field(page, label).waitFor();
     expect(await offered(), view).toEqual([]);
   }
+});
+
+test("a preview's error and a field's are in Chinese too, and an English one names its field by its label", async () => {
+  const shop = await demoShop({ accounts: false });
+  const page = await signIn(shop.apiKey, 'scenes/order:paid', { locale: 'zh-CN' });
+  await field(page, '标题').fill('{{ missing }}');
+  await see(page.locator('.stage'), /data\.missing：数据缺少模板所需的值。/);
+  await field(page, '标题').fill('{{ order No }}');
+  await button(page, '保存').click();
+  await expect.poll(() => page.locator('.refused').allInnerTexts()).toEqual([CHINESE['A template has a mistake.']]);
+
+  const english = await signIn(shop.apiKey, 'users/bob');
+  await button(english, 'Edit').click();
+  await field(english, 'Phone').fill('+12');
+  await button(english, 'Save').click();
+  expect(await english.getByRole('alert').innerText()).toBe(
+    'This was not accepted. Phone: "+12" is not a possible number',
+  );
 });
 
 test("errors are in the reader's language, and give no advice that only a program could follow", async () => {

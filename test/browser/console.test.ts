@@ -456,7 +456,7 @@ describe('managing', () => {
     await button(page, 'Edit').click();
     await fill(dialog(page), { 'Email address': '', Phone: 'none', Attributes: '{"tier": "gold"}' });
     await button(page, 'Save').click();
-    await see(dialog(page), /phone: /);
+    await see(dialog(page), /Phone: /);
     await field(page, 'Phone').fill('+1 202 555 0107');
     await agree(page, 'Save');
     await button(page, 'Deactivate').click();

@@ -7,6 +7,7 @@ import { go } from '../location.ts';
 import { confirm, openDialog } from '../parts/dialog.tsx';
 import { dismissToast, toast } from '../parts/toasts.tsx';
 import { session } from '../session.ts';
+import { describeError } from '../words/problems.ts';
 import { t } from '../words/translate.ts';
 import type { FieldWording } from './changes.tsx';
 import { Conflict, type Resolution } from './conflict.tsx';
@@ -198,7 +199,7 @@ export function useEditor<S extends Versioned, D extends object>(kind: Editable<
         // An earlier "Saved" must not stand beside this refusal.
         dismissToast();
         if (!shown.current)
-          toast(t('{name} was not saved: {cause}', { name: name || edit.newName, cause: error.message }), 'bad');
+          toast(t('{name} was not saved: {cause}', { name: name || edit.newName, cause: describeError(error) }), 'bad');
         throw error;
       }),
 

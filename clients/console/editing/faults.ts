@@ -2,6 +2,7 @@
 import { useEffect } from 'preact/hooks';
 import { ApiRefusal } from '../api.ts';
 import { unfold } from '../parts/form.tsx';
+import { describeProblem } from '../words/problems.ts';
 
 /** A fault that the console found itself. `path` is the field's name in the API. */
 export class FieldFault extends Error {
@@ -38,8 +39,10 @@ export type FieldFaults = ReturnType<typeof faultsIn>;
 
 export function faultsIn(error?: Error) {
   const places = placesIn(error);
-  const said = (path: string, found?: { message: string }) =>
-    found?.message.startsWith(`${path}: `) ? found.message.slice(path.length + 2) : found?.message;
+  function said(path: string, found?: { message: string }) {
+    const cause = found?.message.startsWith(`${path}: `) ? found.message.slice(path.length + 2) : found?.message;
+    return cause && error instanceof ApiRefusal ? describeProblem(cause, error.code) : cause;
+  }
   return {
     paths: places.map(({ path }) => path),
     at: (path: string) =>

@@ -4,6 +4,7 @@ import { getAll } from '../api.ts';
 import { useLoad } from '../loading.ts';
 import { linkTo } from '../location.ts';
 import { type Bound, type Labelled, SelectField } from '../parts/fields.tsx';
+import { describeError } from '../words/problems.ts';
 import { t } from '../words/translate.ts';
 
 /** Importing the value would bring the contract's schemas into the browser. */
@@ -25,7 +26,7 @@ export function LayoutField({ inherited, isMarkdown, error, ...field }: LayoutPr
     <div class="linked-field">
       <SelectField
         {...field}
-        error={error ?? layouts.error?.message}
+        error={error ?? (layouts.error && describeError(layouts.error))}
         options={[['', otherwise], ...[...names].map((name) => [name, name] as const)]}
       />
       {inUse && <a href={linkTo('layouts', inUse)}>{t('Open the layout')}</a>}

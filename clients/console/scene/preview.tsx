@@ -46,7 +46,7 @@ export function Preview({ draft, channel, locale = '', user, parts, hint, childr
       ...(userId ? { user: userId } : { locale: locale || scene.locale }),
     });
     const { error, ...result } = channels[channel] ?? {};
-    if (error) throw new Error(error.detail);
+    if (error) throw new ApiRefusal(422, error);
     return { ...result, channel, recipient };
   }
   const {

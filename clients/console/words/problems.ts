@@ -86,11 +86,23 @@ const FIELDS = new Map<string, PlainPhrase>([
   ['to', 'Recipients'],
 ]);
 
+/** A field by its label, if it has one, and what is said about it. */
+function readFault(fault: string) {
+  const [, path = '', rule = ''] = /^(?:([\w.-]+): )?(.*)$/s.exec(fault) ?? [];
+  const label = FIELDS.get(path.replace(/^users\.0\./, ''));
+  return { field: label ? t(label) : path, rule };
+}
+
+function rewordFault(fault: string): string {
+  const { field, rule } = readFault(fault);
+  const cause = rule.replace(ENCODING_ADVICE, t('Save the file as "CSV UTF-8", or choose its encoding.'));
+  return field ? t('{subject}: {cause}', { subject: field, cause }) : cause;
+}
+
 /** Keeps the field and the value that a fault names, and says the rest in the reader's language. */
 function translateFault(fault: string, code = 'invalid_request'): string {
-  const [, path = '', rule = ''] = /^(?:([\w.-]+): )?(.*)$/s.exec(fault) ?? [];
-  const field = FIELDS.get(path.replace(/^users\.0\./, ''));
-  const subject = [field ? t(field) : path, /^"[^"]*"/.exec(rule)?.[0]].filter(Boolean).join(' ');
+  const { field, rule } = readFault(fault);
+  const subject = [field, /^"[^"]*"/.exec(rule)?.[0]].filter(Boolean).join(' ');
   const common = FAULTS.find(([pattern]) => pattern.test(rule))?.[1];
   const phrase = (code === 'invalid_request' && common) || (Object.hasOwn(PROBLEMS, code) && PROBLEMS[code]);
   // English that says what is wrong beats a translation that does not.
@@ -100,12 +112,9 @@ function translateFault(fault: string, code = 'invalid_request'): string {
 }
 
 export function describeProblem(detail: string, code?: string): string {
-  if (appearance.language === 'en')
-    return detail.replace(ENCODING_ADVICE, t('Save the file as "CSV UTF-8", or choose its encoding.'));
-  return detail
-    .split(/; (?=[\w.-]+: )/)
-    .map((fault) => translateFault(fault, code))
-    .join(' ');
+  const faults = detail.split(/; (?=[\w.-]+: )/);
+  if (appearance.language === 'en') return faults.map(rewordFault).join('; ');
+  return faults.map((fault) => translateFault(fault, code)).join(' ');
 }
 
 /** The console's own errors are in the reader's language already. */
