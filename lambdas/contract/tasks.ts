@@ -64,7 +64,10 @@ export const TaskView = z.object({
   expanded: z.boolean(),
   succeeded: z.int(),
   failed: z.int(),
-  retryable: z.int().optional().describe('How many of the failed a retry would try again. Left out of lists.'),
+  retryable: z
+    .int()
+    .optional()
+    .describe('The most that a retry would try again: it skips any recalled or sent since. Left out of lists.'),
   accepted: z.int().describe('How many recipients have a notification, whatever has become of it.'),
   skipped: z.int(),
   pending: z.int(),

@@ -53,7 +53,7 @@ async function describeTask(main: Table, task: Task): Promise<TaskView> {
 }
 
 async function countRetryable(main: Table, task: Task, { failed }: TaskView): Promise<number> {
-  if (!failed || task.secret) return 0;
+  if (!failed || task.secret || isStopped(task)) return 0;
   // A sum that release 0.1.0 stored has no count of the unanswered.
   const { tally } =
     task.tally?.unanswered === undefined

@@ -65,8 +65,10 @@ test("a task's retry counts only those whom it tries again", async () => {
   const page = await signIn(shop.apiKey, `tasks/${id}`);
   await see(page.getByRole('table'), /^Email: The provider refused the message itself/);
   await button(page, 'Retry failures').click();
-  await see(page, 'Retry for 1 user?');
-  await see(page, 'Left out, since they may have had it already: 1.');
+  await see(page, 'Retry for up to 1 user?');
+  await see(page, /^Left out, since they may have had it already: 1\. Any that have been recalled/);
+  await shop.api.ok('POST', `/v1/tasks/${id}/recall`);
+  expect(await shop.api.ok('GET', `/v1/tasks/${id}`)).toMatchObject({ failed: 2, retryable: 0 });
 });
 
 test('an unreadable dead letter has no Retry, and retrying all does not claim to have moved it', async () => {
@@ -95,6 +97,17 @@ test("under the operator's pause, a tenant's Resume and a held coupon say what h
   await visit(page, `notifications/${notifications[0].id}`);
   await see(page, /^Held by a pause of marketing/);
   expect(await page.locator('main').innerText()).not.toMatch(/Scheduled|Time to send/);
+  expect(await page.locator('.rows .badge').allInnerTexts()).toEqual(['Held', 'Held']);
+});
+
+test('the channels of a scheduled notification are scheduled, and the overview says what a limit hides', async () => {
+  const shop = await demoShop();
+  await shop.api.ok('PUT', '/v1/lanes/marketing', { paused: false, perMinute: 7 });
+  await shop.api.ok('POST', '/v1/notifications', { scene: 'marketing:coupon', to: 'bob', sendAt: belfry.time(86_400) });
+  const page = await signIn(shop.apiKey);
+  await see(page, 'Limited to 7 a minute. What waits for its turn is not counted here.');
+  await visit(page, 'notifications?user=bob');
+  await expect.poll(() => page.locator('.outcomes li').allInnerTexts()).toEqual(['Inbox Scheduled', 'Email Scheduled']);
 });
 
 test('a schedule is confirmed with its first runs, is found by a filter, and lists its runs', async () => {

@@ -427,7 +427,7 @@ describe('sending to many', () => {
     await row(page, 'carol').waitFor();
     await shop.api.ok('POST', '/v1/users', { users: [{ id: 'carol' }] });
     await button(page, 'Retry failures').click();
-    await see(page, 'Retry for 1 user?');
+    await see(page, 'Retry for up to 1 user?');
     await agree(page, 'Retry');
     await expect.poll(() => titlesFor(shop, 'carol')).toEqual(['A coupon for you']);
   });

@@ -84,6 +84,14 @@ const isPaused = (current?: Current) => current?.paused || current?.pausedForAll
 export const PauseNote = () =>
   isPaused(useThrottle().data) && <Note tone="warn">{t('Marketing is paused, so this waits until it resumes.')}</Note>;
 
+/** What the limit holds waits in no queue, so a lane's depth leaves it out. */
+export function LimitNote() {
+  const count = useThrottle().data?.perMinute;
+  return count ? (
+    <small>{t('Limited to {count} a minute. What waits for its turn is not counted here.', { count })}</small>
+  ) : null;
+}
+
 export function Throttle() {
   const throttle = useThrottle();
   return (

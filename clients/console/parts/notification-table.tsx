@@ -4,7 +4,7 @@ import { ANNOUNCEMENT_SCENE, isOutsideChannel, NOTICE_SCENE } from '../../../lam
 import { path, type QueryParams, send } from '../api.ts';
 import { linkTo } from '../location.ts';
 import { formatTime } from '../words/format.ts';
-import { explain, STATES, term } from '../words/terms.ts';
+import { explain, STATES, type StatusTerm, term } from '../words/terms.ts';
 import { t } from '../words/translate.ts';
 import { StateBadge } from './badge.tsx';
 import { Button } from './button.tsx';
@@ -41,9 +41,17 @@ export const isHeld = ({ reason }: NotificationView) =>
 
 export const NotificationBadge = (view: NotificationView) => <StateBadge state={isHeld(view) ? 'held' : view.status} />;
 
-const Outcomes = ({ deliveries }: NotificationView) => (
+/** Until it is released, the API has all of its channels on `standby`, which would read as if each were a spare. */
+export function deliveriesOf(view: NotificationView) {
+  const waiting: StatusTerm | undefined = isHeld(view)
+    ? 'held'
+    : (['draft', 'scheduled'] as const).find((each) => each === view.status);
+  return view.deliveries.map((each) => ({ ...each, status: (each.status === 'standby' && waiting) || each.status }));
+}
+
+const Outcomes = (view: NotificationView) => (
   <ul class="outcomes">
-    {deliveries
+    {deliveriesOf(view)
       .filter(({ reason }) => reason !== 'not_needed')
       .map(({ channel, status, reason, nextAttemptAt }) => (
         <li key={channel} class={`marked ${STATES[status][1]}`}>

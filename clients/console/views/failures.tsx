@@ -83,7 +83,7 @@ export function Failures() {
           total.count > 0 && (
             <Card
               title={t('Being retried: {total}', { total: describeCount(total) })}
-              hint={t('These go out by themselves once the provider works again.')}
+              hint={t('These go out by themselves if the provider works again before their retries run out.')}
             >
               <NotificationTable path="/v1/failures" query={period} empty={null} />
             </Card>

@@ -4,7 +4,7 @@ import type { Lanes } from '../../../lambdas/contract/operations.ts';
 import { get } from '../api.ts';
 import { useLoad } from '../loading.ts';
 import { linkTo } from '../location.ts';
-import { Throttle } from '../overview/throttle.tsx';
+import { LimitNote, Throttle } from '../overview/throttle.tsx';
 import { Traffic } from '../overview/traffic.tsx';
 import { Badge, StateBadge } from '../parts/badge.tsx';
 import { Card, Page } from '../parts/layout.tsx';
@@ -32,6 +32,7 @@ function Backlog() {
                       })}
                     </small>
                   )}
+                  {lane === 'marketing' && <LimitNote />}
                   {backlog && (
                     <small>{t('In queues: {waiting} waiting, {inFlight} in flight, {delayed} delayed', backlog)}</small>
                   )}

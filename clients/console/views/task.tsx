@@ -44,12 +44,14 @@ function Controls({ id, type, status, accepted, failed, retryable = failed, pend
   const retry = () =>
     confirm({
       title: failed
-        ? t('Retry for {count} user?|Retry for {count} users?', { count: retryable })
+        ? t('Retry for up to {count} user?|Retry for up to {count} users?', { count: retryable })
         : t('Try this task again?'),
-      text:
+      text: [
         retryable < failed
           ? t('Left out, since they may have had it already: {count}.', { count: failed - retryable })
           : t('Only those who failed are tried again.'),
+        t('Any that have been recalled or sent since are left out.'),
+      ].join(' '),
       submit: t('Retry'),
       run: () => run('retry'),
       done: t('Retry started'),

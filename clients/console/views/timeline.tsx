@@ -10,6 +10,7 @@ import { confirm } from '../parts/dialog.tsx';
 import { Card, Facts, Page, when } from '../parts/layout.tsx';
 import {
   broadcastOf,
+  deliveriesOf,
   hasEnded,
   isHeld,
   NotificationBadge,
@@ -100,7 +101,7 @@ const Story = ({ view }: { view: NotificationView }) => (
     <div class="stack">
       <Card title={t('Channels')}>
         <ul class="rows">
-          {view.deliveries.map(({ channel, status, reason }) => (
+          {deliveriesOf(view).map(({ channel, status, reason }) => (
             <li key={channel}>
               <div>
                 <strong>{term(channel)}</strong>

@@ -519,7 +519,7 @@ export const CHINESE = {
   'It leaves the inbox and nothing more is sent. Messages that have gone out cannot be taken back.':
     '它将从收件箱中移除，且不再继续发送。已发出的消息无法收回。',
   Recall: '撤回',
-  'Retry for {count} user?|Retry for {count} users?': '为 {count} 位用户重试？',
+  'Retry for up to {count} user?|Retry for up to {count} users?': '为最多 {count} 位用户重试？',
   'Only those who failed are tried again.': '只会重试失败的接收人。',
   Pause: '暂停',
   'Retry failures': '重试失败项',

@@ -87,7 +87,8 @@ export const SUPPORT_CHINESE = {
   'Notifications with a channel that is being retried, or was given up. The latest come first.':
     '有渠道正在重试或已放弃的通知，最新的在前。',
   'Being retried: {total}': '正在重试：{total}',
-  'These go out by themselves once the provider works again.': '服务商恢复后，这些通知会自动发出。',
+  'These go out by themselves if the provider works again before their retries run out.':
+    '若服务商在重试次数用完前恢复，这些通知会自动发出。',
   'Nothing has been given up yet': '暂无已放弃的通知',
   'and {count} more': '及另外 {count} 人',
   'No refused events match': '没有符合条件的被拒事件',
@@ -131,6 +132,9 @@ export const SUPPORT_CHINESE = {
     '不再开始新的执行，正在进行的也会停止，且无法恢复。',
   'Try this task again?': '重试此任务？',
   'Left out, since they may have had it already: {count}.': '另有 {count} 人可能已经收到，不会重试。',
+  'Any that have been recalled or sent since are left out.': '其间已被单独撤回或重试成功的通知不会再次发送。',
+  'Limited to {count} a minute. What waits for its turn is not counted here.':
+    '每分钟限发 {count} 条。排队等候的消息不计入此处。',
   Runs: '执行记录',
   'It has not run yet.': '尚未执行过。',
   'Started by': '发起方',
