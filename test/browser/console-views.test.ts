@@ -99,6 +99,21 @@ test.each([
   240_000,
 );
 
+test('on a small laptop, every table stays inside its card', async () => {
+  busy ??= busyShop();
+  const { tenant } = await busy;
+  const page = await signIn(belfry.runtime.operatorKey, 'nowhere', { tenant, viewport: { width: 1130, height: 700 } });
+  await see(page, 'Page not found');
+  for (const view of LISTS) {
+    await open(page, view);
+    await loaded(page);
+    const jutting = await page
+      .locator('.card table')
+      .evaluateAll((tables) => tables.filter((table) => table.offsetWidth > table.closest('.card').offsetWidth).length);
+    expect(jutting, view).toBe(0);
+  }
+});
+
 test('every list shows that it is loading, then its error, and recovers to its empty state', async () => {
   const { id: tenant } = await belfry.tenant({ accounts: false });
   const page = await signIn(belfry.runtime.operatorKey, 'nowhere', { tenant });
