@@ -101,6 +101,8 @@ test('the command finds a user, shows their suppressions, and exports and erases
   const { stdout } = await run('users export ann');
   expect(stdout).not.toContain('\u202e');
   expect(JSON.parse(stdout).items).toMatchObject([{ type: 'profile', attributes: { note: 'a\u202eb' } }]);
+  expect((await run('users export typo')).stderr).toMatch(/^Nothing is held under this id/);
+  expect((await run('users erase typo --confirm typo')).stderr).toMatch(/^No user has this id/);
   expect((await run('users erase ann --confirm bo')).code).toBe(2);
   expect(await json('users erase ann --confirm ann')).toMatchObject({ erasing: true });
   expect(await run('users show ann')).toMatchObject({ code: 1, stdout: 'This user is being erased.\n' });

@@ -186,8 +186,9 @@ export function addUsers(program: Command): void {
     .description('print all that is held about a user, as JSON')
     .action(
       connected(async ({ client }, user: string) => {
-        const json = JSON.stringify({ items: await client.users.export({ user }).all() }, null, 2);
-        console.log(printableJson(json));
+        const items = await client.users.export({ user }).all();
+        console.log(printableJson(JSON.stringify({ items }, null, 2)));
+        if (!items.length) remark('Nothing is held under this id. Check that it is not mistyped.');
       }),
     );
   users
@@ -197,7 +198,10 @@ export function addUsers(program: Command): void {
     .action(
       connected(async ({ client, print }, user: string, { confirm }: { confirm: string }) => {
         if (confirm !== user) throw usage(`--confirm must be ${user}.`);
+        const [found] = await client.users.list({ id: user }).all();
         print(await client.users.erase({ user }));
+        if (!found)
+          remark('No user has this id, so only what is left under it is erased. Check that it is not mistyped.');
       }),
     );
   users
