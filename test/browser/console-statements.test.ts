@@ -1,5 +1,7 @@
 // What the console says has happened, or will happen, is what does.
 import { expect, onTestFinished, test } from 'vitest';
+import { CHINESE } from '../../clients/console/words/chinese.ts';
+import { DEMO_SCENES } from '../../local/demo-data.ts';
 import { openShop, person, scene } from '../flows/routing/shops.ts';
 import { expectAccessible } from '../support/browser.ts';
 import { agree, button, dialog, field, fill, radio, row, see, useConsole, visit } from './console-rig.ts';
@@ -63,8 +65,10 @@ test("a task's retry counts only those whom it tries again", async () => {
   const page = await signIn(shop.apiKey, `tasks/${id}`);
   await see(page.getByRole('table'), /^Email: The provider refused the message itself/);
   await button(page, 'Retry failures').click();
-  await see(page, 'Retry for 1 user?');
-  await see(page, 'Left out, since they may have had it already: 1.');
+  await see(page, 'Retry for up to 1 user?');
+  await see(page, /^Left out, since they may have had it already: 1\. Any that have been recalled/);
+  await shop.api.ok('POST', `/v1/tasks/${id}/recall`);
+  expect(await shop.api.ok('GET', `/v1/tasks/${id}`)).toMatchObject({ failed: 2, retryable: 0 });
 });
 
 test('an unreadable dead letter has no Retry, and retrying all does not claim to have moved it', async () => {
@@ -93,6 +97,17 @@ test("under the operator's pause, a tenant's Resume and a held coupon say what h
   await visit(page, `notifications/${notifications[0].id}`);
   await see(page, /^Held by a pause of marketing/);
   expect(await page.locator('main').innerText()).not.toMatch(/Scheduled|Time to send/);
+  expect(await page.locator('.rows .badge').allInnerTexts()).toEqual(['Held', 'Held']);
+});
+
+test('the channels of a scheduled notification are scheduled, and the overview says what a limit hides', async () => {
+  const shop = await demoShop();
+  await shop.api.ok('PUT', '/v1/lanes/marketing', { paused: false, perMinute: 7 });
+  await shop.api.ok('POST', '/v1/notifications', { scene: 'marketing:coupon', to: 'bob', sendAt: belfry.time(86_400) });
+  const page = await signIn(shop.apiKey);
+  await see(page, 'Limited to 7 a minute. What waits for its turn is not counted here.');
+  await visit(page, 'notifications?user=bob');
+  await expect.poll(() => page.locator('.outcomes li').allInnerTexts()).toEqual(['Inbox Scheduled', 'Email Scheduled']);
 });
 
 test('a schedule is confirmed with its first runs, is found by a filter, and lists its runs', async () => {
@@ -182,6 +197,51 @@ test('a key that only reads is offered no change in any view, and sees provider 
     const offered = (await page.locator('main .button').allInnerTexts()).filter((name) => CHANGES.test(name));
     expect([view, offered, await page.getByRole('alert').count()]).toEqual([view, [], 0]);
   }
+});
+
+test('a key that only reads is offered no change in a scene, its history, a layout, a partial or the brand', async () => {
+  const shop = await demoShop({ accounts: false });
+  await shop.api.ok('PUT', '/v1/scenes/order:paid', { ...DEMO_SCENES['order:paid'], category: 'payments' });
+  await shop.api.ok('PUT', '/v1/layouts/own', { html: '<p>{{ content }}</p>' });
+  await shop.api.ok('PUT', '/v1/partials/own', { source: 'Bye' });
+  const page = await signIn((await shop.api.ok('POST', '/v1/keys', { scopes: ['read'] })).apiKey, 'scenes/order:paid');
+  const offered = () =>
+    page
+      .locator('main :is(.button, .adder)')
+      .evaluateAll((all) => all.map((each) => each.ariaLabel ?? each.textContent));
+  await radio(page, 'zh-CN').click();
+  expect(await offered()).toEqual(['Options for Email', 'Options for SMS', 'Options for App push']);
+  await radio(page, 'Version history').click();
+  await page.locator('.versions button').nth(1).click();
+  await see(page, 'What restoring changes');
+  expect(await offered()).toEqual([]);
+  for (const [view, label] of [
+    ['layouts/own', 'HTML'],
+    ['partials/own', 'Source'],
+    ['settings', 'Logo URL'],
+  ]) {
+    await visit(page, view);
+    await field(page, label).waitFor();
+    expect(await offered(), view).toEqual([]);
+  }
+});
+
+test("a preview's error and a field's are in Chinese too, and an English one names its field by its label", async () => {
+  const shop = await demoShop({ accounts: false });
+  const page = await signIn(shop.apiKey, 'scenes/order:paid', { locale: 'zh-CN' });
+  await field(page, '标题').fill('{{ missing }}');
+  await see(page.locator('.stage'), /data\.missing：数据缺少模板所需的值。/);
+  await field(page, '标题').fill('{{ order No }}');
+  await button(page, '保存').click();
+  await expect.poll(() => page.locator('.refused').allInnerTexts()).toEqual([CHINESE['A template has a mistake.']]);
+
+  const english = await signIn(shop.apiKey, 'users/bob');
+  await button(english, 'Edit').click();
+  await field(english, 'Phone').fill('+12');
+  await button(english, 'Save').click();
+  expect(await english.getByRole('alert').innerText()).toBe(
+    'This was not accepted. Phone: "+12" is not a possible number',
+  );
 });
 
 test("errors are in the reader's language, and give no advice that only a program could follow", async () => {

@@ -70,6 +70,44 @@ test("an edit to a user or an announcement leaves a colleague's newer values alo
     .toMatchObject({ title: 'Mine', body: 'Theirs', audience: draft.audience });
 });
 
+test("saving the settings leaves a colleague's newer values alone, and then shows them", async () => {
+  const { api, id } = await belfry.tenant({ accounts: false });
+  const page = await signIn(belfry.runtime.operatorKey, 'settings', { tenant: id });
+  await field(page, 'Name').fill('Mine');
+  const theirs = { timezone: 'Asia/Tokyo', statusEvents: true, sources: [`${id}.new`] };
+  await belfry.operator(id).ok('PATCH', `/v1/tenants/${id}`, theirs);
+  await button(page, 'Save').click();
+  await expect.poll(() => field(page, 'Time zone').inputValue()).toBe('Asia/Tokyo');
+  expect(await api.ok('GET', '/v1/tenant')).toMatchObject({ ...theirs, name: 'Mine' });
+
+  await api.ok('PATCH', '/v1/tenant', { name: 'Theirs' });
+  await field(page, 'Region').fill('de');
+  await button(page, 'Save').click();
+  await expect.poll(() => api.ok('GET', '/v1/tenant')).toMatchObject({ name: 'Theirs', region: 'DE' });
+});
+
+test('a search keeps what is typed straight after it, and follows the address otherwise', async () => {
+  const { apiKey } = await belfry.tenant({ users: [ANN], accounts: false });
+  const page = await signIn(apiKey, 'notifications');
+  await field(page, 'Exact id').fill('ann');
+  await field(page, 'Exact id').evaluate((input) => {
+    input.form.requestSubmit();
+    input.value = 'next';
+    input.dispatchEvent(new Event('input'));
+  });
+  await see(page, 'No notifications match');
+  expect(await field(page, 'Exact id').inputValue()).toBe('next');
+  for (const [view, label] of [
+    ['notifications?bizId=', 'Exact id'],
+    ['users?search=', 'User id, email or phone'],
+  ]) {
+    for (const text of ['one', 'two']) {
+      await visit(page, view + text);
+      await expect.poll(() => field(page, label).inputValue()).toBe(text);
+    }
+  }
+});
+
 test('refused events show their users and order, and are counted, filtered and retried together', async () => {
   const shop = await belfry.tenant({ scenes: { note: note() }, accounts: false });
   await shop.putEvent('note', { to: ['a', 'b'], bizId: 'A-1', data: { n: 1 } });

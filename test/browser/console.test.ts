@@ -427,7 +427,7 @@ describe('sending to many', () => {
     await row(page, 'carol').waitFor();
     await shop.api.ok('POST', '/v1/users', { users: [{ id: 'carol' }] });
     await button(page, 'Retry failures').click();
-    await see(page, 'Retry for 1 user?');
+    await see(page, 'Retry for up to 1 user?');
     await agree(page, 'Retry');
     await expect.poll(() => titlesFor(shop, 'carol')).toEqual(['A coupon for you']);
   });
@@ -456,7 +456,7 @@ describe('managing', () => {
     await button(page, 'Edit').click();
     await fill(dialog(page), { 'Email address': '', Phone: 'none', Attributes: '{"tier": "gold"}' });
     await button(page, 'Save').click();
-    await see(dialog(page), /phone: /);
+    await see(dialog(page), /Phone: /);
     await field(page, 'Phone').fill('+1 202 555 0107');
     await agree(page, 'Save');
     await button(page, 'Deactivate').click();
