@@ -13,6 +13,8 @@ export interface SwitchPlace {
 
 export interface ShownSwitch extends SwitchPlace {
   on: boolean;
+  /** With no choice stored here, it would be off. */
+  optIn?: boolean;
   /** A wider switch is off, so this one has no say. */
   locked?: boolean;
 }
@@ -35,19 +37,23 @@ function switchesIn(chosen: Preferences, category: Category) {
     scene,
     switches: scene.channels.map((channel): ShownSwitch => {
       const about = { category: id, lane: scene.lane };
-      const on = choiceOf(chosen, { ...about, code: scene.id }, channel) ?? !scene.optIn.includes(channel);
-      return { scope: 'scenes', id: scene.id, channel, on, locked: choiceOf(chosen, about, channel) === false };
+      const optIn = scene.optIn.includes(channel);
+      const on = choiceOf(chosen, { ...about, code: scene.id }, channel) ?? !optIn;
+      return { scope: 'scenes', id: scene.id, channel, on, optIn, locked: choiceOf(chosen, about, channel) === false };
     }),
   }));
   const unsubscribed = withoutMarketing.channels.filter((each) => chosen.beforeUnsubscribe?.[id]?.[each] !== undefined);
   const switches = category.channels.map((channel): ShownSwitch => {
     // After an unsubscribe, the switch stands for what still arrives.
-    const [{ optIn }, lane] = unsubscribed.includes(channel)
+    const [arriving, lane] = unsubscribed.includes(channel)
       ? [withoutMarketing, 'system' as const]
       : [category, 'marketing' as const];
-    const optedIn = scenes.some((each) => each.switches.some((one) => one.channel === channel && one.on));
-    const on = choiceOf(chosen, { category: id, lane }, channel) ?? (optedIn || !optIn.includes(channel));
-    return { scope: 'categories', id, channel, on, locked: chosen.channels[channel] === false };
+    const optedIn = category.scenes.some(
+      (scene) => (lane === 'marketing' || scene.lane !== 'marketing') && chosen.scenes?.[scene.id]?.[channel],
+    );
+    const optIn = arriving.optIn.includes(channel) && !optedIn;
+    const on = choiceOf(chosen, { category: id, lane }, channel) ?? !optIn;
+    return { scope: 'categories', id, channel, on, optIn, locked: chosen.channels[channel] === false };
   });
   return {
     category,
@@ -74,8 +80,8 @@ export const switchesOf = (chosen: Preferences, categories: Category[]) => ({
   categories: categories.map((category) => switchesIn(chosen, category)),
 });
 
-/** A whole channel goes back to its default, because `true` would also opt the user in wherever it is off by default. */
-export const valueFor = ({ scope }: SwitchPlace, on: boolean) => (on && scope === 'channels' ? null : on);
+/** A switch goes back to its default if that is on, because `true` would also opt the user in to each scene under it. */
+export const valueFor = ({ optIn }: Pick<ShownSwitch, 'optIn'>, on: boolean) => (on && !optIn ? null : on);
 
 export function changeOf(values: [SwitchPlace, boolean | null][]): PreferenceChange {
   let change: PreferenceChange = {};

@@ -24,16 +24,22 @@ export async function categoriesFor(main: Table, session: Session, name: Namer):
   const groups = Map.groupBy(await catalogOf(main, session), ({ category }) => category);
   const categories = [...groups].map(([id, scenes]): Category => {
     const optional = scenes.filter((scene) => !overridesPreferences(scene));
+    const whole = switchable(optional);
+    // The category's switch is on already, so a user has nowhere else to opt in.
+    const needsOwn = ({ optIn }: Switchable) => optIn.some((channel) => !whole.optIn.includes(channel));
     return {
       ...name('categories', id),
-      ...switchable(optional),
+      ...whole,
       inbox: scenes.some((scene) => scene.channels.includes('in_app')),
       critical: optional.length < scenes.length,
       withoutMarketing: switchable(optional.filter(({ lane }) => lane !== 'marketing')),
       // A scene's code is not written for users. And a scene that is alone in its category is switched with that.
       scenes: optional
         .map((scene) => ({ ...name('scenes', scene.code), ...switchable([scene]), lane: scene.lane }))
-        .filter((scene) => Object.hasOwn(chosen, scene.id) || (optional.length > 1 && (scene.name || scene.names)))
+        .filter(
+          (scene) =>
+            Object.hasOwn(chosen, scene.id) || (optional.length > 1 && (scene.name || scene.names || needsOwn(scene))),
+        )
         .sort(inOrder),
     };
   });

@@ -134,3 +134,25 @@ test("it is in the user's language and the tenant's colour, fits a phone, and ex
     expect(await page.getByRole('heading').innerText()).toContain('unvollständig');
   }
 });
+
+test('a category that is switched off and on again opts in to nothing, and an opt-in scene has its own switch', async () => {
+  const { shop, preferencesUrl } = await setUp();
+  const optIn = (channel, category) => scene([{ channel, optIn: true }], { lane: 'marketing', category });
+  await shop.api.ok('PUT', '/v1/scenes/weekly', optIn('email', 'shop_news'));
+  for (const code of ['tips', 'deals']) await shop.api.ok('PUT', `/v1/scenes/${code}`, optIn('email', 'extras'));
+  await shop.api.ok('PATCH', '/v1/display-names', { scenes: { tips: 'Tips', deals: 'Deals' } });
+  const { box, press } = await openWithoutScripts(preferencesUrl);
+  async function save(on, ...names) {
+    for (const name of names) await box(name, 'Email').setChecked(on);
+    await press('Save');
+  }
+  const arrives = async (code) => (await shop.states(await shop.send({ scene: code })))[0] === 'email sent';
+
+  await save(true, 'Tips');
+  await save(false, 'From', 'Extras');
+  await save(true, 'From', 'Extras');
+  const arrived = [await arrives('paid'), await arrives('weekly'), await arrives('tips'), await arrives('deals')];
+  expect(arrived).toEqual([true, false, true, false]);
+  await save(true, 'Weekly');
+  expect(await arrives('weekly')).toBe(true);
+});

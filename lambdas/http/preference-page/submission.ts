@@ -16,6 +16,7 @@ const SWITCH_NAME = new RegExp(`^(channels|categories|scenes)/(${CHANNELS.join('
 /** The form as it was shown. Only what differs from it is saved, so an old page overwrites nothing newer. */
 const ShownForm = z.object({
   switches: z.record(z.string().regex(SWITCH_NAME), z.boolean()),
+  optIn: z.array(z.string()).default([]),
   hours: FormHours.optional(),
 });
 
@@ -25,6 +26,7 @@ export const fieldName = ({ scope, channel, id = '' }: SwitchPlace) => `${scope}
 export const shownField = (switches: ShownSwitch[], hours?: FormHours) =>
   JSON.stringify({
     switches: Object.fromEntries(switches.filter(({ locked }) => !locked).map((each) => [fieldName(each), each.on])),
+    optIn: switches.filter(({ optIn }) => optIn).map(fieldName),
     hours,
   });
 
@@ -35,12 +37,12 @@ export function readSubmission(form: URLSearchParams): { change: PreferenceChang
 
   const shown = check(ShownForm, parseJson(form.get('shown') ?? '{"switches":{}}'), 'shown');
   const sent = new Set(form.keys());
+  const optIn = new Set(shown.optIn);
   const toggled = Object.entries(shown.switches)
     .filter(([name, was]) => sent.has(name) !== was)
     .map(([name, was]): [SwitchPlace, boolean | null] => {
       const [, scope, channel, id] = SWITCH_NAME.exec(name) ?? [];
-      const place = { scope, channel, id } as SwitchPlace;
-      return [place, valueFor(place, !was)];
+      return [{ scope, channel, id } as SwitchPlace, valueFor({ optIn: optIn.has(name) }, !was)];
     });
   const change = check(PreferenceChange, changeOf(toggled));
 
