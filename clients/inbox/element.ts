@@ -92,8 +92,9 @@ export function defineElement(loadPreferences: LoadPreferences, servedFrom?: str
       #apply() {
         const { token, getToken, labels, tokenUrl, user, toasts, banners, notices } = this as InboxProperties;
         const apiUrl = this.getAttribute('api-url') ?? servedFrom ?? '';
+        const isNew = token !== this.#token;
         // First, so that the other tabs hear of a sign-out even if this client is about to close.
-        if (token !== this.#token) this.inbox?.setToken(token);
+        if (isNew) this.inbox?.setToken(token);
         this.#token = token;
         // `getToken` is often a new function on each render, which is no reason to connect again.
         const connection = JSON.stringify([this.isConnected, apiUrl, tokenUrl, user, !getToken]);
@@ -103,7 +104,13 @@ export function defineElement(loadPreferences: LoadPreferences, servedFrom?: str
           render(null, this.#root);
           this.inbox = undefined;
           if (!this.isConnected) return;
-          this.inbox = createInbox({ apiUrl, token, tokenUrl, getToken: getToken && (() => this.#given.getToken?.()) });
+          this.inbox = createInbox({
+            apiUrl,
+            tokenUrl,
+            // A token that the page started with may be the last user's, so the site is asked if it can be.
+            token: isNew || !(tokenUrl || getToken) ? token : undefined,
+            getToken: getToken && (() => this.#given.getToken?.()),
+          });
         }
         const { inbox } = this;
         const shown = { labels, toasts, banners, notices, loadPreferences };

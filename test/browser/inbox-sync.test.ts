@@ -265,3 +265,16 @@ test.each([
   await signOut(tabs[0]);
   await expect.poll(async () => [await tabs[1].badge(), await tabs[1].isLive()]).toEqual(['', false]);
 });
+
+test('a token that the page started with does not outlast a change of user, where there is a token-url', async () => {
+  const [ann, bob, context] = [await user(), await user(), await browser.context()];
+  await context.route('**/token', (route) => route.fulfill({ json: { token: bob.token } }));
+  await ann.send('For Ann');
+  await bob.send('For Bob');
+  const tab = await visit(`token="${ann.token}" token-url="/token" user="${ann.id}"`, { context });
+  await tab.open();
+  await expect.poll(tab.titles).toEqual(['For Ann']);
+  await tab.set({ user: bob.id });
+  await tab.open();
+  await expect.poll(tab.titles).toEqual(['For Bob']);
+});

@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef, useState, useSyncExternalStore } from 'react';
+import { useLayoutEffect, useMemo, useRef, useState, useSyncExternalStore } from 'react';
 import type { ApiOptions } from '../api.ts';
 import { createInbox, type InboxClient } from '../client.ts';
 import { type Filter, type InboxClientState, NOBODY } from '../state.ts';
@@ -22,6 +22,8 @@ export function useInbox(options: UseInboxOptions): InboxClientState & { inbox?:
   const [inbox, setInbox] = useState<InboxClient>();
   // A `token` says for itself who is signed in.
   const askedFor = (tokenUrl || getToken) && user;
+  // One that the page started with is of no use once someone else has signed in.
+  const tokenFor = useMemo(() => askedFor, [token]);
   const latest = useRef(options);
   useLayoutEffect(() => {
     latest.current = options;
@@ -29,11 +31,10 @@ export function useInbox(options: UseInboxOptions): InboxClientState & { inbox?:
 
   // `getToken` is often a new function on each render, which is no reason to connect again.
   useLayoutEffect(() => {
-    const { token: first } = latest.current;
     const client = createInbox({
       apiUrl,
       tokenUrl,
-      token: first,
+      token: tokenFor === askedFor ? token : undefined,
       getToken: getToken && (() => latest.current.getToken?.()),
     });
     setInbox(client);
