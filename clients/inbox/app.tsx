@@ -3,6 +3,7 @@ import { Bell } from './bell.tsx';
 import type { InboxClient } from './client.ts';
 import { InboxContext, type InboxContextValue, type InboxUndo } from './context.ts';
 import { useFocusRecovery, useResettingState } from './hooks.ts';
+import { isOnSite } from './links.ts';
 import { NoticeDialog } from './notice-dialog.tsx';
 import { useNoticeQueue } from './notice-queue.ts';
 import { Overlay } from './overlay.tsx';
@@ -69,7 +70,7 @@ export function InboxApp(props: InboxAppProps) {
   const state = useInboxState(inbox);
   const t = useWording(root.host, labels, state);
   const [outcome, setOutcome] = useResettingState<{ failed?: true; undo?: InboxUndo }>({}, [state.user]);
-  const queue = useNoticeQueue(notices ? state.pending : [], state.user);
+  const queue = useNoticeQueue(root, notices ? state.pending : [], state.user);
   const bell = useRef<HTMLButtonElement>(null);
   const clearOutcome = () => setOutcome({});
   useFocusRecovery(root);
@@ -88,8 +89,9 @@ export function InboxApp(props: InboxAppProps) {
   const open: InboxContextValue['open'] = (event, item, link) => {
     if (!item.read && !item.snoozedUntil) void attempt(inbox.markRead(item.id));
     const anchor = (event.target as Element).closest('a');
+    const { ctrlKey, metaKey, shiftKey } = event as MouseEvent;
     if (!emit(root.host, 'open', { item, link })) event.preventDefault();
-    else if (!anchor || anchor.target) return;
+    else if (!isOnSite(anchor) || ctrlKey || metaKey || shiftKey) return;
     // What the link leads to shows in this tab, so nothing may stay on top of it.
     inbox.show();
     if (link && awaitsAck(item)) queue.stepAside();

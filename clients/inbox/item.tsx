@@ -1,4 +1,5 @@
 import type { InboxItem } from '../../lambdas/contract/inbox.ts';
+import { AcknowledgeButton } from './acknowledge.tsx';
 import { useInbox } from './context.ts';
 import { TextButton, ToolButton } from './controls.tsx';
 import { Deadline, ItemBody, ItemTitle } from './message.tsx';
@@ -52,15 +53,13 @@ export function FeedItem({ item, question, onAsk }: FeedItemProps) {
   }
 
   return (
-    <li class={`item ${item.priority}`} part={read ? 'item' : 'item unread'}>
+    <li class={`item ${item.priority}${waiting ? ' waiting' : ''}`} part={read ? 'item' : 'item unread'}>
       {!read && <span class="dot" role="img" aria-label={t.unread} />}
       <ItemTitle item={item} />
       <ItemBody item={item} />
       {waiting && (
         <div class="actions row">
-          <TextButton kind="primary" onClick={() => attempt(inbox.acknowledge(id))}>
-            {t.acknowledge}
-          </TextButton>
+          <AcknowledgeButton item={item} />
           <Deadline item={item} />
         </div>
       )}

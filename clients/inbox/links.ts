@@ -8,3 +8,6 @@ export function anchorFor(link?: string) {
     if (/^https?:/.test(protocol)) return { href, target: '_blank', rel: 'noreferrer' };
   } catch {}
 }
+
+/** Whether an anchor leads to a page of this site, and not to another site or to a mail program. */
+export const isOnSite = (anchor: HTMLAnchorElement | null) => anchor?.origin === location.origin;

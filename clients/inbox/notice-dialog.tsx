@@ -1,25 +1,16 @@
-import { useLayoutEffect } from 'preact/hooks';
+import { AcknowledgeButton } from './acknowledge.tsx';
 import { useInbox } from './context.ts';
 import { Problem, TextButton } from './controls.tsx';
-import { useFocusRecovery, useModal, useResettingState } from './hooks.ts';
+import { useFocusRecovery, useModal } from './hooks.ts';
 import { Deadline, ItemBody, ItemTitle } from './message.tsx';
 import type { NoticeQueue } from './notice-queue.ts';
-
-/** A press that comes this soon after a text appears was meant for what was there before. */
-const GLANCE_MS = 600;
 
 /** Asks for one acknowledgement at a time. Putting it off records that it was read, and it returns on the next visit. */
 export function NoticeDialog({ queue }: { queue: NoticeQueue }) {
   const { inbox, t, root, failed, clearOutcome, attempt } = useInbox();
   const { item, count } = queue;
-  const text = [item?.id, item?.title, item?.body];
-  const [seen, setSeen] = useResettingState(false, text);
   const dialog = useModal(root, !!item);
   useFocusRecovery(root);
-  useLayoutEffect(() => {
-    const timer = setTimeout(setSeen, GLANCE_MS, true);
-    return () => clearTimeout(timer);
-  }, text);
 
   function defer(event: Event) {
     event.preventDefault();
@@ -44,9 +35,7 @@ export function NoticeDialog({ queue }: { queue: NoticeQueue }) {
           <div class="footer row">
             <small class="grow">{count > 1 && `1 / ${count}`}</small>
             <TextButton onClick={defer}>{t.later}</TextButton>
-            <TextButton kind="primary" disabled={!seen} onClick={() => attempt(inbox.acknowledge(item.id))}>
-              {t.acknowledge}
-            </TextButton>
+            <AcknowledgeButton item={item} />
           </div>
         </div>
       )}

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import type { InboxItem } from '../../lambdas/contract/inbox.ts';
 import { useResettingState } from './hooks.ts';
+import { isOnSite } from './links.ts';
 
 /** The user has followed a notice's link, from the page `from`. Nothing in `keys` may cover what they went to read. */
 interface NoticeDetour {
@@ -28,7 +29,7 @@ function storedDetour(): NoticeDetour | undefined {
 }
 
 /** Chooses the notice to ask about. It keeps its place until it is answered or gone, whatever else arrives. */
-export function useNoticeQueue(pending: InboxItem[], user: string) {
+export function useNoticeQueue(root: ShadowRoot, pending: InboxItem[], user: string) {
   const [deferred, setDeferred] = useResettingState<string[]>([], [user]);
   const [detour, setDetour] = useResettingState(useMemo(storedDetour, []), [user]);
   const shown = useRef('');
@@ -42,17 +43,28 @@ export function useNoticeQueue(pending: InboxItem[], user: string) {
     return () => removeEventListener('popstate', resume);
   }, [detour]);
 
+  function storeDetour(): NoticeDetour {
+    const next = { keys: pending.map(keyOf), from: location.href, at: Date.now() };
+    try {
+      localStorage[DETOUR] = JSON.stringify(next);
+    } catch {}
+    return next;
+  }
+
+  // Each of these can open a link in a new tab, while this one goes on asking.
+  useLayoutEffect(() => {
+    const listening = new AbortController();
+    const follow = ({ target }: Event) =>
+      isOnSite((target as Element).closest('.notice a,.waiting a')) && storeDetour();
+    for (const type of ['click', 'auxclick', 'contextmenu']) root.addEventListener(type, follow, listening);
+    return () => listening.abort();
+  }, [pending]);
+
   return {
     item,
     count: asked.length,
     defer: (one: InboxItem) => setDeferred([...deferred, keyOf(one)]),
-    stepAside() {
-      const next = { keys: pending.map(keyOf), from: location.href, at: Date.now() };
-      setDetour(next);
-      try {
-        localStorage[DETOUR] = JSON.stringify(next);
-      } catch {}
-    },
+    stepAside: () => setDetour(storeDetour()),
   };
 }
 export type NoticeQueue = ReturnType<typeof useNoticeQueue>;

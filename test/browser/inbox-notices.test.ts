@@ -110,3 +110,42 @@ test("no notice covers the page that a notice's link leads to, and each is asked
   }
   await page.getByRole('dialog', { name: 'Terms' }).waitFor();
 });
+
+test.each([
+  ['a middle click', { button: 'middle' }],
+  ['a click with the control key', { modifiers: ['ControlOrMeta'] }],
+])("%s opens a notice's link in a tab with no dialog, and this tab goes on asking", async (_, how) => {
+  const [ann, context] = [await user(), await browser.context()];
+  await notify(ann, 'Terms', { contentType: 'markdown', body: `[Page](${pageWith(`token="${ann.token}"`)})` });
+  const { page } = await visit(`token="${ann.token}"`, { context });
+  const [opened] = await Promise.all([context.waitForEvent('page'), page.getByRole('link').click(how)]);
+  await opened.locator('[part=bell]').waitFor();
+  await expect.poll(() => knownTo(opened)).toBe(1);
+  expect([await modals(opened), await modals(page)]).toEqual([0, 1]);
+});
+
+test("a notice's mail link leaves the dialog up", async () => {
+  const ann = await user();
+  await notify(ann, 'Terms', { contentType: 'markdown', body: '[Write to us](mailto:help@example.com)' });
+  const { page } = await visit(`token="${ann.token}"`);
+  // Last of all, so that no mail program is started.
+  await page.evaluate(() => addEventListener('click', (event) => event.preventDefault()));
+  await page.getByRole('link').click();
+  await expect.poll(ann.count).toBe(0);
+  expect(await modals(page)).toBe(1);
+});
+
+test('a notice that arrives in an open feed cannot be acknowledged at once', async () => {
+  const ann = await user();
+  const tab = await visit(`token="${ann.token}" notices="false"`);
+  await tab.open();
+  await tab.panel.evaluate((panel) =>
+    new MutationObserver(() => {
+      window.firstDisabled ??= panel.querySelector('.primary')?.disabled;
+    }).observe(panel, { childList: true, subtree: true }),
+  );
+  await notify(ann, 'Terms');
+  await tab.press('Terms', 'Acknowledge');
+  expect(await tab.page.evaluate('firstDisabled')).toBe(true);
+  await expect.poll(() => pendingOf(ann)).toEqual([]);
+});
