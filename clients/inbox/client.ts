@@ -132,7 +132,8 @@ export function createInbox(options: ApiOptions) {
     /** Deletes a notification, or dismisses an announcement. */
     remove: (id: string) => act(id, ''),
     acknowledge: (id: string) => act(id, '/ack', { read: true, acknowledgedAt: new Date().toISOString() }),
-    markAllRead: async (category?: string) => session?.change({}, 'POST', 'inbox/read-all', { category }),
+    /** Gives the ids that it marked, for an undo, if there were no more than 100. */
+    markAllRead: async (category?: string) => session?.markAllRead(category),
     loadPreferences() {
       void session?.loadCategories();
       void session?.loadPreferences();

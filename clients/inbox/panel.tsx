@@ -29,15 +29,13 @@ function useSeenCategories({ user, count, items = [] }: InboxClientState) {
 }
 
 function FeedTools({ filter }: { filter: Filter }) {
-  const { inbox, state, t, attempt } = useInbox();
+  const { inbox, t, attempt } = useInbox();
 
-  function markAllRead() {
-    const { items = [], count } = state;
-    const unread = items.filter(({ read }) => !read);
-    // It can be taken back only if every item that it clears is known.
-    const known = unread.length === (filter.category ? count.categories[filter.category] : count.unread);
-    const run = () => Promise.all(unread.map(({ id }) => inbox.markUnread(id)));
-    return attempt(inbox.markAllRead(filter.category), known && unread[0] ? { text: t.markedRead, run } : undefined);
+  async function markAllRead() {
+    const marking = inbox.markAllRead(filter.category);
+    const ids = (await marking.catch(() => {})) ?? [];
+    const run = () => Promise.all(ids.map(inbox.markUnread));
+    return attempt(marking, ids[0] ? { text: t.markedRead, run } : undefined);
   }
 
   return (

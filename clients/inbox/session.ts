@@ -186,6 +186,12 @@ export function openSession(name: string, call: InboxCall, signal: AbortSignal, 
       wanted = (get().items?.length ?? 0) + PAGE;
       void syncFeed();
     },
+    /** Gives the ids of what it marked, unless there were too many to list. */
+    async markAllRead(category?: string) {
+      const { items, cursor } = await list({ state: 'unread', category, limit: MAX_LIMIT });
+      await this.change({}, 'POST', 'inbox/read-all', { category });
+      return cursor ? undefined : items.map(({ id }) => id);
+    },
     /** Shows a change at once, makes it, and then fetches the truth whether or not it worked. */
     async change(foreseen: Partial<InboxClientState>, method: string, path: string, body?: object) {
       const before = get();

@@ -119,6 +119,21 @@ test('a double click puts away one item, and putting away can be undone', async 
   await undo('Marked as read', 'C,B,A');
 });
 
+test('marking all as read can be undone for items that were not loaded too', async () => {
+  const ann = await user();
+  await ann.api.ok('POST', `/v1/inbox/${await ann.send('Read')}/read`);
+  await ann.tenant.api.ok('POST', '/v1/announcements', { title: 'Sale', body: 'Now', audience: { users: [ann.id] } });
+  await Promise.all(Array.from({ length: 22 }, (_, index) => ann.send(`Item ${index}`)));
+  await expect.poll(ann.count).toBe(23);
+  const tab = await visit(`token="${ann.token}"`);
+  await tab.open();
+  await expect.poll(async () => (await tab.titles()).length).toBe(20);
+  await tab.panel.getByRole('button', { name: 'Mark all as read' }).click();
+  await expect.poll(ann.count).toBe(0);
+  await tab.panel.getByRole('button', { name: 'Undo' }).click();
+  await expect.poll(async () => [await ann.count(), await tab.badge()]).toEqual([23, '23']);
+});
+
 test('what is snoozed has a view, and neither that nor the archive offers to mark all as read', async () => {
   const ann = await user();
   const [until, id] = [belfry.time(7200), await ann.send('Later')];
