@@ -4,6 +4,7 @@ import { addBrand } from './commands/brand.ts';
 import { addAnnouncements, addNotices } from './commands/broadcasts.ts';
 import { addKeys, addTenants, addUsers } from './commands/directory.ts';
 import { addSend, addStatus, addTail } from './commands/messages.ts';
+import { addNames } from './commands/names.ts';
 import { addApi, addRedrive } from './commands/operations.ts';
 import { addScenes } from './commands/scenes.ts';
 import { addSmoke } from './commands/smoke.ts';
@@ -36,7 +37,18 @@ export async function main(argv: string[], addDev: (program: Command) => void): 
     .addHelpText('after', EPILOGUE)
     .exitOverride();
   addCommonOptions(program);
-  const sending = [addSend, addStatus, addTail, addScenes, addTypes, addBrand, addTasks, addAnnouncements, addNotices];
+  const sending = [
+    addSend,
+    addStatus,
+    addTail,
+    addScenes,
+    addTypes,
+    addBrand,
+    addNames,
+    addTasks,
+    addAnnouncements,
+    addNotices,
+  ];
   for (const add of [addDev, ...sending, addTenants, addKeys, addUsers, addRedrive, addSmoke, addApi]) add(program);
 
   try {

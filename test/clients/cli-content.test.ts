@@ -361,3 +361,16 @@ test("the client's ifMatch saves, restores and deletes only the version that was
     await expect(calls.get('a')).rejects.toMatchObject({ status: 404 });
   }
 });
+
+test('display names are set in one language or several, listed and removed', async () => {
+  const { json, run } = await newShop();
+  await json('names set category orders en=Orders zh-CN=订单');
+  await json('names set scene order:paid Receipts');
+  await json('names set scene order:shipped Parcels');
+  await json('names remove scene order:shipped');
+  expect(await run('names set scene order:paid Payment received')).toMatchObject({ code: 2 });
+  expect(await json('names list')).toEqual({
+    categories: { orders: { en: 'Orders', 'zh-CN': '订单' } },
+    scenes: { 'order:paid': 'Receipts' },
+  });
+});
