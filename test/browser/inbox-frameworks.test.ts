@@ -95,3 +95,21 @@ test("Vue runs the manual's template, with its properties and events", async () 
   await expect.poll(tab.titles).toEqual(['B1']);
   expect(tab.complaints).toEqual([]);
 });
+
+test('the hook does not keep the first token for the next user', async () => {
+  const { props } = await twoUsers();
+  const tab = await openApp(`/** @jsxImportSource react */
+    import { useInbox } from 'belfry/react';
+    import { useState } from 'react';
+    import { createRoot } from 'react-dom/client';
+    const { apiUrl, tokens } = ${props};
+    function App() {
+      const [user, setUser] = useState('ann');
+      const { items = [] } = useInbox({ apiUrl, user, token: tokens.ann, getToken: () => tokens[user], filter: {} });
+      return <><h1>{items.map(({ title }) => title).join()}</h1><button onClick={() => setUser('ben')}>Switch</button></>;
+    }
+    createRoot(document.querySelector('main')).render(<App />);`);
+  await expect.poll(tab.heading).toBe('A2,A1');
+  await tab.page.getByRole('button', { name: 'Switch' }).click();
+  await expect.poll(tab.heading).toBe('B1');
+});
