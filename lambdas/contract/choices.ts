@@ -9,6 +9,8 @@ export interface SwitchPlace {
   scope: 'channels' | 'categories' | 'scenes';
   id?: string;
   channel: Channel;
+  /** The user has left this category's marketing, so its switch is for the other messages alone. */
+  unsubscribed?: boolean;
 }
 
 export interface ShownSwitch extends SwitchPlace {
@@ -45,15 +47,15 @@ function switchesIn(chosen: Preferences, category: Category) {
   const unsubscribed = withoutMarketing.channels.filter((each) => chosen.beforeUnsubscribe?.[id]?.[each] !== undefined);
   const switches = category.channels.map((channel): ShownSwitch => {
     // After an unsubscribe, the switch stands for what still arrives.
-    const [arriving, lane] = unsubscribed.includes(channel)
-      ? [withoutMarketing, 'system' as const]
-      : [category, 'marketing' as const];
+    const hasLeft = unsubscribed.includes(channel);
+    const [arriving, lane] = hasLeft ? [withoutMarketing, 'system' as const] : [category, 'marketing' as const];
     const optedIn = category.scenes.some(
       (scene) => (lane === 'marketing' || scene.lane !== 'marketing') && chosen.scenes?.[scene.id]?.[channel],
     );
     const optIn = arriving.optIn.includes(channel) && !optedIn;
     const on = choiceOf(chosen, { category: id, lane }, channel) ?? !optIn;
-    return { scope: 'categories', id, channel, on, optIn, locked: chosen.channels[channel] === false };
+    const locked = chosen.channels[channel] === false;
+    return { scope: 'categories', id, channel, on, optIn, locked, unsubscribed: hasLeft };
   });
   return {
     category,
@@ -65,7 +67,7 @@ function switchesIn(chosen: Preferences, category: Category) {
       changeOf(
         unsubscribed.map((channel) => [
           { scope: 'categories', id, channel },
-          chosen.beforeUnsubscribe?.[id]?.[channel] ?? null,
+          chosen.beforeUnsubscribe?.[id]?.[channel] || null,
         ]),
       ),
   };
@@ -85,9 +87,13 @@ export const valueFor = ({ optIn }: Pick<ShownSwitch, 'optIn'>, on: boolean) => 
 
 export function changeOf(values: [SwitchPlace, boolean | null][]): PreferenceChange {
   let change: PreferenceChange = {};
-  for (const [{ scope, id = '', channel }, value] of values) {
+  function set(scope: SwitchPlace['scope'] | 'beforeUnsubscribe', { id = '', channel }: SwitchPlace, value: unknown) {
     const entry = scope === 'channels' ? { [channel]: value } : { [id]: { ...change[scope]?.[id], [channel]: value } };
     change = { ...change, [scope]: { ...change[scope], ...entry } };
+  }
+  for (const [place, value] of values) {
+    set(place.scope, place, place.unsubscribed ? false : value);
+    if (place.unsubscribed) set('beforeUnsubscribe', place, value);
   }
   return change;
 }

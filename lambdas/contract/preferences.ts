@@ -7,7 +7,7 @@ const quietHours = z
   .refine(({ from, to }) => from !== to, 'must not begin and end at the same time');
 const switches = <T extends z.ZodType>(value: T) => z.partialRecord(z.enum(CHANNELS), value);
 const BEFORE_UNSUBSCRIBE =
-  'Switches of `categories` that are off for marketing alone, each with what holds for the rest: on, or `null` for the default.';
+  'Switches of `categories` that an unsubscribe keeps off for marketing, each with what holds for the rest: on, off, or `null` for the default.';
 
 /** `null` returns a setting to its default. */
 export const PreferenceChange = z.strictObject({

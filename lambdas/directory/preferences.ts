@@ -34,8 +34,7 @@ function applying({ beforeUnsubscribe = {}, ...change }: PreferenceChange, user:
   for (const [category, switches] of Object.entries(beforeUnsubscribe)) {
     for (const channel of CHANNELS.filter((each) => preferences.categories[category]?.[each] === false)) {
       const value = switches[channel];
-      if (value === false) earlier.delete(switchName(category, channel));
-      else if (value !== undefined) earlier.set(switchName(category, channel), value);
+      if (value !== undefined) earlier.set(switchName(category, channel), value);
     }
   }
   return { ...user, preferences, beforeUnsubscribe: earlier.size ? Object.fromEntries(earlier) : undefined };

@@ -317,6 +317,11 @@ test('scenes are switched singly under their names, and an unsubscribe shows wha
   expect([await checked(), await email('Coupons').isDisabled()]).toEqual([[true, true, false], true]);
   await expectAccessible(tab.page);
 
+  for (const on of [false, true]) {
+    await email('Your orders').setChecked(on);
+    await expect.poll(checked).toEqual([on, on, false]);
+  }
+
   await tab.panel.getByRole('button', { name: 'Subscribe again' }).click();
   await expect.poll(checked).toEqual([true, true, true]);
   await email('Receipts').uncheck();

@@ -118,6 +118,15 @@ test('unsubscribing asks first, leads to the page, shows that receipts still com
     await press(button);
     expect([await shown(), await arriving()]).toEqual([expected, expected]);
   }
+
+  // Wanting receipts again is not wanting marketing again.
+  for (const on of [false, true]) {
+    await box('From', 'Email').setChecked(on);
+    await press('Save');
+    expect(await arriving()).toEqual([false, on]);
+  }
+  await press('Undo');
+  expect(await arriving()).toEqual([false, false]);
 });
 
 test("it is in the user's language and the tenant's colour, fits a phone, and explains a broken link", async () => {

@@ -43,15 +43,16 @@ function Actions({ user }: { user: UserDetails }) {
   );
 }
 
-/** A channel in `before` is off for marketing alone. */
-function choices(switches: Partial<Record<Channel, boolean>>, before: object = {}) {
+/** A channel in `before` is off for marketing alone, unless it is off there too. */
+function choices(switches: Partial<Record<Channel, boolean>>, before: Partial<Record<Channel, unknown>> = {}) {
+  const marketingAlone = (channel: Channel) => channel in before && before[channel] !== false;
   const chosen = CHANNELS.filter((channel) => channel in switches);
   if (!chosen.length) return t('No changes');
   return (
     <span class="badges">
       {chosen.map((each) => (
         <Badge key={each} tone={switches[each] ? 'good' : 'warn'}>
-          {t(switches[each] ? '{channel} on' : each in before ? '{channel} off for marketing' : '{channel} off', {
+          {t(switches[each] ? '{channel} on' : marketingAlone(each) ? '{channel} off for marketing' : '{channel} off', {
             channel: term(each),
           })}
         </Badge>

@@ -17,6 +17,7 @@ const SWITCH_NAME = new RegExp(`^(channels|categories|scenes)/(${CHANNELS.join('
 const ShownForm = z.object({
   switches: z.record(z.string().regex(SWITCH_NAME), z.boolean()),
   optIn: z.array(z.string()).default([]),
+  unsubscribed: z.array(z.string()).default([]),
   hours: FormHours.optional(),
 });
 
@@ -27,6 +28,7 @@ export const shownField = (switches: ShownSwitch[], hours?: FormHours) =>
   JSON.stringify({
     switches: Object.fromEntries(switches.filter(({ locked }) => !locked).map((each) => [fieldName(each), each.on])),
     optIn: switches.filter(({ optIn }) => optIn).map(fieldName),
+    unsubscribed: switches.filter(({ unsubscribed }) => unsubscribed).map(fieldName),
     hours,
   });
 
@@ -37,12 +39,13 @@ export function readSubmission(form: URLSearchParams): { change: PreferenceChang
 
   const shown = check(ShownForm, parseJson(form.get('shown') ?? '{"switches":{}}'), 'shown');
   const sent = new Set(form.keys());
-  const optIn = new Set(shown.optIn);
+  const [optIn, unsubscribed] = [new Set(shown.optIn), new Set(shown.unsubscribed)];
   const toggled = Object.entries(shown.switches)
     .filter(([name, was]) => sent.has(name) !== was)
     .map(([name, was]): [SwitchPlace, boolean | null] => {
       const [, scope, channel, id] = SWITCH_NAME.exec(name) ?? [];
-      return [{ scope, channel, id } as SwitchPlace, valueFor({ optIn: optIn.has(name) }, !was)];
+      const place = { scope, channel, id, unsubscribed: unsubscribed.has(name) } as SwitchPlace;
+      return [place, valueFor({ optIn: optIn.has(name) }, !was)];
     });
   const change = check(PreferenceChange, changeOf(toggled));
 
