@@ -1,6 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { AnnouncementView, NewAnnouncement, Wording } from '../contract/announcements.ts';
+import { choiceOf } from '../contract/choices.ts';
 import { matches } from '../directory/audiences.ts';
+import { preferencesOf } from '../directory/preferences.ts';
 import { changeTenant, type Settings, type Tenant } from '../directory/tenants.ts';
 import type { User } from '../directory/users.ts';
 import type { Item, Key, Table } from '../platform/table.ts';
@@ -39,8 +41,13 @@ export const announcementPartition = (owner: string) => `announcements#${owner}`
 export const announcementKey = (owner: string, id: string): Key => ({ pk: announcementPartition(owner), sk: id });
 export const categoryOf = ({ category = 'announcements' }: Wording) => category;
 
-export const concerns = ({ audience }: Announcement, user: User): boolean =>
-  'users' in audience ? audience.users.includes(user.id) : matches(user, audience);
+/** The user is in its audience, and has not switched its category off. What must be acknowledged cannot be. */
+export function concerns(announcement: Announcement, user: User): boolean {
+  const { audience, needAck } = announcement;
+  const about = { category: categoryOf(announcement), lane: 'system' as const };
+  if (!needAck && choiceOf(preferencesOf(user), about, 'in_app') === false) return false;
+  return 'users' in audience ? audience.users.includes(user.id) : matches(user, audience);
+}
 
 const endOf = ({ state, expiresAt, keptUntil = 0 }: Announcement) =>
   state === 'published' ? (expiresAt ?? keptUntil) : 0;

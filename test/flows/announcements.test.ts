@@ -295,3 +295,18 @@ test('an alert to more sockets than one run can pace goes on from the table, and
   await belfry.advance(1000);
   expect([alerted.length, new Set(alerted).size]).toEqual([2500, 2500]);
 });
+
+test('a user who has switched off the inbox, or a category in it, sees only what must be acknowledged there', async () => {
+  const { shop, user, announce } = await setUp();
+  await announce('Sale', { category: 'promotions', banner: true });
+  await announce('Terms of the sale', { category: 'promotions', needAck: true });
+  await announce('Maintenance');
+  const shown = async () => [(await titles(user)).sort(), await unread(user)];
+
+  await user.api.ok('PATCH', '/v1/preferences', { categories: { promotions: { in_app: false } } });
+  expect(await shown()).toEqual([['Maintenance', 'Terms of the sale'], 2]);
+  expect((await user.api.ok('GET', '/v1/inbox/highlights')).banners).toEqual([]);
+  await user.api.ok('PATCH', '/v1/preferences', { channels: { in_app: false } });
+  expect(await shown()).toEqual([['Terms of the sale'], 1]);
+  expect(await unread(await shop.asUser('u1'))).toBe(3);
+});
