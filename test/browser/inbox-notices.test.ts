@@ -39,6 +39,8 @@ test.each([
 
   for (const dialog of ['Terms', 'Notifications']) {
     await turn(opened);
+    // Not by role yet: reading styles just as a disclosure opens can leave Chromium showing it closed.
+    await expect.poll(() => modals(page)).toBe(1);
     if (dialog === 'Notifications') {
       await page.getByRole('button', { name: 'Later' }).click();
       await inboxOn(page).open();
