@@ -118,6 +118,15 @@ test('unsubscribing asks first, leads to the page, shows that receipts still com
     await press(button);
     expect([await shown(), await arriving()]).toEqual([expected, expected]);
   }
+
+  // Wanting receipts again is not wanting marketing again.
+  for (const on of [false, true]) {
+    await box('From', 'Email').setChecked(on);
+    await press('Save');
+    expect(await arriving()).toEqual([false, on]);
+  }
+  await press('Undo');
+  expect(await arriving()).toEqual([false, false]);
 });
 
 test("it is in the user's language and the tenant's colour, fits a phone, and explains a broken link", async () => {
@@ -133,4 +142,26 @@ test("it is in the user's language and the tenant's colour, fits a phone, and ex
     await page.goto(preferencesUrl.slice(0, -5));
     expect(await page.getByRole('heading').innerText()).toContain('unvollständig');
   }
+});
+
+test('a category that is switched off and on again opts in to nothing, and an opt-in scene has its own switch', async () => {
+  const { shop, preferencesUrl } = await setUp();
+  const optIn = (channel, category) => scene([{ channel, optIn: true }], { lane: 'marketing', category });
+  await shop.api.ok('PUT', '/v1/scenes/weekly', optIn('email', 'shop_news'));
+  for (const code of ['tips', 'deals']) await shop.api.ok('PUT', `/v1/scenes/${code}`, optIn('email', 'extras'));
+  await shop.api.ok('PATCH', '/v1/display-names', { scenes: { tips: 'Tips', deals: 'Deals' } });
+  const { box, press } = await openWithoutScripts(preferencesUrl);
+  async function save(on, ...names) {
+    for (const name of names) await box(name, 'Email').setChecked(on);
+    await press('Save');
+  }
+  const arrives = async (code) => (await shop.states(await shop.send({ scene: code })))[0] === 'email sent';
+
+  await save(true, 'Tips');
+  await save(false, 'From', 'Extras');
+  await save(true, 'From', 'Extras');
+  const arrived = [await arrives('paid'), await arrives('weekly'), await arrives('tips'), await arrives('deals')];
+  expect(arrived).toEqual([true, false, true, false]);
+  await save(true, 'Weekly');
+  expect(await arrives('weekly')).toBe(true);
 });
