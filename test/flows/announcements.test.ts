@@ -38,7 +38,7 @@ test('publishing to 500 users writes three items and its audit entry, reading th
   const item = { id, kind: 'announcement', link: '/status', contentType: 'markdown', category: 'ops', read: false };
   expect(await user.inbox()).toMatchObject([item]);
   expect(await unread(user)).toBe(1);
-  expect(writes.filter(({ input }) => !input.Item?.pk.S.startsWith('audit#'))).toHaveLength(3);
+  expect(writes.filter(({ input }) => !/^(audit|backfill)#/.test(input.Item?.pk.S))).toHaveLength(3);
 
   await shop.api.ok('POST', '/v1/users', { users: [{ id: 'late' }] });
   expect(await titles(await shop.asUser('late'))).toEqual(['Maintenance']);

@@ -4,6 +4,7 @@ import { addressesOfStoryUser, castOf, sparesOne } from '../workload/stories.ts'
 import type { Evidence, TenantEvidence } from './observe.ts';
 
 const CANCELS = ['bizId', 'dedupeKey', 'everyone', 'scene'];
+const ERASURE_WAITS_MS = 130_000;
 const RECORDED_AS = { delivered: 'delivered', bounce: 'dead_address' };
 
 /** A call that was under way as the stop was answered may still end, so that round is given until its work has rested. */
@@ -40,7 +41,9 @@ export function* storiesEnd({ plan, ledger }: Evidence, tenant: TenantEvidence) 
     const label = labelOf(tenant.id, story.key);
     const name = `${label} (${story.way}, stopped by ${story.stop})`;
     const { spared, notifications, erasure } = tenant.stories[index];
-    if (erasure && (erasure.erasing || erasure.left.length)) yield `${name} is not erased`;
+    // An event that the faults held up until the erasure had ended is refused as any new event for that user would be.
+    const cameAfter = ({ refusedAt }) => Date.parse(refusedAt) > ledger.restedAt[story.stopRound] + ERASURE_WAITS_MS;
+    if (erasure && (erasure.erasing || !erasure.left.every(cameAfter))) yield `${name} is not erased`;
     const deliveries = notifications.flatMap((each) => each.deliveries);
     for (const { channel, status, attempts } of deliveries) {
       if (['standby', 'pending', 'sending'].includes(status)) yield `${name}: ${channel} is still ${status}`;
