@@ -20,7 +20,7 @@ export default defineConfig({
   resolve: { alias: { 'belfry/client': join(import.meta.dirname, 'clients/sdk/index.ts') } },
   test: {
     // Flow tests wait about as much as they compute, so more files run at once than there are cores.
-    maxWorkers: Math.min(8, availableParallelism() + 3, Math.ceil(totalmem() / BYTES_PER_WORKER)),
+    maxWorkers: Math.min(8, availableParallelism() + 1, Math.ceil(totalmem() / BYTES_PER_WORKER)),
     execArgv: FEWER_COLLECTIONS,
     // Generous, because these only matter when something is wrong or the machine is busy.
     testTimeout: 90_000,
