@@ -1,7 +1,7 @@
 import { shown } from './report.ts';
 import { order, range, userId, withRig } from './rig.ts';
 
-const COUNT = 1000;
+const COUNT = 2000;
 const WAVE = 250;
 
 const mail = (email) => ({ lane: 'transactional', userLimit: false, channels: ['email'], templates: { email } });
@@ -50,7 +50,8 @@ export const email = () =>
     };
     const cpuMs = {};
     for (const wave of range((2 * COUNT) / WAVE)) {
-      for (const [kind, event] of Object.entries(kinds)) {
+      const turns = Object.entries(kinds);
+      for (const [kind, event] of wave % 2 ? turns.toReversed() : turns) {
         const used = await measure(() => put(range(WAVE).map((n) => event((wave * WAVE + n) % COUNT))));
         // The first half warms the functions.
         if (wave * WAVE >= COUNT) cpuMs[kind] = (cpuMs[kind] ?? 0) + used.cpuMs / COUNT;
