@@ -192,8 +192,7 @@ test('where sockets are blocked it polls, and a socket that has gone silent is r
   const after = (ms, read) => () => tab.page.clock.fastForward(ms).then(read);
   await expect.poll(tab.badge).toBe('1');
   await ann.send('Two');
-  await tab.page.clock.fastForward(30_000);
-  await expect.poll(tab.badge).toBe('2');
+  await expect.poll(after(30_000, tab.badge), { interval: 100 }).toBe('2');
 
   network.blocked = false;
   await expect.poll(after(2000, tab.isLive), { interval: 100 }).toBe(true);
@@ -201,8 +200,7 @@ test('where sockets are blocked it polls, and a socket that has gone silent is r
   await ann.send('Three');
   await belfry.idle();
   await tab.page.clock.fastForward(240_000);
-  await tab.page.clock.fastForward(10_000);
-  await expect.poll(tab.badge).toBe('3');
+  await expect.poll(after(10_000, tab.badge), { interval: 100 }).toBe('3');
 });
 
 test('with no connection the panel says so, and trying again fills it', async () => {
