@@ -190,7 +190,7 @@ test('where sockets are blocked it polls, and a socket that has gone silent is r
   await ann.send('One');
   const tab = await visit(`token="${ann.token}"`, { ...network, live: false });
   const after = (ms, read) => () => tab.page.clock.fastForward(ms).then(read);
-  await expect.poll(tab.badge).toBe('1');
+  await expect.poll(after(2000, tab.badge), { interval: 100 }).toBe('1');
   await ann.send('Two');
   await expect.poll(after(30_000, tab.badge), { interval: 100 }).toBe('2');
 

@@ -269,8 +269,8 @@ test('20 MB go and a byte more does not; a sender takes such mails one at a time
     return lists.flatMap(({ items }) => items.map(({ deliveries }) => deliveries[0].reason));
   };
   await expect.poll(waiting, { timeout: 10_000 }).toContain('large_attachments');
+  expect(reads).toHaveLength(1);
   first.release();
   await belfry.advance(61);
-  expect(shop.carried().slice(1)).toEqual([[sha256(bytes)], [sha256(bytes)]]);
-  expect(reads).toHaveLength(2);
+  await expect.poll(() => shop.carried().slice(1)).toEqual([[sha256(bytes)], [sha256(bytes)]]);
 });
