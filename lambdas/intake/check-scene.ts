@@ -1,6 +1,5 @@
 // A scene is rendered before it is saved, so that its author meets a fault before any order does.
 import { composer } from '../channels/compose.ts';
-import { chainsOf } from '../contract/chains.ts';
 import type { SceneDefinition } from '../contract/scenes.ts';
 import { ALL_TENANTS } from '../contract/vocabulary.ts';
 import type { Settings } from '../directory/tenants.ts';
@@ -9,7 +8,7 @@ import type { Table } from '../platform/table.ts';
 import { SECOND } from '../platform/time.ts';
 import { definitionOf, loadScene, type Scene, type SceneEntry } from '../scenes/catalog.ts';
 import { DIGEST_FIELDS, eventData } from '../scenes/digest-data.ts';
-import { allTemplates, mapSources, type SceneTemplates } from '../scenes/fields.ts';
+import { mapSources, routedTemplates, type SceneTemplates } from '../scenes/fields.ts';
 import { STAND_IN, scopeOf, type TemplateScope } from '../scenes/liquid/values.ts';
 import { currentParts, type PartsByReference, partsUsedBy } from '../scenes/parts.ts';
 import { requireFit } from '../scenes/save-scene.ts';
@@ -41,14 +40,13 @@ const TIME_TO_TRY = 10 * SECOND;
 
 /** Renders every channel in every locale. With no example, it finds the faults that no data could avoid. */
 export async function tryScene(settings: Settings, scene: SceneDraft): Promise<void> {
-  const routed = chainsOf(scene.channels).flatMap((chain) => chain.map(({ channel }) => channel));
   const standIns: MessageToRender['standIns'] = ['user'];
   if (!scene.example) standIns.push('data');
   if (settings.tenant.id === ALL_TENANTS) standIns.push('tenant');
   const data = trialData(scene);
   const deadline = performance.now() + TIME_TO_TRY;
 
-  for (const { channel, locale, path } of allTemplates(scene).filter((each) => routed.includes(each.channel))) {
+  for (const { channel, locale, path } of routedTemplates(scene)) {
     if (performance.now() > deadline) throw invalid('templates: with all their locales, take too long to render');
     const chosen = { ...scene, version: undefined, locales: locale ? scene.locales : undefined };
     const result = await orProblem(async () => {

@@ -1,4 +1,5 @@
 // A scene's templates, field by field.
+import { chainsOf } from '../contract/chains.ts';
 import type { SceneDefinition } from '../contract/scenes.ts';
 import { type Channel, descriptorOf, isOutsideChannel, type TemplateField } from '../contract/vocabulary.ts';
 
@@ -51,4 +52,10 @@ export function allTemplates(scene: SceneTemplates) {
       return template ? { channel, locale, template, path: templatePath(channel, locale) } : [];
     }),
   );
+}
+
+/** The templates of those channels that the scene sends on. */
+export function routedTemplates(scene: SceneTemplates & Pick<SceneDefinition, 'channels'>) {
+  const routes = chainsOf(scene.channels).flat();
+  return allTemplates(scene).filter(({ channel }) => routes.some((route) => route.channel === channel));
 }

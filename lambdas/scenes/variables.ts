@@ -11,12 +11,11 @@ import {
   UnlessTag,
   Value,
 } from 'liquidjs';
-import { chainsOf } from '../contract/chains.ts';
 import type { Layout, PartialTemplate } from '../contract/parts.ts';
 import { Problem } from '../platform/problem.ts';
 import type { Scene } from './catalog.ts';
 import { DIGEST_FIELDS } from './digest-data.ts';
-import { allTemplates, isOptionalLink, mapSources } from './fields.ts';
+import { isOptionalLink, mapSources, routedTemplates } from './fields.ts';
 import { parse } from './liquid/engine.ts';
 import { TimeLimitPassed } from './liquid/faults.ts';
 import { withWatchdog } from './liquid/limits.ts';
@@ -168,8 +167,7 @@ export function variablesOf(
   scene: Pick<Scene, 'templates' | 'locales' | 'channels' | 'digest' | 'parts'>,
 ): NeededVariables {
   const found: NeededVariables = new Map();
-  const routed = chainsOf(scene.channels).flatMap((chain) => chain.map(({ channel }) => channel));
-  for (const { template, path } of allTemplates(scene).filter(({ channel }) => routed.includes(channel))) {
+  for (const { template, path } of routedTemplates(scene)) {
     mapSources(template, path, (source, at) => {
       if (source.includes('{'))
         variablesInSource(at.join('.'), source, scene.parts, { found, isOptional: isOptionalLink(source, at) });
